@@ -1,0 +1,101 @@
+"""`Document` and `Span`: the one type that every part speaks."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """Words `first` to `last`, inclusive and counted over the document."""
+
+    first: int
+    last: int
+
+    def contains(self, other: Span) -> bool:
+        return self.first <= other.first and other.last <= self.last
+
+
+Cluster = list[Span]
+
+
+class RawText(NamedTuple):
+    """A text, and for each word the (start, end) that slices it out."""
+
+    text: str
+    offsets: list[tuple[int, int]]
+
+
+class PronounChoice(NamedTuple):
+    """All that a GAP row says: whether the pronoun refers to each of two names."""
+
+    pronoun: Span
+    names: tuple[Span, Span]
+    refers: tuple[bool, bool]
+
+
+@dataclass(frozen=True)
+class Document:
+    """Words in sentences, and what is known of them. Treat the lists as read-only."""
+
+    sentences: list[list[str]]
+    id: str | None = None
+    # None: not labelled. No span stands in two clusters, or twice in one.
+    clusters: list[Cluster] | None = None
+    # One for each word; None is an unknown speaker.
+    speakers: list[str | None] | None = None
+    genre: str | None = None
+    # Where given, the only spans to cluster.
+    mentions: list[Span] | None = None
+    # The untouched input, where the words were cut from raw text.
+    raw: RawText | None = None
+    # False where the source marks no sentences, and `sentences` is one run of all the words.
+    has_sentences: bool = True
+    pronoun_choice: PronounChoice | None = None
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [word for sentence in self.sentences for word in sentence]
+
+    @cached_property
+    def sentence_bounds(self) -> list[int]:
+        """The first word of each sentence, then the number of words."""
+        return [0, *accumulate(len(sentence) for sentence in self.sentences)]
+
+    @cached_property
+    def as_text(self) -> RawText:
+        """The raw text, or else the words joined by single spaces."""
+        if self.raw is not None:
+            return self.raw
+        starts = accumulate((len(word) + 1 for word in self.words), initial=0)
+        return RawText(" ".join(self.words), [(start, after - 1) for start, after in pairwise(starts)])
+
+    def characters(self, span: Span) -> tuple[int, int]:
+        """The (start, end) that slices `span` out of `as_text`."""
+        offsets = self.as_text.offsets
+        return offsets[span.first][0], offsets[span.last][1]
+
+    def text_of(self, span: Span) -> str:
+        start, end = self.characters(span)
+        return self.as_text.text[start:end]
+
+    def excerpt(self, start: int, stop: int) -> Document:
+        """Words `start` up to `stop` as a document, with the spans that lie wholly inside."""
+
+        def inside(spans: list[Span]) -> list[Span]:
+            return [Span(first - start, last - start) for first, last in spans if start <= first and last < stop]
+
+        bounds = self.sentence_bounds
+        cuts = [start, *bounds[bisect_right(bounds, start) : bisect_left(bounds, stop)], stop]
+        return Document(
+            sentences=[self.words[left:right] for left, right in pairwise(cuts) if left < right],
+            id=self.id,
+            clusters=None if self.clusters is None else [kept for kept in map(inside, self.clusters) if kept],
+            speakers=None if self.speakers is None else self.speakers[start:stop],
+            genre=self.genre,
+            mentions=None if self.mentions is None else inside(self.mentions),
+            has_sentences=self.has_sentences,
+        )

@@ -1,0 +1,24 @@
+"""The errors that a user can mend. Commands print them as one line, without a traceback."""
+
+
+class CorefError(Exception):
+    """A mistake in what the user gave us, rather than a fault of ours."""
+
+
+class InputError(CorefError, ValueError):
+    """Input that cannot be used. `source` and `line` name the place, where it is known."""
+
+    def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause, source, line)
+        self.cause = cause
+        self.source = source
+        self.line = line
+
+    def __str__(self) -> str:
+        place = [self.source, None if self.line is None else f"line {self.line}"]
+        named = ", ".join(part for part in place if part)
+        return f"{named}: {self.cause}" if named else self.cause
+
+
+class DataWarning(UserWarning):
+    """Input that was used, though not all of it or not as written."""
