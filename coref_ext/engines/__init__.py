@@ -1,0 +1,1 @@
+"""Ways to run a Hugging Face encoder for inference, chosen by what the hardware has."""

@@ -1,0 +1,44 @@
+"""Which number format the encoder computes in."""
+
+import functools
+from contextlib import AbstractContextManager, nullcontext
+from typing import Literal, get_args
+
+import torch
+
+from coref_ext.errors import CorefError
+
+Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
+
+HALF_TYPES = {"bfloat16": torch.bfloat16, "float16": torch.float16}
+
+
+def choose_precision(asked: Precision, device: torch.device, *, training: bool) -> Precision:
+    """What `asked` comes to on `device`: never "auto", and never "int8" in training, which has no gradients."""
+    if asked not in get_args(Precision):
+        raise CorefError(f"Unknown precision {asked!r}: choose one of {', '.join(get_args(Precision))}.")
+    chosen = _fastest(device) if asked == "auto" else asked
+    # Training in float16 needs a gradient scaler, so it happens only when asked for.
+    if training and (chosen == "int8" or (chosen == "float16" and asked == "auto")):
+        return "float32"
+    return chosen
+
+
+def autocast(precision: Precision, device: torch.device) -> AbstractContextManager[object]:
+    """A block in which torch multiplies matrices in bfloat16 or float16. Other precisions change nothing."""
+    if precision in HALF_TYPES:
+        return torch.autocast(device.type, HALF_TYPES[precision])
+    return nullcontext()
+
+
+@functools.cache
+def _fastest(device: torch.device) -> Precision:
+    if device.type == "cuda":
+        # Before Ampere (8.0), torch only emulates bfloat16.
+        return "bfloat16" if torch.cuda.get_device_capability(device)[0] >= 8 else "float16"
+    if device.type != "cpu":
+        return "float32"
+    features = torch.cpu.get_capabilities()
+    if features.get("avx512_bf16") or features.get("amx_bf16"):
+        return "bfloat16"
+    return "int8" if features.get("avx2") else "float32"
