@@ -1,0 +1,1 @@
+"""Metrics, error types and significance, on Documents."""

@@ -1,0 +1,68 @@
+"""CEAF's best one-to-one pairing of key and response entities, from their sparse similarities."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+# Each entity's neighbours on the other side, with their similarity. Response entity j is node ~j, so it is negative.
+Graph = dict[int, dict[int, float]]
+
+
+def best_assignment(similarities: Mapping[tuple[int, int], float]) -> float:
+    """The largest total of (key entity, response entity) similarities that uses no entity twice."""
+    graph: Graph = defaultdict(dict)
+    for (key, response), similarity in similarities.items():
+        graph[key][~response] = graph[~response][key] = similarity
+    total = _remove_leaves(graph)
+    return total + sum(_solve(graph, component) for component in _components(graph))
+
+
+def _remove_leaves(graph: Graph) -> float:
+    """Remove entities that have one neighbour, and return what they add to the best total.
+
+    The neighbour can always earn the leaf's similarity, so its other edges are worth only their excess over that.
+    This leaves little of the one huge component that a book's entities tend to form.
+    """
+    total = 0.0
+    pending = list(graph)
+    while pending:
+        leaf = pending.pop()
+        if len(graph[leaf]) != 1:
+            continue
+        ((neighbour, earned),) = graph[leaf].items()
+        total += earned
+        for other, similarity in list(graph[neighbour].items()):
+            if similarity > earned:
+                graph[neighbour][other] = graph[other][neighbour] = similarity - earned
+            else:
+                del graph[neighbour][other], graph[other][neighbour]
+                pending.append(other)
+        pending.append(neighbour)
+    return total
+
+
+def _components(graph: Graph) -> Iterator[list[int]]:
+    seen: set[int] = set()
+    for start, neighbours in graph.items():
+        if start in seen or not neighbours:
+            continue
+        seen.add(start)
+        component = [start]
+        for node in component:
+            found = graph[node].keys() - seen
+            seen |= found
+            component.extend(found)
+        yield component
+
+
+def _solve(graph: Graph, component: list[int]) -> float:
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and often not needed.
+
+    keys = [node for node in component if node >= 0]
+    columns = {node: column for column, node in enumerate(node for node in component if node < 0)}
+    matrix = np.zeros((len(keys), len(columns)))
+    for row, key in enumerate(keys):
+        for response, similarity in graph[key].items():
+            matrix[row, columns[response]] = similarity
+    return float(matrix[linear_sum_assignment(matrix, maximize=True)].sum())
