@@ -1,0 +1,1 @@
+"""Our subclasses of AllenNLP's subcommands. Importing `allennlp.commands` imports this package."""

@@ -1,0 +1,17 @@
+"""Puts the import hook's .pth file at the top of site-packages, which setup.cfg cannot ask for."""
+
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithHook(build_py):
+    def run(self) -> None:
+        super().run()
+        # An editable wheel takes nothing from build_lib, only what is put straight into install_lib.
+        folder = self.get_finalized_command("install").install_lib if self.editable_mode else self.build_lib
+        self.copy_file("coref_ext/compat/coref_ext.pth", str(Path(folder) / "coref_ext.pth"))
+
+
+setup(cmdclass={"build_py": BuildWithHook})
