@@ -1,0 +1,160 @@
+"""CoNLL-2012 and its looser relatives: a word to a row, with its mentions in the last column."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from coref_ext import limits
+from coref_ext.document import Document, Span
+from coref_ext.errors import InputError
+from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
+from coref_ext.formats.checks import cell, check_count, check_word, known_speakers
+from coref_ext.formats.columns import NOTHING, SAMPLE_ROWS, Layout, find_layout, is_mention_cell, split_on_tabs
+from coref_ext.formats.ids import genre_of, ids_after_file, join_part, split_part
+from coref_ext.formats.lines import Line
+from coref_ext.formats.losses import Losses
+
+BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
+_END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
+_PART = re.compile(r"[;)\s]\s?part\s+([0-9]{1,9})$", re.IGNORECASE)
+_TYPED_LABEL = re.compile(r"[a-z]+-([0-9]+)(?:-|$)")  # GUM's person-3-Lord_Byron
+
+
+def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    nameless = ids_after_file(source)
+    block: _Block | None = None
+    for line in lines:
+        text = line.text
+        if not text or text.isspace():
+            if block:
+                block.end_sentence()
+        elif "#" in text and (begin := BEGIN.match(text)):
+            if block:
+                yield block.document(losses)
+            block = _Block(_id_in(begin[1]) or next(nameless), line.number)
+        elif "#" in text and _END.match(text):
+            if block:
+                yield block.document(losses)
+            block = None
+        elif not is_comment(text):
+            block = block or _Block(next(nameless), None)
+            block.add(line)
+    if block:
+        losses.add("files with no last '#end document', which may be cut short", block.begin_line is not None)
+        yield block.document(losses)
+
+
+def is_comment(text: str) -> bool:
+    """A row can start with '#' too, where the word comes first."""
+    if not text.lstrip().startswith("#"):
+        return False
+    cells = split_on_tabs(text)
+    return not (("\t" in text or len(cells) == 2) and (cells[-1] in ("-", "_") or is_mention_cell(cells[-1])))
+
+
+def _id_in(heading: str) -> str:
+    name = heading.strip()
+    part = _PART.search(name)
+    name = (name[: part.start() + 1] if part else name).rstrip("; \t")
+    if name.startswith("(") and name.endswith(")"):
+        name = name[1:-1].strip()
+    return name and join_part(name, int(part[1]) if part else None)
+
+
+class _Block:
+    """The rows of one document."""
+
+    def __init__(self, id: str, begin_line: int | None) -> None:
+        self.id = id
+        self.begin_line = begin_line
+        self._rows: list[Line] = []
+        self._bounds = [0]
+        self._characters = 0
+
+    def add(self, line: Line) -> None:
+        self._rows.append(line)
+        self._characters += len(line.text)
+        try:
+            check_count(len(self._rows), limits.MAX_DOCUMENT_WORDS, "words")
+            check_count(self._characters, limits.MAX_DOCUMENT_CHARACTERS, "characters")
+        except InputError as error:
+            raise InputError(error.cause, line=line.number) from None
+
+    def end_sentence(self) -> None:
+        if self._bounds[-1] < len(self._rows):
+            self._bounds.append(len(self._rows))
+
+    def document(self, losses: Losses) -> Document:
+        ends_in_blank = self._bounds[-1] == len(self._rows)
+        self.end_sentence()
+        mentions = MentionCollector(losses)
+        speakers: list[str | None] = []
+        sentences = []
+        if self._rows:
+            layout = find_layout([line.text for line in self._rows[:SAMPLE_ROWS]])
+            for start, stop in pairwise(self._bounds):
+                sentences.append(_sentence(self._rows[start:stop], layout, speakers, mentions))
+        return Document(
+            sentences,
+            self.id,
+            mentions.clusters(),
+            known_speakers(speakers),
+            genre_of(self.id),
+            has_sentences=len(sentences) != 1 or (ends_in_blank and self.begin_line is not None),
+        )
+
+
+def _sentence(lines: list[Line], layout: Layout, speakers: list[str | None], mentions: MentionCollector) -> list[str]:
+    """The words of these rows. Their speakers and mentions are added to the document's."""
+    words: list[str] = []
+    # The rows of a sentence are equally wide, but one without mentions may leave its last column out.
+    narrowest, widest = 0, None
+    for line in lines:
+        try:
+            word, speaker, brackets, width = layout.read(line.text)
+            check_word(word)
+            most = width if brackets else width + 1
+            if widest is not None and (width > widest or most < narrowest):
+                raise InputError(
+                    f"the row has {width} columns, and those above it have {narrowest}: "
+                    "is a column missing, or is there a space in a word and no tabs between the columns?"
+                )
+            narrowest, widest = max(narrowest, width), min(widest or most, most)
+            if brackets:
+                here = Span(len(speakers), len(speakers))
+                for bracket in parse_brackets(brackets):
+                    typed = _TYPED_LABEL.match(bracket.label)
+                    mentions.add(typed[1] if typed else bracket.label, bracket, here, line.number)
+        except InputError as error:
+            raise InputError(error.cause, line=line.number) from None
+        words.append(word)
+        speakers.append(speaker)
+    return words
+
+
+class Writer:
+    """Writes the twelve columns of CoNLL-2012, with tabs between them."""
+
+    def __init__(self, losses: Losses) -> None:
+        self._losses = losses
+
+    def lines(self, document: Document, id: str) -> Iterator[str]:
+        name, part = split_part(cell(id, "the id"))
+        self._losses.add("documents whose genre this format cannot hold", document.genre not in (None, genre_of(id)))
+        brackets = brackets_by_word(document.clusters or [], self._losses)
+        # Other tools split rows at any white space, and skip those that start with '#'.
+        row_name = re.sub(r"\s|^#", "_", name)
+        yield f"#begin document ({name});" + ("" if part is None else f" part {part:03}")
+        for start, stop in pairwise(document.sentence_bounds):
+            for position in range(start, stop):
+                word = cell(document.words[position], f"word {position}")
+                speaker = document.speakers[position] if document.speakers else None
+                self._losses.add("words whose speaker's name means 'unknown' in this format", speaker in NOTHING)
+                speaker = cell(speaker or "-", f"the speaker of word {position}")
+                mentions = "|".join(
+                    f"{'(' * opens}{number}{')' * closes}" for number, opens, closes in brackets.get(position, ())
+                )
+                yield f"{row_name}\t{part or 0}\t{position - start}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{mentions or '-'}"
+            if document.has_sentences:
+                yield ""
+        yield "#end document"

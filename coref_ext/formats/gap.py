@@ -1,0 +1,109 @@
+"""GAP: a row has a text, a pronoun and two names, and says which of them the pronoun refers to."""
+
+import csv
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from coref_ext.document import Document, PronounChoice, Span
+from coref_ext.errors import InputError
+from coref_ext.formats.checks import check_words, shown
+from coref_ext.formats.jsonl import tokenized
+from coref_ext.formats.lines import Line
+from coref_ext.formats.losses import Losses
+
+_COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
+_ANSWERS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def is_header(text: str) -> bool:
+    return not text.lstrip().startswith(("{", "#")) and "pronoun-offset" in text[:1000].lower()
+
+
+def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    header: list[str] = []
+    delimiter = "\t"
+    for number, text, _ in lines:
+        if not text.strip(" \t,;"):
+            continue
+        try:
+            if not header:
+                delimiter = max("\t,;", key=text.count)
+                header = _header(_cells(text, delimiter))
+                continue
+            document = _document(_row(text, delimiter, header))
+        except InputError as error:
+            raise InputError(error.cause, line=number) from None
+        yield document
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    """The cells as a spreadsheet quotes them."""
+    try:
+        return next(csv.reader([text], delimiter=delimiter))
+    except csv.Error as error:
+        raise InputError(f"the row cannot be split into columns: {error}") from None
+
+
+def _header(cells: list[str]) -> list[str]:
+    spellings = {name.lower(): name for name in _COLUMNS}
+    header = [spellings.get(cell.strip().lower(), cell) for cell in cells]
+    for name in _COLUMNS:
+        if header.count(name) != 1:
+            raise InputError(f"a GAP header names the column '{name}' once, with tabs between the columns")
+    return header
+
+
+def _row(text: str, delimiter: str, header: list[str]) -> dict[str, str]:
+    """GAP itself quotes nothing, but a spreadsheet that saves it does. The offsets tell which this is."""
+    readings = [text.split("\t")] if delimiter == "\t" else []
+    if '"' in text or not readings:
+        readings.append(_cells(text, delimiter))
+    errors = []
+    for cells in readings:
+        row = dict(zip(header, cells, strict=False))
+        try:
+            if any(name not in row for name in _COLUMNS) or any(cell.strip() for cell in cells[len(header) :]):
+                raise InputError(f"the row has {len(cells)} columns, and the header has {len(header)}")
+            for name in ("Pronoun", "A", "B"):
+                _characters(row, name)
+        except InputError as error:
+            errors.append(error)
+        else:
+            return row
+    raise errors[0]
+
+
+def _characters(row: dict[str, str], name: str) -> tuple[int, int]:
+    offset, mention = row[f"{name}-offset"].strip(), row[name].strip()
+    if not (offset.isdecimal() and len(offset) < 10):
+        raise InputError(f"'{name}-offset' must be a whole number, not {shown(offset)}")
+    start, end = int(offset), int(offset) + len(mention)
+    if not mention or row["Text"][start:end] != mention:
+        raise InputError(f"'{name}' is {shown(mention)}, but the text at {start} is {shown(row['Text'][start:end])}")
+    return start, end
+
+
+def _refers(row: dict[str, str], key: str) -> bool:
+    answer = _ANSWERS.get(row[key].strip().lower())
+    if answer is None:
+        raise InputError(f"'{key}' must be TRUE or FALSE, not {shown(row[key])}")
+    return answer
+
+
+def _document(row: dict[str, str]) -> Document:
+    refers = _refers(row, "A-coref"), _refers(row, "B-coref")
+    document = tokenized(row["Text"])
+    check_words(document.words)
+    offsets = document.as_text.offsets
+
+    def words_of(name: str) -> Span:
+        start, end = _characters(row, name)
+        first = bisect_right(offsets, start, key=lambda word: word[1])
+        last = bisect_left(offsets, end, key=lambda word: word[0]) - 1
+        if first > last:
+            raise InputError(f"'{name}' is {shown(row[name])}, which holds no word")
+        return Span(first, last)
+
+    choice = PronounChoice(words_of("Pronoun"), (words_of("A"), words_of("B")), refers)
+    return replace(document, id=row["ID"].strip() or None, pronoun_choice=choice)

@@ -1,0 +1,136 @@
+"""The values of a JSON line, each checked with a message that names its key and what stood there."""
+
+from typing import Any, NoReturn
+
+from coref_ext import limits
+from coref_ext.document import PronounChoice, RawText, Span
+from coref_ext.errors import InputError
+from coref_ext.formats.checks import check_count, known_speakers, shown
+
+
+def refuse(key: str, expected: str, value: object) -> NoReturn:
+    raise InputError(f"'{key}' must be {expected}, not {shown(value)}")
+
+
+def as_list(value: object, key: str, of: str) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        refuse(key, f"a list of {of}", value)
+    return list(value)
+
+
+def as_string(value: object, key: str) -> str:
+    if not isinstance(value, str):
+        refuse(key, "a string", value)
+    return value
+
+
+def as_boolean(value: object, key: str) -> bool:
+    if not isinstance(value, bool):
+        refuse(key, "true or false", value)
+    return value
+
+
+def as_name(value: object, key: str) -> str | None:
+    """An id or a speaker, which people often give as a number."""
+    if value is not None and type(value) is not int and not isinstance(value, str):
+        refuse(key, "a string or a whole number", value)
+    return None if value is None else str(value)
+
+
+def as_words(value: object, key: str) -> list[str]:
+    words = as_list(value, key, "words")
+    for place, word in enumerate(words):
+        if not isinstance(word, str):
+            refuse(f"{key}[{place}]", "a string", word)
+    return words
+
+
+def as_speaker(value: object, key: str) -> str | None:
+    name = as_name(value, key)
+    return None if name in ("", "-") else name
+
+
+def as_speakers(value: object, sentences: list[list[str]]) -> list[str | None] | None:
+    """One for each word, from one for each sentence, or one for each word, nested or flat."""
+    given = as_list(value, "speakers", "speakers")
+    words = sum(map(len, sentences))
+    if len(given) != len(sentences):
+        if given and len(given) != words:
+            raise InputError(
+                f"'speakers' has {len(given)} entries, but needs one for each sentence ({len(sentences)}) "
+                f"or one for each word ({words})"
+            )
+        return known_speakers([as_speaker(name, f"speakers[{place}]") for place, name in enumerate(given)])
+    speakers: list[str | None] = []
+    for place, (entry, sentence) in enumerate(zip(given, sentences, strict=True)):
+        key = f"speakers[{place}]"
+        if not isinstance(entry, list | tuple):
+            speakers += [as_speaker(entry, key)] * len(sentence)
+        elif len(entry) == len(sentence):
+            speakers += [as_speaker(name, f"{key}[{word}]") for word, name in enumerate(entry)]
+        else:
+            raise InputError(f"'{key}' has {len(entry)} entries, but its sentence has {len(sentence)} words")
+    return known_speakers(speakers)
+
+
+def _as_pair(value: object, key: str, names: str) -> tuple[int, int]:
+    if not (isinstance(value, list | tuple) and len(value) == 2 and type(value[0]) is type(value[1]) is int):
+        refuse(key, f"{names}, two whole numbers", value)
+    return value[0], value[1]
+
+
+def as_span(value: object, key: str, words: int) -> Span:
+    first, last = _as_pair(value, key, "a span [first, last]")
+    if first > last:
+        raise InputError(f"'{key}' is the span {shown(value)}, which ends before it starts")
+    if first < 0 or last >= words:
+        raise InputError(
+            f"'{key}' is the span {shown(value)}, which lies outside the document's {words} words "
+            "(spans count from 0 and include their last word)"
+        )
+    return Span(first, last)
+
+
+def as_spans(value: object, key: str, words: int) -> list[Span]:
+    spans = as_list(value, key, "spans")
+    check_count(len(spans), limits.MAX_DOCUMENT_MENTIONS, "mentions")
+    return [as_span(span, f"{key}[{place}]", words) for place, span in enumerate(spans)]
+
+
+def as_clusters(value: object, key: str, words: int) -> list[list[Span]]:
+    clusters = as_list(value, key, "clusters")
+    mentions = sum(len(cluster) or 1 for cluster in clusters if isinstance(cluster, list))
+    check_count(mentions, limits.MAX_DOCUMENT_MENTIONS, "mentions")
+    return [as_spans(cluster, f"{key}[{place}]", words) for place, cluster in enumerate(clusters)]
+
+
+def as_object(value: object, key: str, *names: str) -> dict[str, Any]:
+    if not isinstance(value, dict) or any(name not in value for name in names):
+        refuse(key, "an object with " + " and ".join(f"'{name}'" for name in names), value)
+    return value
+
+
+def as_raw_text(value: object, words: list[str]) -> RawText:
+    raw = as_object(value, "raw", "text", "offsets")
+    text = as_string(raw["text"], "raw.text")
+    pairs = as_list(raw["offsets"], "raw.offsets", "offsets")
+    if len(pairs) != len(words):
+        raise InputError(f"'raw.offsets' has {len(pairs)} entries, but the document has {len(words)} words")
+    offsets: list[tuple[int, int]] = []
+    for place, (pair, word) in enumerate(zip(pairs, words, strict=True)):
+        start, end = _as_pair(pair, f"raw.offsets[{place}]", "[start, end]")
+        if not (offsets[-1][1] if offsets else 0) <= start <= end <= len(text) or text[start:end] != word:
+            refuse(f"raw.offsets[{place}]", f"the place of {shown(word)} in 'raw.text'", pair)
+        offsets.append((start, end))
+    return RawText(text, offsets)
+
+
+def as_pronoun_choice(value: object, words: int) -> PronounChoice:
+    choice = as_object(value, "pronoun_choice", *PronounChoice._fields)
+    names = as_spans(choice["names"], "pronoun_choice.names", words)
+    key = "pronoun_choice.refers"
+    refers = [as_boolean(answer, key) for answer in as_list(choice["refers"], key, "two booleans")]
+    if len(names) != 2 or len(refers) != 2:
+        refuse("pronoun_choice", "a choice with two 'names' and two 'refers'", value)
+    pronoun = as_span(choice["pronoun"], "pronoun_choice.pronoun", words)
+    return PronounChoice(pronoun, (names[0], names[1]), (refers[0], refers[1]))

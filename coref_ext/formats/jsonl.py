@@ -1,0 +1,185 @@
+"""JSON lines: a document to a line, as raw text, words, sentences or utterances."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from coref_ext import limits
+from coref_ext.document import Cluster, Document
+from coref_ext.errors import InputError
+from coref_ext.formats import json_values as values
+from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown, without_repeats
+from coref_ext.formats.ids import genre_of
+from coref_ext.formats.lines import Line
+from coref_ext.formats.losses import Losses
+
+_FORMS = ("document", "text", "tokens", "sentences", "utterances")
+
+
+def parse_line(text: str) -> object:
+    too_deep = InputError(f"the JSON is nested deeper than the limit of {limits.MAX_JSON_NESTING} levels")
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeated_keys)
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError as error:
+        hint = ": each document must stand on one line" if text.strip() in ("{", "[") else ""
+        cause = error.msg.removesuffix(" at")
+        raise InputError(f"not valid JSON ({cause} at character {error.pos + 1}){hint}") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("a number in the JSON has too many digits") from None
+    level: list[Any] = [[value]]
+    for _ in range(limits.MAX_JSON_NESTING + 1):
+        children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
+        level = [child for child in children if type(child) in (list, dict)]
+        if not level:
+            return value
+    raise too_deep
+
+
+def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    result: dict[str, object] = {}
+    for key, value in pairs:
+        if key in result:
+            raise InputError(f"the key {shown(key)} is given twice")
+        result[key] = value
+    return result
+
+
+def format_line(value: object) -> str:
+    """JSON on one line, with text left readable. Only what UTF-8 or a line cannot hold is escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    for line_break in "\x85\u2028\u2029":
+        text = text.replace(line_break, f"\\u{ord(line_break):04x}")
+    return SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def document_from_json(value: object, *, gold: bool = True) -> Document:
+    """The document of one parsed line. With `gold=False`, its `clusters` are not looked at."""
+    losses = Losses()
+    document = _document(value, gold, losses)
+    losses.warn("JSON document" if document.id is None else f"document {shown(document.id)}")
+    return document
+
+
+def _document(value: object, gold: bool, losses: Losses) -> Document:
+    if not isinstance(value, dict):
+        raise InputError(f'a line must be a JSON object such as {{"text": "..."}}, not {shown(value)}')
+    # Tables that are saved as JSON lines have null for what a row lacks.
+    given = {key: entry for key, entry in value.items() if entry is not None}
+    document = _words(value, given)
+    check_words(document.words)
+    words = len(document.words)
+    id_key = "id" if "id" in given else "doc_key"
+    id = values.as_name(given.get(id_key), id_key)
+    known: dict[str, Any] = {
+        "id": id,
+        "genre": values.as_string(given.get("genre", ""), "genre") or genre_of(id),
+        "sentences": [sentence for sentence in document.sentences if sentence],
+        "clusters": _clusters(given, words, losses) if gold else None,
+    }
+    if "speakers" in given:
+        if "utterances" in given:
+            raise InputError("'speakers' cannot go with 'utterances', which name their own speakers")
+        known["speakers"] = values.as_speakers(given["speakers"], document.sentences)
+    if "mentions" in given:
+        known["mentions"] = sorted(set(values.as_spans(given["mentions"], "mentions", words)))
+    if "has_sentences" in given and len(document.sentences) <= 1:
+        known["has_sentences"] = values.as_boolean(given["has_sentences"], "has_sentences")
+    if isinstance(given.get("raw"), dict) and document.raw is None:
+        known["raw"] = values.as_raw_text(given["raw"], document.words)
+    if "pronoun_choice" in given:
+        known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
+    return replace(document, **known)
+
+
+def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:
+    forms = [form for form in _FORMS if form in given] or [form for form in _FORMS if form in value][:1]
+    if not forms and "error" in given:
+        place = f" for line {shown(given['line'])} of its input" if "line" in given else ""
+        raise InputError(f"this is no document, but the error that predict gave{place}: {shown(given['error'])}")
+    if not forms:
+        wanted = ", ".join(f"'{form}'" for form in _FORMS)
+        raise InputError(f"a line needs one of {wanted}, and this one has the keys {shown(list(value))}")
+    if len(forms) > 1:
+        raise InputError(f"a line gives its words once, and this one has both '{forms[0]}' and '{forms[1]}'")
+    form = forms[0]
+    content = value[form]
+    if form == "sentences":
+        sentences = values.as_list(content, form, "lists of words")
+        check_count(len(sentences), limits.MAX_DOCUMENT_WORDS, "sentences")
+        return Document([values.as_words(words, f"{form}[{place}]") for place, words in enumerate(sentences)])
+    if form == "tokens" or (form == "document" and isinstance(content, list | tuple)):
+        return Document([values.as_words(content, form)], has_sentences=False)
+    if form == "utterances":
+        return _utterances(content)
+    if not isinstance(content, str):
+        values.refuse(form, "a string" if form == "text" else "a string or a list of words", content)
+    return tokenized(content)
+
+
+def tokenized(text: str) -> Document:
+    """Raw text as words. Text that is plainly past the limits is refused before the slow work."""
+    check_words(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS))
+    from coref_ext.text.tokenize import tokenize
+
+    return tokenize(text)
+
+
+def _utterances(value: object) -> Document:
+    pairs = []
+    for place, entry in enumerate(values.as_list(value, "utterances", "objects with 'speaker' and 'text'")):
+        key = f"utterances[{place}]"
+        utterance = values.as_object(entry, key, "text")
+        speaker = values.as_speaker(utterance.get("speaker"), f"{key}.speaker")
+        pairs.append((speaker, values.as_string(utterance["text"], f"{key}.text")))
+    check_words("\n".join(text for _, text in pairs).split(maxsplit=limits.MAX_DOCUMENT_WORDS))
+    from coref_ext.text.tokenize import tokenize_utterances
+
+    return tokenize_utterances(pairs)
+
+
+def _clusters(given: dict[str, Any], words: int, losses: Losses) -> list[Cluster] | None:
+    key = "clusters"
+    if "predicted_clusters" in given:  # e2e-coref's output
+        if given.get(key, []) == []:
+            key = "predicted_clusters"
+        else:
+            losses.add("documents whose 'clusters' were read, and not their 'predicted_clusters'")
+    return without_repeats(values.as_clusters(given[key], key, words), losses) if key in given else None
+
+
+def document_to_json(document: Document) -> dict[str, Any]:
+    """All that is known of the document, as `document_from_json` reads it."""
+    result: dict[str, Any] = {} if document.id is None else {"id": document.id}
+    result["sentences"] = document.sentences
+    if document.clusters is not None:
+        result["clusters"] = [[list(span) for span in cluster] for cluster in document.clusters]
+    if document.speakers is not None:
+        result["speakers"] = [document.speakers[start:stop] for start, stop in pairwise(document.sentence_bounds)]
+    if document.genre is not None:
+        result["genre"] = document.genre
+    if document.mentions is not None:
+        result["mentions"] = [list(span) for span in document.mentions]
+    if not document.has_sentences:
+        result["has_sentences"] = False
+    if document.raw is not None:
+        result["raw"] = {"text": document.raw.text, "offsets": [list(pair) for pair in document.raw.offsets]}
+    if (choice := document.pronoun_choice) is not None:
+        names = [list(span) for span in choice.names]
+        result["pronoun_choice"] = {"pronoun": list(choice.pronoun), "names": names, "refers": list(choice.refers)}
+    return result
+
+
+def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    for number, text, _ in lines:
+        if text and not text.isspace():
+            try:
+                document = _document(parse_line(text), True, losses)
+            except InputError as error:
+                raise InputError(error.cause, line=number) from None
+            yield document

@@ -1,0 +1,78 @@
+"""One file to Documents, in whichever format its content shows."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from coref_ext.document import Document
+from coref_ext.errors import InputError
+from coref_ext.formats import conll, conllu, gap, jsonl
+from coref_ext.formats.checks import shown
+from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
+from coref_ext.formats.lines import Line, open_lines, source_name
+from coref_ext.formats.losses import Losses
+
+Reader = Callable[[Iterable[Line], str, Losses], Iterator[Document]]
+
+_MOST_LEADING_COMMENTS = 10_000
+
+
+class UnknownFormatError(InputError):
+    """A file that does not start like any format of ours."""
+
+
+def read_file(path: str | os.PathLike[str], losses: Losses) -> Iterator[Document]:
+    source = source_name(path)
+    with open_lines(path) as lines:
+        try:
+            reader, head = _find_reader(lines)
+            yield from reader(chain(head, _usable(lines)), source, losses)
+        except InputError as error:
+            raise type(error)(error.cause, source, error.line) from None
+
+
+def _usable(lines: Iterable[Line]) -> Iterator[Line]:
+    for line in lines:
+        if line.error:
+            raise InputError(line.error, line=line.number)
+        yield line
+
+
+def _find_reader(lines: Iterator[Line]) -> tuple[Reader, list[Line]]:
+    """The reader for these lines, and those that it took to tell."""
+    head: list[Line] = []
+    for line in islice((line for line in lines if line.error or line.text.strip()), _MOST_LEADING_COMMENTS):
+        if line.error:
+            raise UnknownFormatError(line.error, line=line.number)
+        text = line.text.strip()
+        if conll.BEGIN.match(text):
+            return conll.read, [line]
+        head.append(line)
+        if not conll.is_comment(text):
+            return _reader_of_row(line, head), head
+        if conllu.comment_of(text)[0] == "global.Entity":
+            break
+    return conllu.read, head
+
+
+def _reader_of_row(line: Line, head: list[Line]) -> Reader:
+    text = line.text.strip()
+    cells = split_on_gaps(text)
+    if text.startswith("{") and (len(cells[0]) > 1 or '"' in text or len(cells) == 1 or text.endswith("}")):
+        return jsonl.read
+    if gap.is_header(text):
+        return gap.read
+    ends_in_mentions = is_mention_cell(cells[-1]) and "=" not in cells[-1]
+    if conllu.NODE_ID.fullmatch(cells[0]) and not ends_in_mentions and cells[-1] != "-":
+        commented = any(conllu.comment_of(above.text)[0] in ("newdoc id", "sent_id", "text") for above in head[:-1])
+        if commented or conllu.COLUMNS in (len(cells), text.count("\t") + 1) or "=" in cells[-1]:
+            return conllu.read
+    if len(cells) > 1 and (ends_in_mentions or cells[-1] in NOTHING or line.text.endswith("\t")):
+        return conll.read
+    if text.startswith("["):
+        raise UnknownFormatError("this looks like a JSON list: write one JSON object to a line", line=line.number)
+    raise UnknownFormatError(
+        f"{shown(text)} does not start a file of JSON lines, CoNLL-2012, CoNLL-U or GAP "
+        '(raw text goes in JSON lines, as {"text": "..."})',
+        line=line.number,
+    )

@@ -1,0 +1,13 @@
+"""How large input may be. Each limit lies above what real corpora and books need."""
+
+MAX_LINE_CHARACTERS = 64_000_000
+MAX_JSON_NESTING = 100
+MAX_WORD_CHARACTERS = 100_000
+MAX_DOCUMENT_WORDS = 2_000_000
+MAX_DOCUMENT_MENTIONS = 2_000_000
+# All the rows of one document in a column format.
+MAX_DOCUMENT_CHARACTERS = 256_000_000
+# A gzip file may unpack to this many bytes, or to this many times its own size if that is more.
+MAX_UNPACKED_BYTES = 256_000_000
+MAX_UNPACKED_RATIO = 200
+MAX_DOWNLOAD_BYTES = 2_000_000_000

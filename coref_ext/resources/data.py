@@ -1,0 +1,96 @@
+"""A data path to Documents: a file, a folder, a glob, a corpus name, or a list of these."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from coref_ext.document import Document
+from coref_ext.errors import InputError
+from coref_ext.formats.lines import source_name
+from coref_ext.formats.losses import Losses
+from coref_ext.formats.reading import UnknownFormatError, read_file
+from coref_ext.resources.corpora import find_split
+
+DataPath = str | os.PathLike[str]
+
+# pathlib folds the two slashes into one.
+_CORPUS_NAME = re.compile(r"coref:/+(.*)", re.DOTALL)
+_DATA_ENDING = re.compile(r"(?i)(conllu?|\.jsonl|\.jsonlines|\.ndjson)(\.gz)?$")
+_PAPERWORK = re.compile(r"(?i)^(readme|licen[sc]e)(\.txt)?$|\.(md|rst|readme)$")
+
+
+class Source(NamedTuple):
+    """One data path that has been found: the files behind it, and how to read them."""
+
+    name: str
+    files: list[Path]
+    read: Callable[[Losses], Iterator[Document]]
+
+
+def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:
+    """Stream the documents at `path`. A path that is missing is an error at once, before any is read."""
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    if not paths:
+        raise InputError("the list of data paths is empty")
+    sources = [find_source(each) for each in paths]
+    return (document for source in sources for document in read_source(source))
+
+
+def read_source(source: Source) -> Iterator[Document]:
+    losses = Losses()
+    document = None
+    for document in source.read(losses):
+        yield document
+    if document is None:
+        raise InputError("no documents found: expected JSON lines, CoNLL-2012, CoNLL-U or GAP", source.name)
+    losses.warn(source.name)
+
+
+def find_source(path: DataPath) -> Source:
+    name = os.fspath(path)
+    if not name:
+        raise InputError("the data path is empty")
+    if corpus := _CORPUS_NAME.fullmatch(name):
+        split = find_split(corpus[1].rstrip("/"))
+        return Source(name, split.files, split.read)
+    if name == "-":
+        return Source(source_name(name), [], partial(read_file, name))
+    local = name if os.path.exists(name) else os.path.expanduser(name)
+    if os.path.exists(local) and not os.path.isdir(local):
+        return Source(name, [Path(local)], partial(read_file, local))
+    matches = [local] if os.path.isdir(local) else sorted(glob.glob(local, recursive=True))
+    if not matches:
+        raise InputError("no file matches this pattern" if re.search(r"[*?]", name) else "no such file or folder", name)
+    files = list(dict.fromkeys(file for match in matches for file in _files_under(Path(match))))
+    return Source(name, files, partial(_read_found_files, files))
+
+
+def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """In order of name, without hidden files. Links are followed, but not round in a circle."""
+    if not path.is_dir():
+        yield path
+    elif (real := path.resolve()) not in above:
+        try:
+            children = sorted(path.iterdir())
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
+        for child in children:
+            if not child.name.startswith("."):
+                yield from _files_under(child, above | {real})
+
+
+def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
+    """Files that the user did not name one by one, so some may not be data."""
+    for file in files:
+        if _PAPERWORK.search(file.name):
+            continue
+        try:
+            yield from read_file(file, losses)
+        except UnknownFormatError:
+            if _DATA_ENDING.search(file.name):
+                raise
+            losses.add("files in no known format, skipped")
