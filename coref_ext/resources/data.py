@@ -30,6 +30,10 @@ class Source(NamedTuple):
     files: list[Path]
     read: Callable[[Losses], Iterator[Document]]
 
+    def includes(self, path: DataPath) -> bool:
+        """Whether `path` is one of the files, under any name."""
+        return os.path.exists(path) and any(file.exists() and file.samefile(path) for file in self.files)
+
 
 def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:
     """Stream the documents at `path`. A path that is missing is an error at once, before any is read."""
@@ -58,7 +62,7 @@ def find_source(path: DataPath) -> Source:
         split = find_split(corpus[1].rstrip("/"))
         return Source(name, split.files, split.read)
     if name == "-":
-        return Source(source_name(name), [], partial(read_file, name))
+        return Source(source_name(name), [Path("/dev/stdin")], partial(read_file, name))
     local = name if os.path.exists(name) else os.path.expanduser(name)
     if os.path.exists(local) and not os.path.isdir(local):
         return Source(name, [Path(local)], partial(read_file, local))
