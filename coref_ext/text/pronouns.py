@@ -1,11 +1,24 @@
-"""The personal pronouns of English."""
+"""The personal pronouns of English, by person and by case."""
 
-SPEAKER = frozenset("i me my mine myself we us our ours ourselves you your yours yourself yourselves".split())
-THIRD_PERSON = frozenset(
-    "he him his himself she her hers herself it its itself they them their theirs themselves".split()
-)
+from coref_ext.text.word_classes import word_set
+
+SPEAKER = word_set("i me my mine myself we us our ours ourselves you your yours yourself yourselves")
+PLURAL = word_set("we us our ours ourselves yourselves they them their theirs themselves")
+GENDERED = word_set("he him his himself she her hers herself")
+SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself themself")
+
+SUBJECTS = word_set("i we you he she it they")
+# "her" is left out: it is an object too.
+POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
+
+_ALL = SPEAKER | PLURAL | SINGULAR
 
 
 def is_pronoun(word: str) -> bool:
-    """Whether `word` is a personal, possessive or reflexive pronoun."""
-    return word.lower() in SPEAKER or word.lower() in THIRD_PERSON
+    """Whether `word` is a personal, possessive or reflexive pronoun. "US" and "IT" are not."""
+    return word.lower() in _ALL and word not in ("US", "IT")
+
+
+def is_reflexive(word: str) -> bool:
+    """Whether `word` is a pronoun like "herself"."""
+    return is_pronoun(word) and word.lower().endswith(("self", "selves"))

@@ -1,44 +1,57 @@
-"""Raw text to a `Document`."""
+"""Raw text to a `Document`: words in sentences, with offsets into the untouched text."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
+from itertools import accumulate, pairwise
 
 from coref_ext.document import Document, RawText
-
-
-@cache
-def _tokenizer() -> Any:
-    from spacy.lang.en import English
-
-    return English().tokenizer
-
-
-def _sentences(words: list[str]) -> list[list[str]]:
-    cuts = [0, *(index + 1 for index, word in enumerate(words) if word in ".!?"), len(words)]
-    return [words[left:right] for left, right in zip(cuts, cuts[1:], strict=False) if left < right]
+from coref_ext.text.sentences import sentence_starts
+from coref_ext.text.words import find_words
 
 
 def tokenize(text: str) -> Document:
-    tokens = [token for token in _tokenizer()(re.sub("[\ud800-\udfff]", "\ufffd", text)) if not token.is_space]
-    offsets = [(token.idx, token.idx + len(token)) for token in tokens]
-    return Document(_sentences([text[start:end] for start, end in offsets]), raw=RawText(text, offsets))
+    """Splits `text` into words and sentences. A text without words has no sentences."""
+    raw = RawText(text, find_words(text))
+    words = [text[start:end] for start, end in raw.offsets]
+    return Document(_cut(words, sentence_starts(words, _gaps(raw))), raw=raw)
 
 
 def tokenize_utterances(pairs: Sequence[tuple[str | None, str]]) -> Document:
-    sentences, offsets, speakers, shift = [], [], [], 0
+    """Splits (speaker, text) pairs. Each starts a sentence, and offsets count through the texts joined by newlines."""
+    sentences: list[list[str]] = []
+    speakers: list[str | None] = []
+    offsets: list[tuple[int, int]] = []
+    shift = 0
     for speaker, text in pairs:
-        part = tokenize(text)
-        sentences += part.sentences
-        offsets += [(start + shift, end + shift) for start, end in part.as_text.offsets]
-        speakers += [speaker] * len(part.words)
+        utterance = tokenize(text)
+        sentences += utterance.sentences
+        speakers += [speaker] * len(utterance.words)
+        offsets += [(start + shift, end + shift) for start, end in utterance.as_text.offsets]
         shift += len(text) + 1
     return Document(sentences, speakers=speakers, raw=RawText("\n".join(text for _, text in pairs), offsets))
 
 
 def with_sentences(document: Document) -> Document:
+    """Finds sentences where the source marks none. A new speaker starts one, and no given mention is cut."""
     if document.has_sentences:
         return document
-    return replace(document, sentences=_sentences(document.words), has_sentences=True)
+    words = document.words
+    starts = set(sentence_starts(words, None if document.raw is None else _gaps(document.raw)))
+    turns = enumerate(pairwise(document.speakers or []), start=1)
+    starts.update(index for index, (before, speaker) in turns if speaker != before)
+
+    changes = [0] * (len(words) + 1)
+    for first, last in document.mentions or []:
+        changes[first + 1] += 1
+        changes[last + 1] -= 1
+    mentions_cut = list(accumulate(changes))
+    kept = sorted(start for start in starts if not mentions_cut[start])
+    return replace(document, sentences=_cut(words, kept), has_sentences=True)
+
+
+def _gaps(raw: RawText) -> list[str]:
+    return [raw.text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *raw.offsets])]
+
+
+def _cut(words: list[str], starts: list[int]) -> list[list[str]]:
+    return [words[start:stop] for start, stop in pairwise([*starts, len(words)])]

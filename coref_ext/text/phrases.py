@@ -1,0 +1,125 @@
+"""Finds the core of a mention: its words without a possessive marker, an appositive or a relative clause."""
+
+from collections.abc import Sequence
+
+from coref_ext.document import Span
+from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun
+from coref_ext.text.word_classes import (
+    ARTICLES,
+    AUXILIARIES,
+    CONJUNCTIONS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    RELATIVES,
+    is_participle,
+    is_punctuation,
+    word_set,
+)
+
+POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
+COORDINATORS = word_set("and or &")
+
+_PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
+_ASIDES = word_set("( [ -LRB- -LSB- — – -- ;")
+_STRAY = word_set(", . ; : - — – -- ... …")
+_NAME_PARTICLES = word_set("of the and for de del della di da du van von der den la le al el bin ibn upon")
+# A description longer than this loses its prepositional phrases too.
+_LONG = 7
+
+
+def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
+    """The part of `span` that names its entity. A singular entity is no list, so its commas start appositives."""
+    first, last = span
+    while first < last and words[first] in _STRAY:
+        first += 1
+    phrase = list(words[first : last + 1])
+    phrase = phrase[: _end_of_head(phrase, is_singular)]
+    if len(phrase) > 1 and phrase[-1].lower() in POSSESSIVE_MARKERS and not _closes_quote(phrase):
+        phrase.pop()
+    while len(phrase) > 1 and phrase[-1] in _STRAY:
+        phrase.pop()
+    if len(phrase) > 1 and phrase[0] in _PAIRS and _PAIRS[phrase[0]] not in phrase[1:]:
+        return Span(first + 1, first + len(phrase) - 1)
+    return Span(first, first + len(phrase) - 1)
+
+
+def is_capitalised(word: str) -> bool:
+    """Whether `word` starts with a capital, or has one second, like "iPhone"."""
+    return word[:1].isupper() or word[1:2].isupper()
+
+
+def looks_proper(phrase: Sequence[str]) -> bool:
+    """Whether every word that counts has a capital. The first word of a sentence passes whatever it is."""
+    words = [word for word in phrase if any(map(str.isalpha, word)) and word.lower() not in POSSESSIVE_MARKERS]
+    if not words or is_pronoun(words[0]) or (len(words) > 1 and words[0].lower() in ("a", "an", "this", "that")):
+        return False
+    return is_capitalised(words[-1]) and all(is_capitalised(word) or word in _NAME_PARTICLES for word in words)
+
+
+def head_of(phrase: Sequence[str]) -> str:
+    """The last word before any prepositional phrase, which in English is mostly the head."""
+    words = [word for word in phrase if not is_punctuation(word)] or list(phrase)
+    stops = (index for index in range(1, len(words)) if words[index] in PREPOSITIONS or words[index] in RELATIVES)
+    return words[next(stops, len(words)) - 1]
+
+
+def _closes_quote(phrase: list[str]) -> bool:
+    return len(phrase[-1]) == 1 and any(word in ("'", "‘") for word in phrase[:-1])
+
+
+def _end_of_head(phrase: list[str], is_singular: bool) -> int:
+    lowered = [word.lower() for word in phrase]
+    last_coordinator = max((index for index, word in enumerate(lowered) if word in COORDINATORS), default=0)
+    has_noun = quoted = False
+    for index, word in enumerate(phrase):
+        if word in ('"', "“", "”"):
+            quoted = not quoted
+        if has_noun and not quoted and _starts_tail(phrase, index, index < last_coordinator and not is_singular):
+            while phrase[index - 1] in PREPOSITIONS:  # "the house in which"
+                index -= 1
+            return index
+        is_name = is_capitalised(word) and lowered[index] in ("will", "may")
+        has_noun = has_noun or is_name or not (lowered[index] in FUNCTION_WORDS or is_punctuation(word))
+    return len(phrase)
+
+
+def _starts_tail(phrase: list[str], index: int, may_be_list: bool) -> bool:
+    before, word = phrase[index - 1 : index + 1]
+    following = phrase[index + 1] if index + 1 < len(phrase) else ""
+    if word in _ASIDES:
+        # Brackets may stand before the head, and a dash inside a range: "the (new) law", "the 1914–18 war".
+        if word in _PAIRS:
+            return phrase[-1] == _PAIRS[word] or is_capitalised(before) and not phrase[-1].isalpha() or "," in phrase
+        return (
+            not may_be_list and not before[:1].isdigit() and not (is_capitalised(before) and is_capitalised(following))
+        )
+    if word == ",":
+        return _starts_appositive(phrase, index, following, may_be_list)
+    if word in RELATIVES:
+        return True
+    if before in PREPOSITIONS or before in CONJUNCTIONS or before == "-" or following in ("-", ""):
+        return False
+    if word == "that" or (word in SUBJECTS and word != "it") or (word == "I" and before.islower()):
+        return True
+    if len(phrase) <= _LONG or before in FUNCTION_WORDS or may_be_list:
+        return False
+    reduced = word.islower() and (is_participle(word) or word.endswith("ing")) and following in FUNCTION_WORDS
+    return index > 1 and (reduced or (word in PREPOSITIONS and word != "of" and not looks_proper(phrase)))
+
+
+def _starts_appositive(phrase: list[str], index: int, following: str, may_be_list: bool) -> bool:
+    before = phrase[index - 1]
+    if following in RELATIVES or following in PREPOSITIONS or following in AUXILIARIES or following == "such":
+        return True
+    if may_be_list:
+        return is_capitalised(before) and following in ("a", "an")
+    if following[:1].isdigit():
+        return not before[:1].isdigit() and len(following) < 4  # an age, not a date
+    if following in ("Inc.", "Ltd.", "Jr.", "Sr.") or following in COORDINATORS:
+        return False
+    if following in ARTICLES or following in POSSESSIVES or following in FUNCTION_WORDS or is_pronoun(following):
+        return True
+    # Commas also part adjectives: "a big, red door".
+    rest = phrase[index + 2 : index + 3]
+    reduced = (is_participle(following) or following.endswith("ing")) and bool(rest) and rest[0] in FUNCTION_WORDS
+    return is_capitalised(before) and (index > 1 or not phrase[-1].islower()) or is_capitalised(following) or reduced

@@ -1,0 +1,91 @@
+"""How a name is spelt in its new place: its capital and its possessive marker."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from coref_ext.document import Document
+from coref_ext.text import pronouns
+from coref_ext.text.names import Entity, Kind
+from coref_ext.text.phrases import COORDINATORS, is_capitalised
+from coref_ext.text.word_classes import DETERMINERS, INDEFINITES, IRREGULAR_PLURALS, NUMBERS, is_plural, is_punctuation
+
+_NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
+_COMMON_ENDING = re.compile(r"...(tions?|ments?|ness|ity|ities|ism|ists|ology|ical|ional|ous|ive|ful)$")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
+
+
+class Spelling:
+    """The habits of one document."""
+
+    def __init__(self, document: Document) -> None:
+        self.words = document.words
+        self.text = document.as_text.text
+        self.sentence_starts = set(document.sentence_bounds)
+
+    @cached_property
+    def apostrophe(self) -> str:
+        """The apostrophe that the text mostly uses; without any, the one that goes with its quotes."""
+        used = _APOSTROPHE.findall(self.text) + [word[0] for word in self.words if word in ("'s", "’s")]
+        is_curly = used.count("’") > used.count("'") if used else "“" in self.text or "‘" in self.text
+        return "’" if is_curly else "'"
+
+    def opens_sentence(self, index: int) -> bool:
+        """Whether any word at `index` would have a capital."""
+        if index in self.sentence_starts:
+            return True
+        before = self.words[index - 1]
+        if before in ("(", "[", "-", "—", "–", "*"):
+            return index - 1 in self.sentence_starts
+        return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
+
+    def has_capital_by_position(self, entity: Entity) -> bool:
+        """Whether the name's first word would lose its capital inside a sentence."""
+        core = entity.name.core
+        phrase = entity.words_of(core)
+        word, lowered = phrase[0], phrase[0].lower()
+        if word != "A" and not (word.istitle() and len(word) > 1):
+            return False
+        if lowered in _NEVER_NAMES and (entity.name.kind is not Kind.PROPER or word == "The" or len(phrase) == 1):
+            # "The Hague" keeps its capital if the text gives it one inside a sentence.
+            same = (mention.core.first for mention in entity.mentions if entity.words_of(mention.core) == phrase)
+            return entity.name.kind is not Kind.PROPER or all(map(self.opens_sentence, same))
+        if not self.opens_sentence(core.first) or word in self._inner_words or _is_owner_or_name(phrase):
+            return False
+        if not entity.pronouns.isdisjoint(pronouns.GENDERED) and len(phrase) == 1:
+            return False
+        is_plural_noun = len(phrase) == 1 and is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
+        return lowered in self._inner_words or is_plural_noun or bool(_COMMON_ENDING.search(lowered))
+
+    def possessive(self, name: str, entity: Entity) -> str:
+        """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
+        if name.lower().endswith(("'s", "’s", "s'", "s’")):
+            return name
+        phrase = entity.words_of(entity.name.core)
+        last = phrase[-1]
+        is_one_of_a_pair = len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last)
+        is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
+        is_bare_name = entity.name.kind is Kind.PROPER and len(phrase) == 1 and entity.is_singular
+        ends_in_plural = name.endswith("s") and is_plural(last) and not (is_one_of_a_pair or is_person or is_bare_name)
+        # The text may write "James'" itself.
+        is_written_bare = name.endswith("s") and any(
+            entity.words_of(mention.span)[-2:] in ([last, "'"], [last, "’"]) for mention in entity.mentions
+        )
+        return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
+
+    @cached_property
+    def _inner_words(self) -> set[str]:
+        """The words as they are written where position gives them no capital."""
+        return {word for index, word in enumerate(self.words) if word.islower() or not self.opens_sentence(index)}
+
+
+def _is_owner_or_name(phrase: Sequence[str]) -> bool:
+    return len(phrase) > 1 and (is_capitalised(phrase[1]) or phrase[1] in ("'s", "’s"))
+
+
+def with_capital(name: str) -> str:
+    """`name` as it opens a sentence. "iPhone" stays."""
+    for index, character in enumerate(name):
+        if not is_punctuation(character):
+            return name if is_capitalised(name[index:]) else name[:index] + character.title() + name[index + 1 :]
+    return name

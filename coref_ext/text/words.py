@@ -1,0 +1,126 @@
+"""Finds the words of raw text: spaCy's English tokenizer, with its rules adjusted to split as OntoGUM does."""
+
+from __future__ import annotations
+
+import threading
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import regex
+
+from coref_ext.text.abbreviations import LEADING, TRAILING
+
+if TYPE_CHECKING:
+    from spacy.tokenizer import Tokenizer
+
+# spaCy's work on a run without spaces grows faster than the run's length, so longer runs are cut.
+LONGEST_WORD = 256
+# spaCy keeps every string it meets, so its tokenizer is renewed once it holds this many.
+_MOST_STRINGS = 30_000
+
+_VISIBLE = r"[^\p{Z}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]"
+_SELECTORS = r"\ufe00-\ufe0f\U000e0020-\U000e01ef"  # these choose the look of the character before them
+_JOINERS = r"\u00ad\u034f\u200c\u200d\u2060"  # these stand inside words and emoji
+_RUN = regex.compile(rf"{_VISIBLE}(?:{_VISIBLE}|[{_SELECTORS}{_JOINERS}]){{0,{LONGEST_WORD - 1}}}")
+_TRIMMED = regex.compile(rf"{_VISIBLE}(?:.*{_VISIBLE})?[{_SELECTORS}]*")
+_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+
+_MARKS = rf"[\p{{M}}\p{{Emoji_Modifier}}{_SELECTORS}]*"
+_EMOJI = rf"\p{{Regional_Indicator}}{{2}}|\p{{So}}{_MARKS}(?:\u200d\p{{S}}{_MARKS})*"
+_SYMBOL = rf"\.{{2,}}|-{{2,}}|[!?]+|\*+|_+|=+|``|''|{_EMOJI}|[\p{{P}}\p{{S}}]{_MARKS}"
+_CLITIC = r"(?<=[\p{L}\p{M}.\d])(?i:n['’]t|['’](?:s|m|d|ll|re|ve))"
+_UNIT = r"(?<=\d)(?:[kcm]?m|[km]?g|ml|lbs?|oz|ft|mph|[KMGT]B|[ap]m)"
+# OntoGUM splits at a hyphen, unless it follows a prefix that is no word by itself.
+_BOUND_PREFIX = (
+    r"\b(?i:anti|bi|co|counter|cross|de|e|ex|extra|hyper|inter|intra|macro|micro|mid|mini|mis|multi|neo|non|post|pre"
+    r"|pro|proto|pseudo|re|semi|socio|sub|super|trans|tri|uh|ultra)"
+)
+_PREFIX = regex.compile(rf"(?![#@]\p{{L}}|[-+.]\d|['’]\d\ds?\b|{_CLITIC})(?:{_SYMBOL})")
+# Matched backwards from the end. A full stop stays on an initial, and on letters like "U.S."
+_SUFFIX = regex.compile(
+    rf"(?r)(?:{_CLITIC}|{_UNIT}|(?:{_SYMBOL})(?<!^(?:[A-HJ-Z]\.|(?:\p{{L}}\.){{2,}}|\p{{L}}{{1,3}}-|[A-Z](?:\+\+|#))))"
+)
+_INFIX = regex.compile(
+    "|".join(
+        [
+            rf"\.{{2,}}|-{{2,}}|{_EMOJI}|{_CLITIC}\b",
+            r"[—–―…\[\](){}<>=;\"“”«»|。、，！？；：「」『』（）،؛؟]|[!?]+",
+            rf"(?<=[\p{{L}}\p{{M}}.])(?<!{_BOUND_PREFIX})[-‐‑](?=\w)|(?<=\d)[-‐‑](?=\p{{L}})",
+            r"(?<!\d)[,:/]|[,:/](?!\d)|,(?!\d{3}\b)|(?<=\d)\+",
+            r"(?<=\p{Ll}{2}|[\"”)\]])\.(?=\p{Lu}|\P{L})",
+            r"(?<=s)['’](?!\w)|(?<!\w)['‘’](?!\d)",
+        ]
+    )
+)
+_ADDRESS = regex.compile(r"(?:[a-z]{2,10}://|www\.|doi:|[\w.+-]++@\w|[\w.-]+\.(?:com|org|net|edu|gov)/)[^\"<>—]*$")
+
+_lock = threading.Lock()
+
+
+def find_words(text: str) -> list[tuple[int, int]]:
+    """The (start, end) of each word. Spaces, control characters and zero-width characters are no words."""
+    offsets: list[tuple[int, int]] = []
+    for run in _RUN.finditer(text):
+        pieces = _split(run[0])
+        if pieces is None:
+            offsets.append(run.span())
+        else:
+            shift = run.start()
+            for start, end in pieces:
+                offsets.append((start + shift, end + shift))
+    return offsets
+
+
+@lru_cache(maxsize=20_000)
+def _split(run: str) -> tuple[tuple[int, int], ...] | None:
+    """The words of a run without spaces, or None where it is plainly one word."""
+    with _lock:
+        if run.isalpha() and run not in _exceptions() and _TRIMMED.fullmatch(run):
+            return None
+        if len(_tokenizer().vocab.strings) > _MOST_STRINGS:
+            _tokenizer.cache_clear()
+        # spaCy stores UTF-8, which has no lone surrogates.
+        tokens = _tokenizer()(_SURROGATE.sub("\ufffd", run))
+        bounds = [(token.idx, token.idx + len(token)) for token in tokens]
+    if run.isascii():
+        return tuple(bounds)
+    return tuple(word.span() for start, end in bounds if (word := _TRIMMED.search(run, start, end)))
+
+
+@cache
+def _exceptions() -> dict[str, list[dict[Any, str]]]:
+    """spaCy's special cases, less those that misread ordinary text, and a few more."""
+    from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
+    from spacy.symbols import ORTH
+
+    def is_wanted(text: str) -> bool:
+        if text.lower() in ("id", "wed", "and/or") or regex.search(_CLITIC + "$", text):
+            return False
+        # Most emoticons are also plain punctuation, as in "(see below):".
+        return bool(regex.fullmatch(r"['’]?\p{L}[\p{L}.'’/]*|[:;]-?[()DP]", text))
+
+    splits = {
+        text: [token[ORTH] for token in tokens] for text, tokens in TOKENIZER_EXCEPTIONS.items() if is_wanted(text)
+    }
+    wholes = [f"{word}." for word in LEADING | TRAILING] + ["s/he"]
+    wholes += [mark + clitic for mark in "'’" for clitic in "s m d ll re ve S M D LL RE VE".split()]
+    splits |= {text: [text] for text in wholes}
+    for parts in (("wan", "na"), ("lot", "ta"), ("out", "ta")):
+        splits |= {first + parts[1]: [first, parts[1]] for first in (parts[0], parts[0].title())}
+    return {text: [{ORTH: part} for part in parts] for text, parts in splits.items()}
+
+
+@cache
+def _tokenizer() -> Tokenizer:
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
+
+    # A bare vocabulary works out no lexical attributes, which is most of the cost of a new word.
+    return Tokenizer(
+        Vocab(),
+        rules=_exceptions(),
+        prefix_search=_PREFIX.match,
+        suffix_search=_SUFFIX.match,
+        infix_finditer=_INFIX.finditer,
+        url_match=_ADDRESS.match,
+    )
