@@ -31,6 +31,11 @@ def autocast(precision: Precision, device: torch.device) -> AbstractContextManag
     return nullcontext()
 
 
+def has_int8_kernels() -> bool:
+    """Whether this CPU multiplies 8-bit integers faster than floats, in this build of torch."""
+    return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
+
+
 @functools.cache
 def _fastest(device: torch.device) -> Precision:
     if device.type == "cuda":
@@ -41,4 +46,4 @@ def _fastest(device: torch.device) -> Precision:
     features = torch.cpu.get_capabilities()
     if features.get("avx512_bf16") or features.get("amx_bf16"):
         return "bfloat16"
-    return "int8" if features.get("avx2") else "float32"
+    return "int8" if has_int8_kernels() else "float32"

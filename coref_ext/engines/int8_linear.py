@@ -1,0 +1,69 @@
+"""A linear layer that multiplies 8-bit integers, with oneDNN's kernel for x86 CPUs."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+TINY = 1e-12  # keeps a row or channel of zeros from dividing by zero
+
+
+class Int8Linear(nn.Module):
+    """Approximates `linear`, best on inputs like `sample` (pieces, inputs). Nothing is clipped on any others.
+
+    Encoders have a few channels that are far larger than the rest, and would use up the 8 bits. So with the
+    sample's mean m, and a factor s for each channel as in SmoothQuant (Xiao et al., 2023),
+
+        W x + b = (W s) ((x - m) / s) + (W m + b)
+
+    and only the first two factors are rounded: each output's weights, and each piece's inputs, with their own step.
+    """
+
+    @torch.no_grad()
+    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
+        super().__init__()
+        mean = sample.mean(0)
+        smoothing = (_floored(sample.std(0)) / _floored(linear.weight.square().mean(0).sqrt())).sqrt()
+        self._input_scale = 1 / smoothing
+        self._input_shift = -mean / smoothing
+        self._bias = linear(mean)
+
+        # What follows a GELU reaches much further up than down, so zero is not always the middle of 0..255.
+        smoothed = (sample - mean) / smoothing
+        below, above = -smoothed.amin(1).median(), smoothed.amax(1).median()
+        self._zero = int((255 * below / (below + above + TINY)).nan_to_num().clamp(16, 239))
+
+        weight, self._weight_steps = round_weights(linear.weight * smoothing)
+        self._weight_zeros = torch.zeros_like(self._weight_steps, dtype=torch.long)
+        self._packed_weight = torch.ops.onednn.qlinear_prepack(weight, None)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        # (pieces, inputs)
+        smoothed = torch.addcmul(self._input_shift, inputs.flatten(0, -2), self._input_scale)
+        # (pieces, 1). Two reductions are faster than `aminmax`.
+        steps = torch.maximum(smoothed.amax(1, True) / (255 - self._zero), smoothed.amin(1, True) / -self._zero)
+        # A cast truncates, hence the half. Only the way through int16 is vectorised.
+        rounded = smoothed.div_(steps.clamp_(min=TINY)).add_(self._zero + 0.5).to(torch.int16).to(torch.uint8)
+        # (pieces, outputs)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *(rounded, 1.0, self._zero),
+            *(self._packed_weight, self._weight_steps, self._weight_zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),  # no bias, float output, no activation
+        )
+        return torch.addcmul(self._bias, products, steps, out=products).unflatten(0, inputs.shape[:-1])
+
+
+def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """int8 weights (outputs, inputs), and the step of each output.
+
+    Without VNNI, x86 adds the products of neighbouring inputs in 16 bits, which saturates once two neighbouring
+    weights sum beyond 128 (255 * 128 < 2^15). Bounding those sums costs less than the usual remedy of 7-bit weights.
+    """
+    even = pad(weight, (0, weight.size(1) % 2))
+    neighbour_sums = even[:, 0::2] + even[:, 1::2]
+    steps = torch.maximum(weight.abs().amax(1), neighbour_sums.abs().amax(1)).clamp(min=TINY) / 127
+    return (weight / steps[:, None]).round_().to(torch.int8), steps
+
+
+def _floored(sizes: Tensor) -> Tensor:
+    """A channel that is quiet in a short sample may not stay so: trust the sample only so far."""
+    return sizes + 0.3 * sizes.mean() + TINY
