@@ -38,6 +38,16 @@ def check_word(word: str) -> None:
         )
 
 
+def check_rows(rows: int, characters: int, line: int) -> None:
+    """The size of a document in a column format, as far as it has been read."""
+    if rows > limits.MAX_DOCUMENT_WORDS or characters > limits.MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words "
+            f"or {limits.MAX_DOCUMENT_CHARACTERS:,} characters",
+            line=line,
+        )
+
+
 def cell(text: str, what: str) -> str:
     """`text`, if a column or a comment can hold it unchanged."""
     if not text:

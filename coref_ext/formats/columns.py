@@ -36,7 +36,9 @@ class Row(NamedTuple):
     word: str
     speaker: str | None
     mentions: str
-    width: int
+    # How many columns the row stands for: one without mentions may have left its last one out.
+    least_width: int
+    most_width: int
 
 
 class Layout(NamedTuple):
@@ -55,7 +57,7 @@ class Layout(NamedTuple):
         while len(cells) > column + 1 and not cells[-1]:
             cells.pop()
         width = len(cells)
-        mentions = cells[-1]
+        mentions = last = cells[-1]
         if width == column + 1:
             if not ends_empty and is_mention_cell(mentions):
                 raise InputError(f"the row has the mentions {shown(mentions)} where its word should be")
@@ -64,7 +66,13 @@ class Layout(NamedTuple):
             mentions = ""
         has_speaker = column == _WORD_COLUMN and width + ends_empty > _SPEAKER_COLUMN + 1
         speaker = cells[_SPEAKER_COLUMN] if has_speaker and cells[_SPEAKER_COLUMN] not in NOTHING else None
-        return Row(cells[column], speaker, mentions, width)
+        complete = bool(mentions) or (not ends_empty and (width == column + 2 or (width > column + 1 and last == "-")))
+        return Row(cells[column], speaker, mentions, width, width + (not complete))
+
+    def continues(self, before: str, after: str) -> bool:
+        """Whether the second row's number follows on from the first's."""
+        numbers = [_number(self.split(text), self.word_column - 1) for text in (before, after) if self.numbered]
+        return bool(numbers) and numbers[0] is not None and numbers[0] + 1 == numbers[1]
 
 
 def find_layout(texts: Sequence[str]) -> Layout:
@@ -85,8 +93,11 @@ def _counts_words(rows: list[list[str]], column: int) -> bool:
     """Whether most rows have a number here that starts or continues a count, and a word after it."""
     fitting, previous = 0, None
     for row in rows:
-        if len(row) > column + 1 and row[column].isdecimal() and len(row[column]) < 10:
-            number = int(row[column])
-            fitting += (previous is None or number in (0, 1, previous + 1)) and bool(row[column + 1])
+        if (number := _number(row, column)) is not None:
+            fitting += (previous is None or number <= 1 or number > previous) and bool(row[column + 1])
             previous = number
     return 2 * fitting > len(rows)
+
+
+def _number(row: list[str], column: int) -> int | None:
+    return int(row[column]) if len(row) > column + 1 and row[column].isdecimal() and len(row[column]) < 10 else None

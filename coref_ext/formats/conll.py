@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from coref_ext import limits
 from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
-from coref_ext.formats.checks import cell, check_count, check_word, known_speakers
+from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
 from coref_ext.formats.columns import NOTHING, SAMPLE_ROWS, Layout, find_layout, is_mention_cell, split_on_tabs
 from coref_ext.formats.ids import genre_of, ids_after_file, join_part, split_part
 from coref_ext.formats.lines import Line
@@ -23,6 +22,7 @@ _TYPED_LABEL = re.compile(r"[a-z]+-([0-9]+)(?:-|$)")  # GUM's person-3-Lord_Byro
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
     nameless = ids_after_file(source)
     block: _Block | None = None
+    has_begun = False
     for line in lines:
         text = line.text
         if not text or text.isspace():
@@ -32,11 +32,14 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
             if block:
                 yield block.document(losses)
             block = _Block(_id_in(begin[1]) or next(nameless), line.number)
+            has_begun = True
         elif "#" in text and _END.match(text):
             if block:
                 yield block.document(losses)
             block = None
-        elif not is_comment(text):
+        elif "#" not in text or not is_comment(text):
+            if has_begun and not block:
+                raise InputError(f"{shown(text)} follows '#end document' with no '#begin document'", line=line.number)
             block = block or _Block(next(nameless), None)
             block.add(line)
     if block:
@@ -74,15 +77,17 @@ class _Block:
     def add(self, line: Line) -> None:
         self._rows.append(line)
         self._characters += len(line.text)
-        try:
-            check_count(len(self._rows), limits.MAX_DOCUMENT_WORDS, "words")
-            check_count(self._characters, limits.MAX_DOCUMENT_CHARACTERS, "characters")
-        except InputError as error:
-            raise InputError(error.cause, line=line.number) from None
+        check_rows(len(self._rows), self._characters, line.number)
 
     def end_sentence(self) -> None:
         if self._bounds[-1] < len(self._rows):
             self._bounds.append(len(self._rows))
+
+    def _sentence_bounds(self, layout: Layout) -> list[int]:
+        """Where the count of words starts afresh at each sentence, a blank line within the count is a stray one."""
+        inner = self._bounds[1:-1]
+        afresh = [row for row in inner if not layout.continues(self._rows[row - 1].text, self._rows[row].text)]
+        return [0, *(afresh or inner), len(self._rows)]
 
     def document(self, losses: Losses) -> Document:
         ends_in_blank = self._bounds[-1] == len(self._rows)
@@ -92,7 +97,7 @@ class _Block:
         sentences = []
         if self._rows:
             layout = find_layout([line.text for line in self._rows[:SAMPLE_ROWS]])
-            for start, stop in pairwise(self._bounds):
+            for start, stop in pairwise(self._sentence_bounds(layout)):
                 sentences.append(_sentence(self._rows[start:stop], layout, speakers, mentions))
         return Document(
             sentences,
@@ -107,13 +112,11 @@ class _Block:
 def _sentence(lines: list[Line], layout: Layout, speakers: list[str | None], mentions: MentionCollector) -> list[str]:
     """The words of these rows. Their speakers and mentions are added to the document's."""
     words: list[str] = []
-    # The rows of a sentence are equally wide, but one without mentions may leave its last column out.
-    narrowest, widest = 0, None
+    narrowest, widest = 0, None  # The rows of a sentence are equally wide.
     for line in lines:
         try:
-            word, speaker, brackets, width = layout.read(line.text)
+            word, speaker, brackets, width, most = layout.read(line.text)
             check_word(word)
-            most = width if brackets else width + 1
             if widest is not None and (width > widest or most < narrowest):
                 raise InputError(
                     f"the row has {width} columns, and those above it have {narrowest}: "
@@ -154,7 +157,8 @@ class Writer:
                 mentions = "|".join(
                     f"{'(' * opens}{number}{')' * closes}" for number, opens, closes in brackets.get(position, ())
                 )
-                yield f"{row_name}\t{part or 0}\t{position - start}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{mentions or '-'}"
+                place = f"{row_name}\t{part or 0}\t{position - start}"
+                yield f"{place}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{mentions or '-'}"
             if document.has_sentences:
                 yield ""
         yield "#end document"

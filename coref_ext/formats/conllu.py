@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from urllib.parse import quote, unquote
 
-from coref_ext import limits
 from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
-from coref_ext.formats.checks import cell, check_count, check_word, known_speakers, shown
+from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
 from coref_ext.formats.ids import genre_of, ids_after_file
 from coref_ext.formats.lines import Line
 from coref_ext.formats.losses import Losses
@@ -20,7 +19,7 @@ from coref_ext.formats.losses import Losses
 COLUMNS = 10
 NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")
 _PIECE = re.compile(r"\[([0-9]+)/[0-9]+\]$")  # e5[1/2], a piece of a discontinuous mention
-_ATTRIBUTE = re.compile(r"(?:^|\|)(Entity|Speaker|SplitAnte|Split|Bridge)=([^|]*)")
+_ATTRIBUTE = re.compile(r"\|(Entity|Speaker|SplitAnte|Split|Bridge)=([^|]*)")
 _LINKS = {"SplitAnte": "split antecedents", "Split": "split antecedents", "Bridge": "bridging links"}
 _UNSPLIT = "meta::sentences"
 
@@ -36,7 +35,7 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     for number, text, _ in lines:
         try:
             if not text or text.isspace():
-                block.end_sentence()
+                block.after_blank = True
             elif not text.lstrip().startswith("#"):
                 block.add_row(text, number)
             elif (comment := comment_of(text))[0] in ("newdoc", "newdoc id"):
@@ -57,13 +56,14 @@ class _Block:
     def __init__(self, id: str | None, entity_field: int | None, losses: Losses) -> None:
         self.id = id
         self.speakers: list[str | None] = []
+        self.after_blank = False
         # Which field of a label names the entity. None until the file shows that it is labelled.
         self._entity_field = entity_field
         self._losses = losses
         self._mentions = MentionCollector(losses)
         self._sentences: list[list[str]] = []
-        self._words: list[str] = []
         self._speaker: str | None = None
+        self._next_speaker: str | None = None
         self._genre: str | None = None
         self._has_sentences = True
         self._characters = 0
@@ -73,7 +73,7 @@ class _Block:
 
     def add_comment(self, key: str, value: str) -> None:
         if key in ("speaker", "speaker_id"):
-            self._speaker = None if value in ("", "-") else value
+            self._next_speaker = None if value in ("", "-") else value
         elif key in ("meta::genre", "genre"):
             self._genre = value or None
         elif key == _UNSPLIT:
@@ -81,11 +81,6 @@ class _Block:
         elif key == "global.Entity":
             fields = value.split("-")
             self._entity_field = next((place for place, name in enumerate(fields) if name in ("eid", "GRP")), 0)
-
-    def end_sentence(self) -> None:
-        if self._words:
-            self._sentences.append(self._words)
-            self._words, self._speaker = [], None
 
     def add_row(self, text: str, line: int) -> None:
         cells = text.split("\t", COLUMNS)
@@ -98,21 +93,21 @@ class _Block:
             return
         position = len(self.speakers)
         if "." not in node:
-            if node == "1":  # Even where the blank line is missing.
-                speaker = self._speaker
-                self.end_sentence()
-                self._speaker = speaker
+            # The numbers say where a sentence starts, even if a blank line is missing or has strayed.
+            if node == "1" or not position or (self.after_blank and node != str(len(self._sentences[-1]) + 1)):
+                self._sentences.append([])
+                self._speaker, self._next_speaker = self._next_speaker, None
+            self.after_blank = False
             self._characters += len(text)
             check_word(word)
-            check_count(position + 1, limits.MAX_DOCUMENT_WORDS, "words")
-            check_count(self._characters, limits.MAX_DOCUMENT_CHARACTERS, "characters")
-            self._words.append(word)
+            check_rows(position + 1, self._characters, line)
+            self._sentences[-1].append(word)
             self.speakers.append(self._speaker)
         if "=" in misc:
             self._add_attributes(misc, Span(position, len(self.speakers) - 1), line)
 
     def _add_attributes(self, misc: str, words: Span, line: int) -> None:
-        for key, value in _ATTRIBUTE.findall(misc):
+        for key, value in _ATTRIBUTE.findall(f"|{misc}"):
             if key == "Entity":
                 self._add_mentions(value, words, line)
             elif key in _LINKS:
@@ -131,7 +126,6 @@ class _Block:
                 self._mentions.add(entity, bracket, words, line)
 
     def document(self, nameless: Iterator[str]) -> Document:
-        self.end_sentence()
         id = self.id or next(nameless)
         return Document(
             self._sentences,

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 _ONTONOTES = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)(?:/|$)")
 _GUM = re.compile(r"(?:GUM|GENTLE)_([a-z]+)_")
-_WITH_PART = re.compile(r"(.+)_(0|[1-9][0-9]{0,8})")
+_WITH_PART = re.compile(r"(.*\S)_(0|[1-9][0-9]{0,8})")
 
 
 def genre_of(id: str | None) -> str | None:

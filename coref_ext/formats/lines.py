@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from coref_ext import limits
@@ -53,7 +54,7 @@ def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
     source = source_name(path)
     with ExitStack() as stack:
         with _reading(source):
-            file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
             if path != "-" and file.seekable():
                 _check_packing(file)
         yield _lines(file.read1, source)

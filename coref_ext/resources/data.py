@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,11 @@ class Source(NamedTuple):
 
     def includes(self, path: DataPath) -> bool:
         """Whether `path` is one of the files, under any name."""
-        return os.path.exists(path) and any(file.exists() and file.samefile(path) for file in self.files)
+        for file in self.files:
+            with suppress(OSError):  # What cannot be looked at is reported when it is opened.
+                if file.samefile(path):
+                    return True
+        return False
 
 
 def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:
@@ -63,13 +68,21 @@ def find_source(path: DataPath) -> Source:
         return Source(name, split.files, split.read)
     if name == "-":
         return Source(source_name(name), [Path("/dev/stdin")], partial(read_file, name))
-    local = name if os.path.exists(name) else os.path.expanduser(name)
-    if os.path.exists(local) and not os.path.isdir(local):
-        return Source(name, [Path(local)], partial(read_file, local))
-    matches = [local] if os.path.isdir(local) else sorted(glob.glob(local, recursive=True))
+    try:
+        return _local_source(name)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", error.filename or name) from None
+
+
+def _local_source(name: str) -> Source:
+    local = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    if local.exists() and not local.is_dir():
+        return Source(name, [local], partial(read_file, local))
+    # Path.glob takes no absolute pattern, and matches hidden files.
+    matches = [local] if local.is_dir() else sorted(map(Path, glob.glob(str(local), recursive=True)))  # noqa: PTH207
     if not matches:
         raise InputError("no file matches this pattern" if re.search(r"[*?]", name) else "no such file or folder", name)
-    files = list(dict.fromkeys(file for match in matches for file in _files_under(Path(match))))
+    files = list(dict.fromkeys(file for match in matches for file in _files_under(match)))
     return Source(name, files, partial(_read_found_files, files))
 
 
@@ -78,11 +91,7 @@ def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
     if not path.is_dir():
         yield path
     elif (real := path.resolve()) not in above:
-        try:
-            children = sorted(path.iterdir())
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
-        for child in children:
+        for child in sorted(path.iterdir()):
             if not child.name.startswith("."):
                 yield from _files_under(child, above | {real})
 

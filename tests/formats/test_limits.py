@@ -1,0 +1,60 @@
+import gzip
+import json
+
+import pytest
+
+from coref_ext import limits
+from coref_ext.errors import InputError
+from coref_ext.formats.jsonl import document_from_json, parse_line
+from coref_ext.formats.lines import open_lines
+
+
+def test_a_book_of_a_million_words_fits_on_a_line(read):
+    (book,) = read(json.dumps({"tokens": ["Middlemarch"] * 1_000_000}))
+    assert len(book.words) == 1_000_000
+
+
+@pytest.mark.parametrize("depth", [limits.MAX_JSON_NESTING + 1, 1_000_000])
+def test_deep_json_is_refused(depth):
+    assert parse_line("[" * limits.MAX_JSON_NESTING + "]" * limits.MAX_JSON_NESTING)
+    with pytest.raises(InputError, match="nested deeper than the limit of 100"):
+        parse_line("[" * depth + "]" * depth)
+
+
+@pytest.mark.parametrize("kind", ["conll", "conllu", "jsonl"])
+@pytest.mark.parametrize(
+    ("limit", "needed"), [("MAX_WORD_CHARACTERS", 4), ("MAX_DOCUMENT_WORDS", 5), ("MAX_DOCUMENT_MENTIONS", 3)]
+)
+def test_a_limit_holds_exactly_and_for_each_document(read, samples, monkeypatch, kind, limit, needed):
+    monkeypatch.setattr(limits, limit, needed)
+    assert len(read(samples[kind] * 3)) == 3
+    monkeypatch.setattr(limits, limit, needed - 1)
+    with pytest.raises(InputError, match=rf"line \d+: .*the limit of {needed - 1} "):
+        read(samples[kind])
+
+
+@pytest.mark.parametrize("kind", ["conll", "conllu"])
+@pytest.mark.parametrize("limit", ["MAX_LINE_CHARACTERS", "MAX_DOCUMENT_CHARACTERS"])
+def test_too_many_characters_are_refused(read, samples, monkeypatch, kind, limit):
+    monkeypatch.setattr(limits, limit, 45)
+    with pytest.raises(InputError, match=r"line \d+: .*45 characters"):
+        read(samples[kind])
+
+
+@pytest.mark.parametrize("wrap", [lambda text: {"text": text}, lambda text: {"utterances": [{"text": text}]}])
+def test_raw_text_is_held_to_the_limits(wrap):
+    with pytest.raises(InputError, match="longer than the limit of 100,000 characters"):
+        document_from_json(wrap("a" * 100_001))
+    with pytest.raises(InputError, match="more than the limit of 2,000,000 words"):
+        document_from_json(wrap("a " * 2_000_001))
+
+
+def test_only_gzip_that_swells_past_the_limit_is_refused_and_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
+    path = tmp_path / "in.gz"
+    path.write_bytes(gzip.compress("".join(f"{number}\n" for number in range(20_000)).encode()))
+    with open_lines(path) as lines:
+        assert sum(1 for _ in lines) == 20_000
+    path.write_bytes(gzip.compress(b"\n" * 1_000_000))
+    with pytest.raises(InputError, match=r"in.gz: it unpacks to over 1,000 bytes"), open_lines(path):
+        pass

@@ -1,0 +1,45 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from coref_ext.resources import download, repositories
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append(self.path)
+        fault = server.faults.pop(0) if server.faults else None
+        content = server.content_of(self.path)
+        if content is None or fault == "busy":
+            self.send_error(404 if content is None else 503)
+            return
+        if fault == "slow":
+            server.finished.wait(0.5)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write({"drop": content[:-1], "stall": content[:1], "corrupt": content[::-1]}.get(fault, content))
+        if fault == "stall":
+            server.finished.wait()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    """A loopback server that stands in for GitHub. Each request meets the next of its `faults`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.requests, server.faults, server.finished = [], [], threading.Event()
+        server.content_of = lambda path: None
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("COREF_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(repositories, "RAW_FILES_URL", server.url)
+        monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.finished.set()
+        server.shutdown()
