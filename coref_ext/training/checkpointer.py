@@ -1,0 +1,109 @@
+"""Checkpoints from which a run that was killed at any moment goes on as if it had not been."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from allennlp.common.util import is_distributed
+from allennlp.training import Checkpointer, GradientDescentTrainer
+from allennlp.training.trainer import TrainerCheckpoint
+
+from coref_ext.storage import atomic_path
+from coref_ext.training.random_state import RandomState, get_random_state, set_random_state
+
+
+@Checkpointer.register("coref_ext")
+class ResumableCheckpointer(Checkpointer):
+    """AllenNLP's checkpointer, with the same settings, that writes whole files and keeps the random state.
+
+    The trainer calls `after_restore` and `during_epoch` through `coref_ext.compat.recovery`.
+    """
+
+    _epoch_start: RandomState | None = None  # where the generators stood when this epoch began
+    _restored: dict[str, Any] | None = None  # our part of the loaded checkpoint, until it has been used
+
+    def save_checkpoint(self, trainer: GradientDescentTrainer) -> None:  # type: ignore[override]
+        at_epoch_end = trainer._batches_in_epoch_completed == 0
+        now = get_random_state(trainer.cuda_device)
+        random_states = _from_every_worker({"epoch_start": now if at_epoch_end else self._epoch_start, "now": now})
+        position = (trainer._epochs_completed, trainer._batches_in_epoch_completed)
+        checkpoint = trainer.get_checkpoint_state()
+        if checkpoint is not None:
+            is_best = at_epoch_end and trainer._should_validate_this_epoch and trainer._metric_tracker.is_best_so_far()
+            ours = {"random_states": random_states, "is_best": bool(is_best)}
+            # A checkpoint is found by its model file, so that one is written last.
+            _save_whole({**checkpoint.trainer_state, "coref_ext": ours}, self._training_state_path(*position))
+            _save_whole(checkpoint.model_state, self._model_state_path(*position))
+        # Workers that write nothing must still agree on when the next checkpoint is due.
+        self._last_save_num_epochs_completed, self._last_save_num_batches_in_epoch_completed = position
+        super().save_checkpoint(trainer)  # finds both files written, and removes old checkpoints
+
+    def _remove_checkpoint(self, epochs_completed: int, batches_in_epoch_completed: int) -> None:
+        # The stock pattern for batch 3 also matches batch 30, which may be the newest checkpoint.
+        for kind in ("model", "training"):
+            stem = f"{kind}_state_e{epochs_completed}_b{batches_in_epoch_completed}"
+            for path in Path(self._serialization_dir).glob(f"{stem}[._]*"):
+                path.unlink()
+
+    def load_checkpoint(self) -> TrainerCheckpoint | None:
+        checkpoint = super().load_checkpoint()
+        self._restored = None if checkpoint is None else checkpoint.trainer_state.get("coref_ext")
+        return checkpoint
+
+    def after_restore(self, trainer: GradientDescentTrainer) -> None:
+        """Do what the trainer does after it saves a checkpoint, since it may have been killed in between."""
+        if self._restored is None:
+            return
+        if self._restored["is_best"]:
+            self._save_best(trainer)
+        if trainer._metric_tracker.should_stop_early():
+            trainer._num_epochs = trainer._start_after_epochs_completed
+
+    @contextmanager
+    def during_epoch(self, trainer: GradientDescentTrainer) -> Iterator[None]:
+        """Put the generators back once the trainer has replayed its loader up to the checkpoint."""
+        device = trainer.cuda_device
+        if self._restored is None or trainer._epochs_completed < trainer._start_after_epochs_completed:
+            self._epoch_start = get_random_state(device)
+            yield
+            return
+        random_states, self._restored = self._restored["random_states"], None
+        state = random_states[self._rank % len(random_states)]
+        self._epoch_start = state["epoch_start"]
+        set_random_state(state["epoch_start"], device)  # so that the loader shuffles as it did
+        pending = [state["now"]] if trainer._start_after_batches_in_epoch_completed > 0 else []
+
+        def catch_up(*_arguments: object) -> None:
+            if pending:
+                set_random_state(pending.pop(), device)
+
+        with trainer.model.register_forward_pre_hook(catch_up):
+            yield
+        catch_up()  # if the checkpoint came after the epoch's last batch
+
+    def _save_best(self, trainer: GradientDescentTrainer) -> None:
+        name = f"best_w{self._rank}.th" if self.state_is_sharded else "best.th"
+        trainer._best_model_filename = str(Path(self._serialization_dir) / name)
+        if self._is_primary or self.state_is_sharded:
+            trainer._finalize_model()  # puts a moving average's values into the model
+            trainer._save_model_state(trainer._best_model_filename)
+            if trainer._moving_average is not None:
+                trainer._moving_average.restore()
+
+
+def _from_every_worker(value: object) -> list[Any]:
+    values = [value] * (dist.get_world_size() if is_distributed() else 1)
+    if is_distributed():
+        dist.all_gather_object(values, value)
+    return values
+
+
+def _save_whole(state: object, path: str) -> None:
+    with atomic_path(Path(path)) as partial, partial.open("wb") as file:
+        torch.save(state, file)
+        file.flush()
+        os.fsync(file.fileno())  # Older checkpoints are removed next, so this one must be on the disk.
