@@ -1,6 +1,7 @@
 """Imports that wait until they are used, so that an absent or slow library costs only those who need it."""
 
 import builtins
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.util import find_spec
 from pkgutil import resolve_name
@@ -11,37 +12,49 @@ MOVED = {"transformers.AdamW": "coref_ext.compat.adamw.AdamW"}
 
 
 class Deferred:
-    """Stands for a module, class or function by its dotted name, and imports it when it is called or subclassed."""
+    """Stands for a module, class or function by its dotted name, and imports it when it is first used."""
 
     def __init__(self, name: str) -> None:
-        self.__name = MOVED.get(name, name)
-        self.__package = self.__name.partition(".")[0]
+        self._name = MOVED.get(name, name)
+        self._package = self._name.partition(".")[0]
 
     def __repr__(self) -> str:
-        return f"<deferred {self.__name}>"
+        return f"<deferred {self._name}>"
 
-    def __getattr__(self, attribute: str) -> "Deferred":
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute == "__version__":
+            return self._resolve().__version__
         if attribute.startswith("_"):
             raise AttributeError(attribute)
-        return Deferred(f"{self.__name}.{attribute}")
+        return Deferred(f"{self._name}.{attribute}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.__resolve()(*args, **kwargs)
+        return self._resolve()(*args, **kwargs)
+
+    def __getitem__(self, key: object) -> Any:
+        return self._resolve()[key]
 
     def __instancecheck__(self, instance: object) -> bool:
-        return isinstance(instance, self.__resolve())
+        return self._package in sys.modules and isinstance(instance, self._resolve())
 
     def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
-        if find_spec(self.__package) is None:
-            return (type("Absent", (), {"__init__": lambda *_args, **_kwargs: self.__resolve()}),)
-        return (self.__resolve(),)
+        """As a base class: an empty one, which takes the real class as its own base before the first instance."""
 
-    def __resolve(self) -> Any:
-        if find_spec(self.__package) is None:
-            raise ModuleNotFoundError(
-                f"this part of AllenNLP needs {self.__package}. Run: pip install {self.__package}", name=self.__package
-            )
-        return resolve_name(self.__name)
+        class Unresolved:  # Python cannot rebase a class whose base is `object`.
+            pass
+
+        class Base(Unresolved):
+            def __new__(cls, *_args: Any, **_kwargs: Any) -> Any:
+                Base.__bases__ = (self._resolve(),)
+                return super().__new__(cls)
+
+        return (Base,)
+
+    def _resolve(self) -> Any:
+        if self._package not in sys.modules and find_spec(self._package) is None:
+            message = f"this part of AllenNLP needs {self._package}, which is not installed"
+            raise ModuleNotFoundError(message, name=self._package)
+        return resolve_name(self._name)
 
 
 def deferring_import(packages: Collection[str]) -> Callable[..., Any]:

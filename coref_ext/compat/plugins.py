@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from coref_ext.compat import require_allennlp
+
 
 def make_us_a_default(plugins: Any) -> None:
     """Replace the walk over all of allennlp-models, which downloads NLTK data and needs libraries that we do not."""
@@ -12,4 +14,5 @@ def make_us_a_default(plugins: Any) -> None:
 
 def add_our_commands(_commands: Any) -> None:
     """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
+    require_allennlp()
     import_module("coref_ext.commands")

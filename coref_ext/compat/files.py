@@ -1,0 +1,50 @@
+"""Mends to how AllenNLP reaches files, here and on the Hugging Face Hub."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import filelock
+
+from coref_ext.compat.patching import around
+from coref_ext.errors import CorefError
+
+PUSH_REFUSAL = (
+    "push-to-hf needs an interface that huggingface_hub has removed. "
+    "Upload the archive with: hf upload REPOSITORY model.tar.gz"
+)
+
+
+def keep_local_paths_local(file_utils: Any) -> None:
+    """Open and lock local files without the `cached_path` package, which imports every cloud's SDK."""
+
+    @around(file_utils, "cached_path")
+    def cached_path(
+        stock: Callable[..., str],
+        url_or_filename: str | os.PathLike[str],
+        cache_dir: str | Path | None = None,
+        extract_archive: bool = False,
+        force_extract: bool = False,
+    ) -> str:
+        if not extract_archive and os.path.exists(url_or_filename):  # noqa: PTH110 (Path.exists raises on a long URL)
+            return str(Path(url_or_filename))
+        return stock(url_or_filename, cache_dir, extract_archive, force_extract)
+
+    @around(file_utils, "FileLock")
+    def lock(stock: Callable[..., Any], lock_file: str | Path, timeout: float = -1, read_only_ok: bool = False) -> Any:
+        if os.access(lock_file if Path(lock_file).exists() else Path(lock_file).parent, os.W_OK):
+            return filelock.FileLock(lock_file, timeout=timeout)
+        return stock(lock_file, timeout=timeout, read_only_ok=read_only_ok)
+
+
+def refuse_push(module: Any) -> None:
+    @around(module, "push_to_hf")
+    def push_to_hf(*_args: Any, **_kwargs: Any) -> NoReturn:
+        raise CorefError(PUSH_REFUSAL)
+
+
+def refuse_push_command(command: Any) -> None:
+    @around(command, "push")
+    def push(*_args: Any) -> NoReturn:
+        raise SystemExit(PUSH_REFUSAL)

@@ -1,0 +1,63 @@
+"""Mends to AllenNLP's trainer and schedulers, for today's torch and for distributed validation."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from coref_ext.compat.patching import around
+from coref_ext.compat.recovery import make_trainer_recoverable
+
+
+def mend_trainer(module: Any) -> None:
+    use_current_amp(module)
+    validate_every_document(module.GradientDescentTrainer)
+    make_trainer_recoverable(module.GradientDescentTrainer)
+
+
+def use_current_amp(module: Any) -> None:
+    """`torch.cuda.amp` warns at every use, even when it is switched off."""
+    module.amp = SimpleNamespace(
+        autocast=lambda enabled: torch.autocast("cuda", enabled=enabled),
+        GradScaler=partial(torch.amp.GradScaler, "cuda"),
+    )
+
+
+def accept_bfloat16(util: Any) -> None:
+    @around(util, "tiny_value_of_dtype")
+    def tiny_value_of_dtype(stock: Callable[[torch.dtype], float], dtype: torch.dtype) -> float:
+        # bfloat16 has float32's range.
+        return stock(torch.float32 if dtype == torch.bfloat16 else dtype)
+
+
+def drop_verbose(schedulers: Any) -> None:
+    """torch's ReduceLROnPlateau no longer takes `verbose`. A config may still give it."""
+
+    @around(schedulers.ReduceOnPlateauLearningRateScheduler, "__init__")
+    def initialize(stock: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
+        call = inspect.signature(stock).bind(self, *args, **kwargs)
+        call.apply_defaults()
+        settings = {name: value for name, value in call.arguments.items() if name not in ("self", "verbose")}
+        self.lr_scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(**settings)
+
+
+def validate_every_document(trainer_class: Any) -> None:
+    """Stock workers stop validating as soon as one of them runs out of batches, and the rest go unscored.
+
+    They must, if the model's metrics talk to the other workers at each batch. A model whose metrics do so only in
+    `get_metrics(reset=True)` says `reduces_metrics_once = True`, and each worker then finishes its share alone.
+    """
+
+    @around(trainer_class, "_validation_loss")
+    def validation_loss(stock: Callable[..., Any], self: Any, epoch: int) -> Any:
+        wrapped = self._ddp_wrapped_model
+        if not self._distributed or wrapped.is_sharded or not getattr(self.model, "reduces_metrics_once", False):
+            return stock(self, epoch)
+        self._distributed, self._ddp_wrapped_model = False, None
+        try:
+            return stock(self, epoch)
+        finally:
+            self._distributed, self._ddp_wrapped_model = True, wrapped
