@@ -96,6 +96,11 @@ def _word(words: Sequence[str], index: int) -> str:
 def _after_adverbs(words: Sequence[str], start: int) -> int:
     for index in range(start, start + 3):
         word = _word(words, index)
-        if not (word in MEDIAL_ADVERBS or is_manner_adverb(word) or word in ("all", "both") or word.endswith("self")):
+        if not (
+            word in MEDIAL_ADVERBS
+            or is_manner_adverb(word)
+            or word in ("all", "both", "first")
+            or word.endswith("self")
+        ):
             return index
     return start + 3

@@ -41,7 +41,7 @@ _STATES = word_set(
     uncomfortable unhappy ready aware able unable quiet calm beautiful attractive guilty responsible"""
 )
 # Function words that are also nouns or adjectives, and so may follow a possessive.
-_ALSO_NOMINAL = word_set("will might past many few several other only every then once still being well can")
+_ALSO_NOMINAL = word_set("will might can past being many few several other only every later earlier then once still")
 _PLACES = word_set("back home right")
 _DEGREES = word_set("more most less least very")
 _TIMES = word_set("night week month year time summer winter")
@@ -56,11 +56,13 @@ def is_possessive_her(words: Sequence[str], index: int) -> bool:
         # Straight quotes open where they enclose a word or two: her "best" friend.
         quotes = first in ('"', "'") and _is_content(second) and first in words[index + 3 : index + 5]
         return first in _OPENING_MARKS or quotes
+    if before in ("or", "/") and index > 1 and words[index - 2].lower() in ("him", "his"):
+        return words[index - 2].lower() == "his"
     if first == "own" or (second == "-" and not is_punctuation(third) and not is_pronoun(third)):
         return True
     if first in _ALSO_NOMINAL:
         return _is_nominal(before, first, second)
-    if first in FUNCTION_WORDS or is_pronoun(first):
+    if (first in FUNCTION_WORDS and first not in _DEGREES) or is_pronoun(first):
         return False
     if is_punctuation(before) or before in ("is", "was", "are", "were"):
         return True  # no verb or preposition has it as its object
@@ -77,7 +79,7 @@ def _is_nominal(before: str, word: str, following: str) -> bool:
     takes_two = before in _GIVING or before in _TELLING
     if word == "every":
         return not takes_two and following not in _TIMES and following not in ("day", "morning", "evening")
-    return word not in ("then", "well") and not takes_two and _is_content(following)
+    return word not in ("then", "once") and not takes_two and _is_content(following)
 
 
 def _is_complement(before: str, first: str, second: str, third: str) -> bool:
@@ -92,8 +94,10 @@ def _is_complement(before: str, first: str, second: str, third: str) -> bool:
     if is_manner_adverb(first) or (is_past(first) and first not in ("beloved", "thought", "left", "shot")):
         return alone
     if before in _CAUSING and (
-        first in _VERBS or first in _VERBS_OR_NOUNS or before.startswith("let") and is_pronoun(second)
+        first in _VERBS or first in _VERBS_OR_NOUNS or (before.startswith("let") and is_pronoun(second))
     ):
+        return True
+    if before in ("have", "has", "had", "having") and first in _VERBS:
         return True
     if before in _PERCEIVING and (first in _VERBS or (first.endswith("ing") and alone)):
         return True

@@ -1,18 +1,24 @@
 """The best name for an entity: a proper name, else a description, else a pronoun."""
 
+import re
+from collections import Counter
 from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text import pronouns
-from coref_ext.text.phrases import COORDINATORS, core_of, head_of, is_capitalised, looks_proper
+from coref_ext.text.phrases import COORDINATORS, core_of, is_capitalised, looks_proper, up_to_head
 from coref_ext.text.word_classes import (
+    ARTICLES,
     AUXILIARIES,
     DEMONSTRATIVES,
     FUNCTION_WORDS,
     MEDIAL_ADVERBS,
     MODALS,
     NUMBERS,
+    PREPOSITIONS,
     is_past,
     is_plural,
     is_punctuation,
@@ -20,7 +26,12 @@ from coref_ext.text.word_classes import (
 )
 
 _CLITICS = word_set("'s 'm 're 've 'd 'll ’s ’m ’re ’ve ’d ’ll")
-_LONGEST_FULL_NAME = 4
+_CLAUSE_OPENERS = word_set("i me he him she it we us they them how why whether")
+_PLURAL_DETERMINERS = word_set("these those both many several few all most")
+_OTHER_PRONOUNS = word_set("one ya y'all y’all ye thou thee thy 'em ’em em")
+_NEVER_OWNED = AUXILIARIES | PREPOSITIONS | ARTICLES
+_ATTACHED_MARKER = re.compile(r"(?<=\w)['’]s$|(?<=s)['’]$")
+_LONGEST_FULL_NAME = 3
 
 
 class Kind(IntEnum):
@@ -28,7 +39,7 @@ class Kind(IntEnum):
 
     PROPER = 0
     DESCRIPTION = 1
-    VERB = 2  # OntoNotes links "it" and "this" to the verb of an event
+    EVENT = 2  # a verb or a clause, to which OntoNotes links "it" and "this"
     FUNCTION_WORDS = 3  # "this", "who", "both of them"
     PRONOUN = 4
 
@@ -52,7 +63,7 @@ class Entity:
             words[first].lower() for first, last in spans if first == last and pronouns.is_pronoun(words[first])
         }
         self._has_singular_pronoun = not self.pronouns.isdisjoint(pronouns.SINGULAR)
-        self._lower_case = {word for first, last in spans for word in words[first : last + 1] if word.islower()}
+        self._word_counts = Counter(word for first, last in spans for word in words[first : last + 1])
         self.mentions = [self._mention(span) for span in spans]
         self.name = self._best()
 
@@ -70,27 +81,45 @@ class Entity:
             return False
         if self.name.kind is Kind.PROPER and phrase[0].lower() != "the" and self.pronouns.isdisjoint(pronouns.PLURAL):
             return True
-        head = head_of(phrase).lower()
-        return not (
-            is_plural(head) or head in FUNCTION_WORDS or head in NUMBERS or head.endswith(("ese", "ish", "ench"))
+        words = up_to_head(phrase)
+        # A participle may follow the head: "people living abroad".
+        head = next(
+            (word for word, after in pairwise(words) if is_plural(word) and after.endswith(("ing", "ed"))), words[-1]
         )
+        is_nation = head.endswith(("ese", "ish", "ench")) and is_capitalised(phrase[-1])
+        is_counted = words[0] in _PLURAL_DETERMINERS or (words[0] in NUMBERS and words[0] != "one")
+        is_adjective = head in ("rich", "poor", "young", "old", "elderly", "dead", "homeless", "lot", "majority")
+        return not (is_plural(head) or is_nation or is_counted or is_adjective)
+
+    @cached_property
+    def bare_possessives(self) -> set[str]:
+        """The words that a mention makes possessive with an apostrophe alone, like "James'"."""
+        words = self.document.words
+        return {words[last - 1] for (first, last), _, _ in self.mentions if first < last and words[last] in ("'", "’")}
+
+    @property
+    def name_characters(self) -> tuple[int, int]:
+        """Where the name stands in the text. Given tokens may hold a marker that is no part of it: "Mara's"."""
+        core = self.name.core
+        start, end = self.document.characters(core)
+        marker = _ATTACHED_MARKER.search(self.document.words[core.last])
+        if marker is None or self.name.kind > Kind.DESCRIPTION or self._owns_nothing(core):
+            return start, end
+        return start, end - len(marker[0])
 
     def _mention(self, span: Span) -> Mention:
         core = core_of(self.document.words, span, is_singular=self._has_singular_pronoun)
         kind = self._kind(core)
-        if kind is Kind.PROPER and core.last + 1 == span.last and self._marker_is_part_of_name(span):
+        ends_in_marker = core.last + 1 == span.last and self.document.words[span.last] in ("'s", "’s")
+        if kind is Kind.PROPER and ends_in_marker and self._owns_nothing(span):
             core = Span(core.first, span.last)
         return Mention(span, core, kind)
 
-    def _marker_is_part_of_name(self, span: Span) -> bool:
-        """In "McDonald's is closed" the marker has nothing to own."""
-        marker, following = [*self.document.words[span.last : span.last + 2], ""][:2]
-        owns_nothing = following in FUNCTION_WORDS - {"own", "many", "most", "only", "other"} or following in (
-            ".",
-            ",",
-            "",
-        )
-        return marker in ("'s", "’s") and owns_nothing and self.pronouns.isdisjoint(pronouns.GENDERED)
+    def _owns_nothing(self, span: Span) -> bool:
+        """In "McDonald's is closed" the marker is part of the name."""
+        following = "".join(self.document.words[span.last + 1 : span.last + 2])
+        is_followed_by_no_noun = following in _NEVER_OWNED or following in (".", ",", "")
+        return is_followed_by_no_noun and self.pronouns.isdisjoint(pronouns.GENDERED)
 
     def _kind(self, core: Span) -> Kind:
         phrase = self.words_of(core)
@@ -100,24 +129,36 @@ class Entity:
         is_first_name = first in ("Will", "May")
         if not is_first_name and all(map(_says_nothing, phrase)):
             return Kind.FUNCTION_WORDS
+        is_clause = first.lower() in _CLAUSE_OPENERS and first != "US" and COORDINATORS.isdisjoint(phrase)
+        if len(phrase) == 1 and self._is_verb(core.first):
+            return Kind.EVENT
         if looks_proper(phrase) and not self._is_common_noun(phrase):
             return Kind.PROPER
-        return Kind.VERB if len(phrase) == 1 and self._is_verb(core.first) else Kind.DESCRIPTION
+        return Kind.EVENT if is_clause else Kind.DESCRIPTION
 
     def _is_common_noun(self, phrase: list[str]) -> bool:
         """Whether a word with a capital is written without one in another mention."""
-        return len(phrase) == 1 and phrase[0].istitle() and phrase[0].lower() in self._lower_case
+        return len(phrase) == 1 and phrase[0].istitle() and phrase[0].lower() in self._word_counts
 
     def _is_verb(self, index: int) -> bool:
+        """Whether a mention of one word is a verb, by the words on either side."""
         words = self.document.words
-        word = words[index]
-        if is_capitalised(word) or not self.pronouns <= {"it", "its", "itself"}:
+        word, following = [*words[index : index + 2], ""][:2]
+        if not self.pronouns <= {"it", "its", "itself"}:
             return False
-        if index and words[index - 1] in MEDIAL_ADVERBS:
-            index -= 1
+        has_object = following in ARTICLES or following in ("it", "them", "him", "me", "us", "your", "his", "their")
         before = words[index - 1].lower() if index else ""
-        after_subject = before in pronouns.SUBJECTS or before in MODALS or before in _CLITICS
-        return is_past(word) or after_subject or (before in AUXILIARIES and word.endswith("ing"))
+        if is_capitalised(word):
+            return has_object and is_punctuation(before) and not self._is_repeated(word)  # an order: "Stir the soup"
+        if before in MEDIAL_ADVERBS and index > 1:
+            before = words[index - 2].lower()
+        after_subject = before in ("i", "we", "you", "he", "she", "they") or before in MODALS or before in _CLITICS
+        is_inflected = is_past(word) or (is_plural(word) and bool(self.pronouns) and not word.endswith(("ics", "ews")))
+        is_governed = before in ("to", "na", "do", "does", "did") or (before in AUXILIARIES and word.endswith("ing"))
+        return not self._is_repeated(word) and (has_object or after_subject or is_inflected or is_governed)
+
+    def _is_repeated(self, word: str) -> bool:
+        return self._word_counts[word] > 1
 
     def _best(self) -> Mention:
         best = min(self.mentions, key=self._rank)
@@ -140,9 +181,9 @@ class Entity:
         is_long = len(phrase) > 6
         if mention.kind is Kind.PROPER:
             is_shouted = len(phrase[-1]) > 5 and phrase[-1].isupper()
-            return mention.kind, is_long, is_shouted
+            return mention.kind, is_long, sum(map(is_capitalised, phrase)) > 4, is_shouted
         # "the one" and "that thing" say less than "a red door".
-        head = head_of(phrase).lower()
+        head = up_to_head(phrase)[-1]
         is_vague = head in NUMBERS or head in FUNCTION_WORDS or head in ("thing", "things", "guy", "guys")
         is_definite = first == "the" or first == "her" or first in pronouns.POSSESSIVES
         return mention.kind, is_vague, is_long, not is_definite, first in DEMONSTRATIVES
@@ -152,9 +193,12 @@ def _says_nothing(word: str) -> bool:
     lowered = word.lower()
     if len(word) > 1 and word.isupper():
         return False  # "WHO", "US"
-    return lowered in FUNCTION_WORDS or lowered == "one" or pronouns.is_pronoun(word) or is_punctuation(word)
+    return lowered in FUNCTION_WORDS or lowered in _OTHER_PRONOUNS or pronouns.is_pronoun(word) or is_punctuation(word)
 
 
 def name_of(document: Document, cluster: Cluster) -> str:
     """The best name among the mentions of `cluster`, as the text writes it, on one line."""
-    return " ".join(document.text_of(Entity(document, cluster).name.core).split()) if cluster else ""
+    if not cluster:
+        return ""
+    start, end = Entity(document, cluster).name_characters
+    return " ".join(document.as_text.text[start:end].split())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from coref_ext.document import Span
-from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun
+from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun, is_reflexive
 from coref_ext.text.word_classes import (
     ARTICLES,
     AUXILIARIES,
@@ -20,7 +20,8 @@ POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")
 
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
-_ASIDES = word_set("( [ -LRB- -LSB- — – -- ;")
+_ASIDES = word_set("( [ -LRB- -LSB- — – -- ; :")
+_COMMENTS = word_set("such whether although though if all both each especially mostly")
 _STRAY = word_set(", . ; : - — – -- ... …")
 _NAME_PARTICLES = word_set("of the and for de del della di da du van von der den la le al el bin ibn upon")
 # A description longer than this loses its prepositional phrases too.
@@ -36,7 +37,7 @@ def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
     phrase = phrase[: _end_of_head(phrase, is_singular)]
     if len(phrase) > 1 and phrase[-1].lower() in POSSESSIVE_MARKERS and not _closes_quote(phrase):
         phrase.pop()
-    while len(phrase) > 1 and phrase[-1] in _STRAY:
+    while len(phrase) > 1 and (phrase[-1] in _STRAY or is_reflexive(phrase[-1])):
         phrase.pop()
     if len(phrase) > 1 and phrase[0] in _PAIRS and _PAIRS[phrase[0]] not in phrase[1:]:
         return Span(first + 1, first + len(phrase) - 1)
@@ -56,11 +57,11 @@ def looks_proper(phrase: Sequence[str]) -> bool:
     return is_capitalised(words[-1]) and all(is_capitalised(word) or word in _NAME_PARTICLES for word in words)
 
 
-def head_of(phrase: Sequence[str]) -> str:
-    """The last word before any prepositional phrase, which in English is mostly the head."""
+def up_to_head(phrase: Sequence[str]) -> list[str]:
+    """The words before any prepositional phrase, in lower case. In English the last is mostly the head."""
     words = [word for word in phrase if not is_punctuation(word)] or list(phrase)
     stops = (index for index in range(1, len(words)) if words[index] in PREPOSITIONS or words[index] in RELATIVES)
-    return words[next(stops, len(words)) - 1]
+    return [word.lower() for word in words[: next(stops, len(words))] if word not in POSSESSIVE_MARKERS] or words
 
 
 def _closes_quote(phrase: list[str]) -> bool:
@@ -72,6 +73,8 @@ def _end_of_head(phrase: list[str], is_singular: bool) -> int:
     last_coordinator = max((index for index, word in enumerate(lowered) if word in COORDINATORS), default=0)
     has_noun = quoted = False
     for index, word in enumerate(phrase):
+        if word == "”" and has_noun and not quoted:
+            return index  # its quote opened before the mention
         if word in ('"', "“", "”"):
             quoted = not quoted
         if has_noun and not quoted and _starts_tail(phrase, index, index < last_coordinator and not is_singular):
@@ -89,7 +92,7 @@ def _starts_tail(phrase: list[str], index: int, may_be_list: bool) -> bool:
     if word in _ASIDES:
         # Brackets may stand before the head, and a dash inside a range: "the (new) law", "the 1914–18 war".
         if word in _PAIRS:
-            return phrase[-1] == _PAIRS[word] or is_capitalised(before) and not phrase[-1].isalpha() or "," in phrase
+            return phrase[-1] == _PAIRS[word] or (is_capitalised(before) and not phrase[-1].isalpha()) or "," in phrase
         return (
             not may_be_list and not before[:1].isdigit() and not (is_capitalised(before) and is_capitalised(following))
         )
@@ -109,7 +112,7 @@ def _starts_tail(phrase: list[str], index: int, may_be_list: bool) -> bool:
 
 def _starts_appositive(phrase: list[str], index: int, following: str, may_be_list: bool) -> bool:
     before = phrase[index - 1]
-    if following in RELATIVES or following in PREPOSITIONS or following in AUXILIARIES or following == "such":
+    if following in RELATIVES or following in PREPOSITIONS or following in AUXILIARIES or following in _COMMENTS:
         return True
     if may_be_list:
         return is_capitalised(before) and following in ("a", "an")
@@ -122,4 +125,4 @@ def _starts_appositive(phrase: list[str], index: int, following: str, may_be_lis
     # Commas also part adjectives: "a big, red door".
     rest = phrase[index + 2 : index + 3]
     reduced = (is_participle(following) or following.endswith("ing")) and bool(rest) and rest[0] in FUNCTION_WORDS
-    return is_capitalised(before) and (index > 1 or not phrase[-1].islower()) or is_capitalised(following) or reduced
+    return (is_capitalised(before) and (index > 1 or not phrase[-1].islower())) or is_capitalised(following) or reduced

@@ -16,7 +16,7 @@ from coref_ext.text.names import Entity, Kind, Mention
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.spelling import Spelling, with_capital
 from coref_ext.text.tokenize import with_sentences
-from coref_ext.text.word_classes import AUXILIARIES, DEMONSTRATIVES, word_set
+from coref_ext.text.word_classes import ARTICLES, AUXILIARIES, DEMONSTRATIVES, word_set
 
 # Past these a name is no help to a reader: its words, and names inside names ("Omar's sister's dog").
 _LONGEST_NAME = 20
@@ -169,7 +169,7 @@ class _Rewriter:
                 if name is None:
                     return None
                 edits += self._pronoun_edits(index, inner, name)
-        start, end = self.document.characters(core)
+        start, end = entity.name_characters
         if self.spelling.has_capital_by_position(entity):
             edits.append(_Edit(start, start + 1, self.source[start].lower()))
         return _LINE_BREAK.sub(" ", _apply(self.source, start, end, edits))
@@ -187,6 +187,8 @@ class _Rewriter:
         if mention.kind is Kind.PRONOUN:
             yield from self._pronoun_edits(first, entity, name)
             return
+        if self._word(first - 1) in ARTICLES and name.lower().startswith("the "):
+            name = name[4:]  # "the [IQA] website"
         marker = self._word(last + 1)
         is_marked = mention.span.last == last + 1 or (mention.kind <= Kind.DESCRIPTION and len(marker) == 2)
         if marker in POSSESSIVE_MARKERS and is_marked:

@@ -64,7 +64,7 @@ class _Splitter:
                 if index == len(words):
                     break
                 ends = self._ends_at(starts[-1], stop, index)
-            elif words[index][:1].isupper() or words[index] in _OPENERS or words[index] == '"':
+            elif words[index].istitle():
                 ends = self._opens_unannounced(index)
             if ends or (gaps is not None and gaps[index] != " " and self._opens_block(index)):
                 starts.append(index)

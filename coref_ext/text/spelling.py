@@ -8,10 +8,24 @@ from coref_ext.document import Document
 from coref_ext.text import pronouns
 from coref_ext.text.names import Entity, Kind
 from coref_ext.text.phrases import COORDINATORS, is_capitalised
-from coref_ext.text.word_classes import DETERMINERS, INDEFINITES, IRREGULAR_PLURALS, NUMBERS, is_plural, is_punctuation
+from coref_ext.text.word_classes import (
+    DETERMINERS,
+    INDEFINITES,
+    IRREGULAR_PLURALS,
+    NUMBERS,
+    is_plural,
+    is_punctuation,
+    word_set,
+)
 
 _NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
-_COMMON_ENDING = re.compile(r"...(tions?|ments?|ness|ity|ities|ism|ists|ology|ical|ional|ous|ive|ful)$")
+_BEFORE_NAMES = word_set("the both many most some several these those other")
+_COMMON_ENDING = re.compile(r"...(tions?|ments?|ness|ity|ities|ism|ology|ical|ional|ous|ive|ful)$")
+_ADJECTIVE_ENDING = re.compile(r"..(.ed|[iurtncb]al|lar|able|ible|less)$")
+_ADJECTIVES = word_set(
+    "new old young good bad big small large little long short high low early late red blue green white black hot cold"
+)
+_PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
 
 
@@ -46,16 +60,23 @@ class Spelling:
         word, lowered = phrase[0], phrase[0].lower()
         if word != "A" and not (word.istitle() and len(word) > 1):
             return False
-        if lowered in _NEVER_NAMES and (entity.name.kind is not Kind.PROPER or word == "The" or len(phrase) == 1):
+        if lowered in _NEVER_NAMES and (
+            entity.name.kind is not Kind.PROPER or lowered in _BEFORE_NAMES or len(phrase) == 1
+        ):
             # "The Hague" keeps its capital if the text gives it one inside a sentence.
             same = (mention.core.first for mention in entity.mentions if entity.words_of(mention.core) == phrase)
             return entity.name.kind is not Kind.PROPER or all(map(self.opens_sentence, same))
         if not self.opens_sentence(core.first) or word in self._inner_words or _is_owner_or_name(phrase):
             return False
-        if not entity.pronouns.isdisjoint(pronouns.GENDERED) and len(phrase) == 1:
+        if entity.name.kind is Kind.PROPER and (len(phrase) > 1 or not entity.pronouns.isdisjoint(pronouns.GENDERED)):
             return False
-        is_plural_noun = len(phrase) == 1 and is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
-        return lowered in self._inner_words or is_plural_noun or bool(_COMMON_ENDING.search(lowered))
+        if lowered in self._inner_words or _COMMON_ENDING.search(lowered):
+            return True
+        if len(phrase) > 1 and not is_plural(lowered):
+            return lowered in _ADJECTIVES or bool(_ADJECTIVE_ENDING.search(lowered))
+        # "Dogs", but not "Americans", nor "James and his dog".
+        is_plural_noun = is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
+        return is_plural_noun and COORDINATORS.isdisjoint(phrase) and not _PEOPLE_ENDING.search(lowered)
 
     def possessive(self, name: str, entity: Entity) -> str:
         """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
@@ -67,10 +88,7 @@ class Spelling:
         is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
         is_bare_name = entity.name.kind is Kind.PROPER and len(phrase) == 1 and entity.is_singular
         ends_in_plural = name.endswith("s") and is_plural(last) and not (is_one_of_a_pair or is_person or is_bare_name)
-        # The text may write "James'" itself.
-        is_written_bare = name.endswith("s") and any(
-            entity.words_of(mention.span)[-2:] in ([last, "'"], [last, "’"]) for mention in entity.mentions
-        )
+        is_written_bare = name.endswith("s") and last in entity.bare_possessives
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
 
     @cached_property

@@ -21,7 +21,7 @@ _MOST_STRINGS = 30_000
 _VISIBLE = r"[^\p{Z}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0020-\U000e01ef"  # these choose the look of the character before them
 _JOINERS = r"\u00ad\u034f\u200c\u200d\u2060"  # these stand inside words and emoji
-_RUN = regex.compile(rf"{_VISIBLE}(?:{_VISIBLE}|[{_SELECTORS}{_JOINERS}]){{0,{LONGEST_WORD - 1}}}")
+_RUN = regex.compile(rf"(?V1){_VISIBLE}[{_VISIBLE}{_SELECTORS}{_JOINERS}]{{0,{LONGEST_WORD - 1}}}")
 _TRIMMED = regex.compile(rf"{_VISIBLE}(?:.*{_VISIBLE})?[{_SELECTORS}]*")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
@@ -71,7 +71,7 @@ def find_words(text: str) -> list[tuple[int, int]]:
     return offsets
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
 def _split(run: str) -> tuple[tuple[int, int], ...] | None:
     """The words of a run without spaces, or None where it is plainly one word."""
     with _lock:
@@ -103,7 +103,8 @@ def _exceptions() -> dict[str, list[dict[Any, str]]]:
         text: [token[ORTH] for token in tokens] for text, tokens in TOKENIZER_EXCEPTIONS.items() if is_wanted(text)
     }
     wholes = [f"{word}." for word in LEADING | TRAILING] + ["s/he"]
-    wholes += [mark + clitic for mark in "'’" for clitic in "s m d ll re ve S M D LL RE VE".split()]
+    clitics = [mark + letters for mark in "'’" for letters in ("s", "m", "d", "ll", "re", "ve")]
+    wholes += clitics + [clitic.upper() for clitic in clitics]
     splits |= {text: [text] for text in wholes}
     for parts in (("wan", "na"), ("lot", "ta"), ("out", "ta")):
         splits |= {first + parts[1]: [first, parts[1]] for first in (parts[0], parts[0].title())}
