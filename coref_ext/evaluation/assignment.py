@@ -7,6 +7,8 @@ import numpy as np
 
 # Each entity's neighbours on the other side, with their similarity. Response entity j is node ~j, so it is negative.
 Graph = dict[int, dict[int, float]]
+# Nearly all components are this small. Solving them here saves importing SciPy, which takes as long as a whole run.
+_MOST_FOR_SUBSETS = 8
 
 
 def best_assignment(similarities: Mapping[tuple[int, int], float]) -> float:
@@ -57,12 +59,26 @@ def _components(graph: Graph) -> Iterator[list[int]]:
 
 
 def _solve(graph: Graph, component: list[int]) -> float:
-    from scipy.optimize import linear_sum_assignment  # Slow to import, and often not needed.
+    few, many = sorted(([node for node in component if node >= 0], [node for node in component if node < 0]), key=len)
+    columns = {node: column for column, node in enumerate(few)}
+    rows = [{columns[other]: similarity for other, similarity in graph[node].items()} for node in many]
+    return _solve_by_subsets(rows) if len(few) <= _MOST_FOR_SUBSETS else _solve_dense(rows, len(few))
 
-    keys = [node for node in component if node >= 0]
-    columns = {node: column for column, node in enumerate(node for node in component if node < 0)}
-    matrix = np.zeros((len(keys), len(columns)))
-    for row, key in enumerate(keys):
-        for response, similarity in graph[key].items():
-            matrix[row, columns[response]] = similarity
+
+def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
+    best = {0: 0.0}  # For each set of columns, as bits, the best total of the rows so far that uses just those.
+    for row in rows:
+        for used, total in list(best.items()):
+            for column, similarity in row.items():
+                if (grown := used | 1 << column) != used:
+                    best[grown] = max(best.get(grown, 0.0), total + similarity)
+    return max(best.values())
+
+
+def _solve_dense(rows: list[dict[int, float]], columns: int) -> float:
+    from scipy.optimize import linear_sum_assignment
+
+    matrix = np.zeros((len(rows), columns))
+    for index, row in enumerate(rows):
+        matrix[index, list(row)] = list(row.values())
     return float(matrix[linear_sum_assignment(matrix, maximize=True)].sum())

@@ -1,0 +1,111 @@
+"""The seven error types of Kummerfeld and Klein (2013), which GNNCR's Table 5 counts.
+
+Once spans are mended, the other side cuts each cluster into pieces. One piece stands for the cluster and each other
+piece is an error. The response's clusters give extra and conflated things; the key's give missing and divided ones.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from coref_ext.document import Cluster, Document, Span
+from coref_ext.errors import InputError
+from coref_ext.evaluation.metrics import entity_numbers
+from coref_ext.evaluation.pairing import Pair
+from coref_ext.evaluation.span_errors import match_spans
+from coref_ext.text.pronouns import is_pronoun
+
+_OTHER_PRONOUNS = frozenset(
+    ["this", "that", "these", "those", "who", "whom", "whose", "which", "what", "where", "when"]
+)
+
+
+class ErrorType(StrEnum):
+    SPAN_ERROR = "span_error"
+    CONFLATED_ENTITIES = "conflated_entities"
+    EXTRA_MENTION = "extra_mention"
+    EXTRA_ENTITY = "extra_entity"
+    DIVIDED_ENTITY = "divided_entity"
+    MISSING_MENTION = "missing_mention"
+    MISSING_ENTITY = "missing_entity"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+_DESCRIPTIONS = {
+    ErrorType.SPAN_ERROR: "{spans} should be {other}",
+    ErrorType.CONFLATED_ENTITIES: "{spans} should be apart from {other}",
+    ErrorType.EXTRA_MENTION: "{spans}, linked to {other}, is not in the key",
+    ErrorType.EXTRA_ENTITY: "the key has no entity {spans}",
+    ErrorType.DIVIDED_ENTITY: "{spans} should be joined to {other}",
+    ErrorType.MISSING_MENTION: "{spans}, a mention of {other}, was not found",
+    ErrorType.MISSING_ENTITY: "the entity {spans} was not found",
+}
+
+
+class Mistake(NamedTuple):
+    """One error. A mention that the response has, even with the wrong edges, is given by the response's span."""
+
+    type: ErrorType
+    spans: list[Span]
+    # The key's span for a span error, nothing for a whole entity, and else the mention that stands for the cluster.
+    other: Span | None
+
+    def describe(self, document: Document, most: int = 3) -> str:
+        def quoted(span: Span) -> str:
+            return f"“{' '.join(document.text_of(span).split())}”"
+
+        rest = f" and {len(self.spans) - most} more" if len(self.spans) > most else ""
+        spans = ", ".join(map(quoted, self.spans[:most])) + rest
+        return _DESCRIPTIONS[self.type].format(spans=spans, other=self.other and quoted(self.other))
+
+
+def find_mistakes(pair: Pair) -> list[Mistake]:
+    """The errors of one document, in the order of the text."""
+    if pair.document.pronoun_choice:
+        raise InputError(f"{pair.name} is a GAP row, which labels one pronoun; error types need whole entities")
+    words = pair.document.words
+    in_key, in_response = entity_numbers(pair.key).keys(), entity_numbers(pair.response).keys()
+    matches = match_spans(words, in_key - in_response, in_response - in_key)
+    mistakes = [Mistake(ErrorType.SPAN_ERROR, [given], wanted) for given, wanted in matches.items()]
+
+    as_given = {wanted: given for given, wanted in matches.items()}
+    key = [[as_given.get(span, span) for span in cluster] for cluster in pair.key]
+    pronouns = {span for span in in_key | in_response if span.first == span.last and _is_pronoun(words[span.first])}
+    pronouns = (pronouns - matches.keys()) | {given for given, wanted in matches.items() if wanted in pronouns}
+    extra = ErrorType.EXTRA_ENTITY, ErrorType.EXTRA_MENTION, ErrorType.CONFLATED_ENTITIES
+    missing = ErrorType.MISSING_ENTITY, ErrorType.MISSING_MENTION, ErrorType.DIVIDED_ENTITY
+    mistakes += _cut(pair.response, key, pronouns, *extra)
+    mistakes += _cut(key, pair.response, pronouns, *missing)
+    return sorted(mistakes, key=lambda mistake: (mistake.spans, mistake.type))
+
+
+def _cut(
+    clusters: Sequence[Cluster],
+    others: Sequence[Cluster],
+    pronouns: set[Span],
+    entity_error: ErrorType,
+    mention_error: ErrorType,
+    link_error: ErrorType,
+) -> Iterator[Mistake]:
+    entity_of = entity_numbers(others)
+    for cluster in map(sorted, filter(None, clusters)):
+        shared = {span for span in cluster if span in entity_of}
+        # The original rule asks for two unshared mentions, which would let an unshared singleton pass unseen.
+        if not shared or (len(cluster) - len(shared) >= 2 and shared <= pronouns):
+            yield Mistake(entity_error, cluster, None)
+            continue
+        pieces: dict[int | Span, list[Span]] = defaultdict(list)
+        for span in cluster:
+            pieces[entity_of.get(span, span)].append(span)
+        anchor = next((span for span in cluster if span not in pronouns), cluster[0])
+        for piece in pieces.values():
+            if anchor not in piece:
+                yield Mistake(link_error if piece[0] in shared else mention_error, piece, anchor)
+
+
+def _is_pronoun(word: str) -> bool:
+    return is_pronoun(word) or word.lower() in _OTHER_PRONOUNS

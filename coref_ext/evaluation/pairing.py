@@ -1,0 +1,153 @@
+"""Which document of a response answers which document of the key."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress, islice, zip_longest
+
+from coref_ext.document import Cluster, Document, Span
+from coref_ext.errors import DataWarning, InputError
+from coref_ext.formats.ids import ids_after_file
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A document of the key, with both sides' clusters over its words."""
+
+    name: str
+    document: Document
+    key: list[Cluster]
+    response: list[Cluster]
+
+    def without_singletons(self) -> Pair:
+        return replace(self, key=without_singletons(self.key), response=without_singletons(self.response))
+
+
+def without_singletons(clusters: Sequence[Cluster]) -> list[Cluster]:
+    return [cluster for cluster in clusters if len(cluster) > 1]
+
+
+def clusters_of(document: Document) -> list[Cluster]:
+    """The clusters, or for a GAP row the one that its answers make."""
+    if document.clusters is None and (choice := document.pronoun_choice):
+        return [sorted({choice.pronoun, *compress(choice.names, choice.refers)})]
+    return document.clusters or []
+
+
+def document_name(document: Document, index: int) -> str:
+    """The id, or else the place in its file counted from 1."""
+    return f"#{index + 1}" if document.id is None else document.id
+
+
+def pair_documents(
+    keys: Iterable[Document],
+    responses: Iterable[Document],
+    key_source: str = "the key",
+    response_source: str = "the response",
+) -> list[Pair]:
+    """Match documents by id, and in order where they have none. The sources say where each side was read."""
+    keys, responses = list(keys), list(responses)
+    _check_side(keys, key_source)
+    _check_side(responses, response_source)
+    partners = _partners(keys, responses, key_source, response_source)
+    pairs, differences = [], []
+    for index, key in enumerate(keys):
+        name, response = document_name(key, index), responses[partners[index]]
+        clusters = clusters_of(response)
+        if key.words != response.words:
+            # GAP gives characters, not tokens, so a response may cut the same text in its own way.
+            if key.pronoun_choice and _characters(key) == _characters(response):
+                clusters = _onto_words_of(key, response)
+            else:
+                differences.append(_first_difference(name, key, response, response_source))
+        pairs.append(Pair(name, key, clusters_of(key), clusters))
+    if differences:
+        count = f"{len(differences)} of {len(keys)} documents"
+        message = f"{response_source}: words differ from the key's in {count}, first in {differences[0]}"
+        warnings.warn(message, DataWarning, stacklevel=2)
+    return pairs
+
+
+def _check_side(documents: list[Document], source: str) -> None:
+    if not documents:
+        raise InputError("holds no documents", source)
+    for name, count in Counter(document.id for document in documents).items():
+        if name is not None and count > 1:
+            raise InputError(f"document {name} is there {count} times", source)
+    unlabelled = [index for index, each in enumerate(documents) if each.clusters is None and not each.pronoun_choice]
+    if unlabelled:
+        raise InputError(f"no clusters are given for {_listed(documents, unlabelled)}", source)
+
+
+def _partners(keys: list[Document], responses: list[Document], key_source: str, source: str) -> dict[int, int]:
+    """For the index of each key document, the index of its response."""
+    by_id = {response.id: index for index, response in enumerate(responses) if response.id is not None}
+    partners = {index: by_id[key.id] for index, key in enumerate(keys) if key.id in by_id}
+    other_keys = [index for index in range(len(keys)) if index not in partners]
+    other_responses = sorted(set(range(len(responses))) - set(partners.values()))
+    nameless_keys, nameless_responses = _nameless(keys, key_source), _nameless(responses, source)
+    missing, extra = [], []
+    for key, response in zip_longest(other_keys, other_responses):
+        if key is not None and response is not None and (nameless_keys[key] or nameless_responses[response]):
+            partners[key] = response
+            continue
+        if key is not None:
+            missing.append(key)
+        if response is not None:
+            extra.append(response)
+    faults = []
+    if missing:
+        faults.append(f"lacks {_listed(keys, missing)} of {key_source}")
+    if extra:
+        faults.append(f"has {_listed(responses, extra)}, not found in {key_source}")
+    if faults:
+        raise InputError("; ".join(faults), source)
+    return partners
+
+
+def _nameless(documents: list[Document], source: str) -> list[bool]:
+    """Whether each has no id, or only the one that a reader makes from the file's name."""
+    made_up = set(islice(ids_after_file(source), len(documents)))
+    return [document.id is None or document.id in made_up for document in documents]
+
+
+def _listed(documents: list[Document], indices: list[int], most: int = 3) -> str:
+    names = ", ".join(document_name(documents[index], index) for index in indices[:most])
+    rest = f" and {len(indices) - most} more" if len(indices) > most else ""
+    return f"document{'s' * (len(indices) > 1)} {names}{rest}"
+
+
+def _first_difference(name: str, key: Document, response: Document, source: str) -> str:
+    """Describe where the words part. It is an error if their number differs too."""
+    words = enumerate(zip_longest(key.words, response.words))
+    position, (wanted, given) = next((position, both) for position, both in words if both[0] != both[1])
+    given, wanted = ("the end" if word is None else repr(word) for word in (given, wanted))
+    place = f"token {position} is {given} where the key has {wanted}"
+    if len(key.words) != len(response.words):
+        counts = f"{len(response.words)} tokens, but {len(key.words)} in the key"
+        raise InputError(f"document {name} has {counts}; {place}", source)
+    return f"{name}: {place}"
+
+
+def _characters(document: Document) -> str:
+    return "".join("".join(document.words).split())
+
+
+def _onto_words_of(key: Document, response: Document) -> list[Cluster]:
+    """The response's clusters over the key's words, where both have the same characters but for whitespace."""
+    key_words, response_words = (
+        [index for index, word in enumerate(side.words) for character in word if not character.isspace()]
+        for side in (key, response)
+    )
+    first: dict[int, int] = {}
+    last: dict[int, int] = {}
+    for key_word, response_word in zip(key_words, response_words, strict=True):
+        last[response_word] = key_word
+        first.setdefault(response_word, key_word)
+    return [
+        [Span(first[span.first], last[span.last]) for span in cluster if span.first in first and span.last in last]
+        for cluster in clusters_of(response)
+    ]
