@@ -1,0 +1,1 @@
+"""Documents and their entities as one self-contained HTML page."""
