@@ -1,0 +1,1 @@
+"""The `coref-ext` command: one file for each subcommand."""

@@ -1,0 +1,3 @@
+from coref_ext.cli.main import main
+
+main()

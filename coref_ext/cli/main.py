@@ -1,0 +1,33 @@
+"""The entry point. Each command imports its own work when it runs, so that none waits for another's libraries."""
+
+import io
+import sys
+
+from coref_ext.cli.failures import clear_failures
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with clear_failures():
+        import typer
+
+        from coref_ext.cli.compare import compare
+        from coref_ext.cli.convert import convert
+        from coref_ext.cli.errors import errors
+        from coref_ext.cli.score import score
+        from coref_ext.cli.view import view
+
+        app = typer.Typer(
+            help="Score, analyse, convert and view coreference data. A path may be a file, a folder, a glob "
+            "or a corpus name such as coref://ontogum/dev, in any format.",
+            no_args_is_help=True,
+            add_completion=False,
+            rich_markup_mode=None,
+            pretty_exceptions_enable=False,
+            context_settings={"help_option_names": ["-h", "--help"]},
+        )
+        for command in score, errors, compare, convert, view:
+            # Wrapped again, since Typer would end on Ctrl-C or a closed pipe without a word.
+            app.command()(clear_failures()(command))
+        app(prog_name="coref-ext")

@@ -1,0 +1,62 @@
+"""`coref-ext view`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coref_ext.cli.failures import printable
+from coref_ext.cli.inputs import Singletons, read_pairs
+from coref_ext.cli.output import counted
+from coref_ext.errors import CorefError
+
+
+def view(
+    data: Annotated[str, typer.Argument(metavar="IN", help="The documents and clusters to show.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="PAGE", help="The HTML file to write.")],
+    key: Annotated[
+        str | None, typer.Option("--key", metavar="KEY", help="The right clusters: mark IN's errors against them.")
+    ] = None,
+    singletons: Singletons = True,
+) -> None:
+    """Show IN's entities on one self-contained HTML page."""
+    from coref_ext.evaluation.pairing import clusters_of, without_singletons
+    from coref_ext.integrations.html.page import render_documents, render_pairs
+    from coref_ext.resources import read_data
+    from coref_ext.storage import atomic_path
+
+    _check_output(output, [data] if key is None else [data, key])
+    if key is None:
+        documents = list(read_data(data))
+        if not singletons:
+            documents = [replace(each, clusters=without_singletons(clusters_of(each))) for each in documents]
+        page, count = render_documents(documents, _title(data)), len(documents)
+    else:
+        (pairs,) = read_pairs(key, data, singletons=singletons)
+        page, count = render_pairs(pairs, f"{_title(data)} against {_title(key)}"), len(pairs)
+
+    content = page.encode("utf-8", "xmlcharrefreplace")
+    try:
+        if output.exists() and not output.is_file():  # A pipe or a device is written to, not replaced.
+            output.write_bytes(content)
+        else:
+            with atomic_path(output.resolve()) as partial:
+                partial.write_bytes(content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CorefError(f"cannot write {output}: {error.strerror}") from None
+    typer.echo(printable(f"Wrote {counted(count, 'document')} to {output}"), err=True)
+
+
+def _title(path: str) -> str:
+    """A page gets passed around, so it names no folders."""
+    return path if path.startswith("coref://") else Path(path).name
+
+
+def _check_output(output: Path, inputs: list[str]) -> None:
+    from coref_ext.resources.data import find_source
+
+    if any(find_source(each).includes(output) for each in inputs):
+        raise CorefError(f"{output} is also an input: choose another name for the page")
