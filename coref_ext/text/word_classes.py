@@ -32,7 +32,8 @@ MEDIAL_ADVERBS = word_set(
 ADVERBS = MEDIAL_ADVERBS | word_set(
     """again ago ahead alone anymore anyway anywhere apart aside away earlier enough everywhere forever forth forward
     here however indeed instead later maybe meanwhile nowhere otherwise perhaps please quite somehow somewhere there
-    therefore thus today together tomorrow tonight too twice upstairs downstairs well yesterday"""
+    therefore thus today together tomorrow tonight too twice upstairs downstairs well yesterday halfway
+    nevertheless nonetheless somewhat afterwards afterward abroad upside"""
 )
 INTERJECTIONS = word_set("oh ah uh um yes yeah okay ok hi hello goodbye")
 FUNCTION_WORDS = (
