@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Literal
 
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -26,7 +25,6 @@ def build_engine(
     model: PreTrainedModel,
     layers: Sequence[int],
     precision: Precision,
-    engine: Literal["auto", "torch", "onnx"] = "auto",
     *,
     tokenizer: PreTrainedTokenizerBase | None = None,
 ) -> Engine:
@@ -34,8 +32,6 @@ def build_engine(
 
     `model` is in float32 and in eval mode, and is left as it is. Its `tokenizer` makes int8 more accurate.
     """
-    if engine not in ("auto", "torch"):
-        raise CorefError(f"There is no engine {engine!r}: choose auto or torch.")
     depth = getattr(model.config, "num_hidden_layers", None)
     if not layers or min(layers) < 0 or (depth is not None and max(layers) > depth):
         raise CorefError(f"Cannot take layers {list(layers)} from an encoder whose layers run from 0 to {depth}.")

@@ -1,10 +1,14 @@
 """A linear layer that multiplies 8-bit integers, with oneDNN's kernel for x86 CPUs."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 TINY = 1e-12  # keeps a row or channel of zeros from dividing by zero
+# Adding this to a small float32 rounds it, and leaves the whole number in its lowest byte: faster than a cast.
+ROUNDER = 1.5 * 2**23
 
 
 class Int8Linear(nn.Module):
@@ -21,8 +25,9 @@ class Int8Linear(nn.Module):
     @torch.no_grad()
     def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
         super().__init__()
-        mean = sample.mean(0)
-        smoothing = (_floored(sample.std(0)) / _floored(linear.weight.square().mean(0).sqrt())).sqrt()
+        mean, spread = sample.mean(0), sample.std(0)
+        spread += 0.3 * spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
+        smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
         self._input_scale = 1 / smoothing
         self._input_shift = -mean / smoothing
         self._bias = linear(mean)
@@ -31,25 +36,34 @@ class Int8Linear(nn.Module):
         smoothed = (sample - mean) / smoothing
         below, above = -smoothed.amin(1).median(), smoothed.amax(1).median()
         self._zero = int((255 * below / (below + above + TINY)).nan_to_num().clamp(16, 239))
+        self._rounding_shift = torch.full_like(mean, ROUNDER + self._zero)
 
         weight, self._weight_steps = round_weights(linear.weight * smoothing)
         self._weight_zeros = torch.zeros_like(self._weight_steps, dtype=torch.long)
         self._packed_weight = torch.ops.onednn.qlinear_prepack(weight, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        # (pieces, inputs)
+        # Each tensor has one row for each piece.
         smoothed = torch.addcmul(self._input_shift, inputs.flatten(0, -2), self._input_scale)
-        # (pieces, 1). Two reductions are faster than `aminmax`.
+        # Two reductions are faster than `aminmax`.
         steps = torch.maximum(smoothed.amax(1, True) / (255 - self._zero), smoothed.amin(1, True) / -self._zero)
-        # A cast truncates, hence the half. Only the way through int16 is vectorised.
-        rounded = smoothed.div_(steps.clamp_(min=TINY)).add_(self._zero + 0.5).to(torch.int16).to(torch.uint8)
-        # (pieces, outputs)
+        torch.addcmul(self._rounding_shift, smoothed, 1 / steps.clamp_(min=TINY), out=smoothed)
+        rounded = smoothed.view(torch.int32).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, self._zero),
             *(self._packed_weight, self._weight_steps, self._weight_zeros),
             *(None, 1.0, 0, torch.float32, "none", [], ""),  # no bias, float output, no activation
         )
         return torch.addcmul(self._bias, products, steps, out=products).unflatten(0, inputs.shape[:-1])
+
+    # oneDNN's packed tensors can be neither copied nor pickled, and their layout depends on the CPU.
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_packed_weight": self._packed_weight.to_dense().T.contiguous()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(
+            {**state, "_packed_weight": torch.ops.onednn.qlinear_prepack(state["_packed_weight"], None)}
+        )
 
 
 def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -62,8 +76,3 @@ def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
     neighbour_sums = even[:, 0::2] + even[:, 1::2]
     steps = torch.maximum(weight.abs().amax(1), neighbour_sums.abs().amax(1)).clamp(min=TINY) / 127
     return (weight / steps[:, None]).round_().to(torch.int8), steps
-
-
-def _floored(sizes: Tensor) -> Tensor:
-    """A channel that is quiet in a short sample may not stay so: trust the sample only so far."""
-    return sizes + 0.3 * sizes.mean() + TINY
