@@ -1,3 +1,10 @@
 """Importing this module registers our classes. AllenNLP does so by itself, as a default plugin."""
 
 import allennlp_models.coref  # noqa: F401
+
+import coref_ext.dataset_readers.loader
+import coref_ext.dataset_readers.reader
+import coref_ext.models.resolver
+import coref_ext.modules.highway_lstm
+import coref_ext.modules.word_vectors
+import coref_ext.training.checkpointer  # noqa: F401

@@ -49,6 +49,7 @@ AFTER_IMPORT = {
     "allennlp.common.plugins": "plugins:make_us_a_default",
     "allennlp.common.push_to_hf": "files:refuse_push",
     "allennlp.data.tokenizers.pretrained_transformer_tokenizer": "pretrained:mend_tokenizer",
+    "allennlp.models.archival": "archives:store_without_compression",
     "allennlp.modules.token_embedders.pretrained_transformer_embedder": "pretrained:mend_embedder",
     "allennlp.nn.parallel.ddp_accelerator": "training:use_current_amp",
     "allennlp.nn.util": "training:accept_bfloat16",

@@ -1,0 +1,1 @@
+"""From files to instances, and from instances to batches."""

@@ -1,0 +1,107 @@
+"""The registered data loader: fresh training windows each epoch, and the same number of batches on every worker."""
+
+import random
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Document
+
+
+def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]:
+    """(start, stop) of at most `size` words about `centre`, in whole sentences unless the one at `centre` is too long."""
+    bounds = document.sentence_bounds
+    start = max(0, min(round(centre - size / 2), bounds[-1] - size))
+    first = bounds[bisect_left(bounds, start)]
+    last = bounds[bisect_right(bounds, first + size) - 1]
+    return (first, last) if first <= centre < last else (start, start + size)
+
+
+@DataLoader.register("coref_ext")
+class CorefLoader(DataLoader):
+    """Batches of whole documents or, with `window_words`, of windows: one for each such stretch of a document.
+
+    An epoch depends only on `seed` and its number, so a recovered run sees what an unbroken one would, and workers
+    agree on how to share it.
+    """
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        batch_size: int = 1,
+        shuffle: bool = False,
+        window_words: int | None = None,
+        hide_speakers: float = 0.0,
+        hide_genre: float = 0.0,
+        seed: int = 0,
+    ) -> None:
+        if batch_size < 1 or (window_words is not None and window_words < 1):
+            raise ConfigurationError("batch_size and window_words must be at least 1")
+        self.batch_size = batch_size
+        self.shuffle = shuffle
+        self.window_words = window_words
+        self.hide_speakers = hide_speakers
+        self.hide_genre = hide_genre
+        self.seed = seed
+        self._epoch = 0
+        # Every worker reads everything: sharing out documents would give them unequal numbers of windows.
+        distributed = reader.get_distributed_info()
+        self._rank, self._workers = (distributed.global_rank, distributed.world_size) if distributed else (0, 1)
+        reader._set_distributed_info(None)
+        try:
+            self._instances = list(reader.read(data_path))
+        finally:
+            reader._set_distributed_info(distributed)
+        self._passages: list[Passage] = [instance["passages"].passage for instance in self._instances]
+        for number, passage in enumerate(self._passages, start=1):
+            if passage.document.clusters is None:
+                name = passage.document.id or f"number {number}"
+                raise ConfigurationError(f"{data_path}: document {name} has no gold `clusters` to train or evaluate on")
+
+    def __len__(self) -> int:
+        return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * self._workers))
+
+    def __iter__(self) -> Iterator[dict[str, list[Passage]]]:
+        chance = random.Random(f"{self.seed}/{self._epoch}")
+        self._epoch += 1
+        windows = [window for passage in self._passages for window in self._windows(passage, chance)]
+        if self.shuffle:
+            chance.shuffle(windows)
+        mine = windows[self._rank :: self._workers]
+        for start in range(0, len(self) * self.batch_size, self.batch_size):
+            # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
+            yield {"passages": mine[start : start + self.batch_size] or [Passage(Document([], clusters=[]))]}
+
+    def _window_count(self, passage: Passage) -> int:
+        return max(1, ceil(len(passage.document.words) / self.window_words)) if self.window_words else 1
+
+    def _windows(self, passage: Passage, chance: random.Random) -> Iterator[Passage]:
+        whole, count = passage.document, self._window_count(passage)
+        for number in range(count):
+            window = passage
+            if self.window_words and count > 1:
+                centre = (number + chance.random()) * len(whole.words) / count
+                start, stop = draw_window(whole, centre, self.window_words)
+                window = replace(passage.excerpt(start, stop), cut_from=(whole, start))
+            if chance.random() < self.hide_speakers:
+                window = replace(window, document=replace(window.document, speakers=None))
+            if chance.random() < self.hide_genre:
+                window = replace(window, document=replace(window.document, genre=None))
+            yield window
+
+    def iter_instances(self) -> Iterator[Instance]:
+        return iter(self._instances)
+
+    def index_with(self, vocab: Vocabulary) -> None:
+        """The model indexes words itself."""
+
+    def set_target_device(self, device: torch.device) -> None:
+        """The model makes its tensors on its own device."""

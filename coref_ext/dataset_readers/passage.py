@@ -1,0 +1,71 @@
+"""The one field of an instance. Spans, windows and labels become tensors inside the model, a block at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from allennlp.data import Field, Token, TokenIndexer
+from allennlp.data.fields import TextField
+
+from coref_ext.document import Document
+from coref_ext.formats.jsonl import document_to_json
+from coref_ext.dataset_readers.spelling import for_encoder
+
+GENRES = "genres"  # the vocabulary's namespace
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A document, or a run of words cut from one."""
+
+    document: Document
+    token_indexers: dict[str, TokenIndexer] = field(default_factory=dict, compare=False)
+    # For a training window: the whole document, whose frozen features serve every window, and the first word in it.
+    cut_from: tuple[Document, int] | None = None
+
+    def excerpt(self, start: int, stop: int) -> Passage:
+        return replace(self, document=self.document.excerpt(start, stop), cut_from=None)
+
+    def text_fields(self) -> list[TextField]:
+        """One for each sentence that has words."""
+        sentences = filter(None, self.document.sentences)
+        return [TextField([Token(for_encoder(word)) for word in words], self.token_indexers) for words in sentences]
+
+    def to_json(self) -> dict[str, Any]:
+        return document_to_json(self.document)
+
+
+class PassageField(Field):
+    __slots__ = ["passage"]
+
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+
+    def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        if self.passage.document.genre:
+            counter[GENRES][self.passage.document.genre] += 1
+        if self.passage.token_indexers:
+            for sentence in self.passage.text_fields():
+                sentence.count_vocab_items(counter)
+
+    def get_padding_lengths(self) -> dict[str, int]:
+        return {}
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Passage:
+        return self.passage
+
+    def batch_tensors(self, tensor_list: list[Passage]) -> list[Passage]:
+        return tensor_list
+
+    def empty_field(self) -> PassageField:
+        return PassageField(Passage(Document([], clusters=[])))
+
+    def human_readable_repr(self) -> dict[str, Any]:
+        return self.passage.to_json()
+
+    def __len__(self) -> int:
+        return len(self.passage.document.words)
+
+    def __str__(self) -> str:
+        return f"PassageField of {len(self)} words"

@@ -1,0 +1,34 @@
+"""The registered reader, for every format."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from allennlp.data import DatasetReader, Instance, TokenIndexer
+
+from coref_ext.dataset_readers.passage import Passage, PassageField
+from coref_ext.document import Document
+from coref_ext.resources import read_data
+from coref_ext.text.tokenize import with_sentences
+
+
+@DatasetReader.register("coref_ext")
+class CorefReader(DatasetReader):
+    """One instance for each whole document of a file, a folder, a glob or a `coref://` corpus."""
+
+    def __init__(
+        self, token_indexers: dict[str, TokenIndexer] | None = None, keep_singletons: bool = True, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.token_indexers = token_indexers or {}
+        self.keep_singletons = keep_singletons
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        return map(self.text_to_instance, read_data(file_path))
+
+    def text_to_instance(self, document: Document | list[list[str]]) -> Instance:
+        if not isinstance(document, Document):
+            document = Document(document)
+        if document.clusters and not self.keep_singletons:
+            document = replace(document, clusters=[cluster for cluster in document.clusters if len(cluster) > 1])
+        return Instance({"passages": PassageField(Passage(with_sentences(document), self.token_indexers))})

@@ -1,0 +1,51 @@
+"""The arcs that a tree may use, and the pairs of them that may be siblings."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+
+class Arcs(NamedTuple):
+    """A arcs, sorted by head and then by child, so that a head's possible children stand side by side."""
+
+    head: np.ndarray  # (A,)
+    child: np.ndarray  # (A,)
+    column: np.ndarray  # (A,) where the head stands among the child's K candidates
+    head_start: np.ndarray  # (M + 1,) head h has arcs head_start[h] up to head_start[h + 1]
+    pair_offset: np.ndarray  # (A,) arc a with an earlier arc b of its head is pair pair_offset[a] + b
+
+    @classmethod
+    def among(cls, antecedents: np.ndarray, allowed: np.ndarray) -> "Arcs":
+        """The arcs of `antecedents` (M, K) where `allowed` (M, K) holds."""
+        child, column = np.nonzero(allowed)
+        order = np.argsort(antecedents[child, column], kind="stable")
+        child, column = child[order], column[order]
+        head = antecedents[child, column].astype(np.int64)
+        head_start = np.searchsorted(head, np.arange(len(antecedents) + 1))
+        earlier = np.arange(len(head)) - head_start[head]
+        return cls(head, child, column, head_start, np.cumsum(earlier) - earlier - head_start[head])
+
+    def sibling_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every (arc, earlier arc of the same head), in the order of `pair_offset`."""
+        arcs = np.arange(len(self.head))
+        arc = np.repeat(arcs, arcs - self.head_start[self.head])
+        return arc, np.arange(len(arc)) - self.pair_offset[arc]
+
+
+@njit(cache=True)
+def best_siblings(arcs: Arcs, scores: np.ndarray, count: int) -> np.ndarray:
+    """For each arc, the `count` earlier arcs of its head with the best `scores` (A,), padded with -1: (A, count)."""
+    best = np.full((len(scores), count), -1)
+    for arc in range(1, len(scores)):
+        previous = arc - 1
+        if arcs.head[previous] != arcs.head[arc]:
+            continue
+        # The previous arc's list, with that arc itself sorted in.
+        rising = previous
+        for place in range(count):
+            held = best[previous, place]
+            if held < 0 or (rising >= 0 and scores[rising] > scores[held]):
+                held, rising = rising, held
+            best[arc, place] = held
+    return best

@@ -1,0 +1,55 @@
+"""From an antecedent tree to entities, and how sure we are of each mention."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_ext.decoding import ROOT
+
+
+class Links(NamedTuple):
+    """An antecedent tree, with the distribution that it was decoded from."""
+
+    heads: np.ndarray  # (M,)
+    antecedents: np.ndarray  # (M, K)
+    probabilities: np.ndarray  # (M, K); the dummy has the rest
+
+    @classmethod
+    def none(cls) -> "Links":
+        return cls(np.zeros(0, np.int64), np.zeros((0, 1), np.int64), np.zeros((0, 1), np.float32))
+
+    @property
+    def columns(self) -> np.ndarray:
+        """Where each head stands among its span's antecedents, or -1: (M,)."""
+        return np.where(self.heads == ROOT, -1, (self.antecedents == self.heads[:, None]).argmax(axis=1))
+
+
+def first_mentions(heads: np.ndarray) -> np.ndarray:
+    """For each span, the first span of its entity: (M,)."""
+    first = np.where(heads == ROOT, np.arange(len(heads)), heads)
+    while not np.array_equal(first, jumped := first[first]):
+        first = jumped
+    return first
+
+
+def entities(heads: np.ndarray, stands_alone: np.ndarray) -> list[list[int]]:
+    """The spans of each entity, in order. An unlinked span is an entity only where `stands_alone` (M,) holds."""
+    first = first_mentions(heads)
+    members: dict[int, list[int]] = {}
+    for span in np.flatnonzero(stands_alone | (np.bincount(first, minlength=len(first))[first] > 1)).tolist():
+        members.setdefault(first[span], []).append(span)
+    return list(members.values())
+
+
+def confidences(links: Links, mention_probabilities: np.ndarray) -> np.ndarray:
+    """The probability that each span belongs with its entity: (M,).
+
+    A linked span has the mass of its antecedents in that entity. A first mention takes the best of the spans that link
+    to it, and a span that stands alone has its probability of being a mention.
+    """
+    first = first_mentions(links.heads)
+    result = (links.probabilities * (first[links.antecedents] == first[:, None])).sum(axis=1)
+    second = np.flatnonzero(links.heads == first)
+    np.maximum.at(result, first[second], result[second])
+    alone = np.bincount(first, minlength=len(first))[first] == 1
+    return np.where(alone, mention_probabilities, result).clip(0, 1)

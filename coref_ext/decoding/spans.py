@@ -1,0 +1,29 @@
+"""Mention pruning: the best spans that do not cross."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True)
+def best_uncrossed(first: np.ndarray, last: np.ndarray, by_score: np.ndarray, count: int) -> np.ndarray:
+    """The indices, ascending, of up to `count` spans taken in the order `by_score`. Spans may nest, but not cross."""
+    length = last.max() + 1
+    latest_end = np.full(length, -1)  # of the kept spans that start at each word
+    earliest_start = np.full(length, length)  # of the kept spans that end at each word
+    kept = np.empty(count, np.int64)
+    found = 0
+    for span in by_score:
+        if found == count:
+            break
+        start, end = first[span], last[span]
+        crosses = False
+        for word in range(start, end):
+            if latest_end[word + 1] > end or earliest_start[word] < start:
+                crosses = True
+                break
+        if not crosses:
+            kept[found] = span
+            found += 1
+            latest_end[start] = max(latest_end[start], end)
+            earliest_start[end] = min(earliest_start[end], start)
+    return np.sort(kept[:found])

@@ -1,0 +1,59 @@
+"""From scores to an antecedent tree. Scores are (M, K), with -inf where there is no candidate; the root scores 0."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from coref_ext.decoding import ROOT
+from coref_ext.decoding.arcs import Arcs
+from coref_ext.decoding.eisner import eisner
+from coref_ext.decoding.hill_climbing import climb
+
+Start = Literal["eisner", "greedy", "best"]
+# (arcs, arc (N,), an earlier arc of the same head (N,)) -> what each pair adds to the tree's score (N,)
+PairScorer = Callable[[Arcs, np.ndarray, np.ndarray], np.ndarray]
+
+
+def greedy_tree(antecedents: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each span's best antecedent. Heads precede children, so this is the first-order maximum spanning tree."""
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    return np.where(scores[rows, best] > 0, antecedents[rows, best], ROOT)
+
+
+def second_order_tree(
+    antecedents: np.ndarray,
+    scores: np.ndarray,
+    arc_weight: float,
+    score_pairs: PairScorer,
+    start: Start = "eisner",
+    margin: float | None = None,
+) -> np.ndarray:
+    """A tree that no change of one head improves (GNNCR eq. 14).
+
+    Only arcs within `margin` of their span's best choice take part, and only their pairs are ever scored.
+    """
+    allowed = np.isfinite(scores)
+    if margin is not None:
+        allowed &= scores >= scores.max(axis=1, keepdims=True, initial=0.0) - margin
+    arcs = Arcs.among(antecedents, allowed)
+    arc_scores = arc_weight * scores[arcs.child, arcs.column].astype(np.float64)
+    pair_scores = score_pairs(arcs, *arcs.sibling_pairs()).astype(np.float64)
+
+    starts = []
+    if start != "greedy":
+        starts.append(eisner(arcs, arc_scores, pair_scores))
+    if start != "eisner":
+        chosen = np.full(len(scores), -1)
+        taken = np.flatnonzero(greedy_tree(antecedents, scores)[arcs.child] == arcs.head)
+        chosen[arcs.child[taken]] = taken
+        starts.append(chosen)
+
+    def tree_score(chosen: np.ndarray) -> float:
+        used = np.sort(chosen[chosen >= 0])
+        siblings = arcs.head[used[1:]] == arcs.head[used[:-1]]
+        return arc_scores[used].sum() + pair_scores[arcs.pair_offset[used[1:][siblings]] + used[:-1][siblings]].sum()
+
+    by_child = np.argsort(arcs.child, kind="stable")
+    best = max((climb(arcs, by_child, arc_scores, pair_scores, chosen) for chosen in starts), key=tree_score)
+    return np.append(arcs.head, ROOT)[best]

@@ -1,0 +1,1 @@
+"""The registered model, and what it reports."""

@@ -1,0 +1,221 @@
+"""The one model. Each system of the papers is a choice of its parts."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.common import Lazy, Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.nn import InitializerApplicator
+from more_itertools import constrained_batches
+from torch import Tensor
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.decoding.clusters import Links, confidences, entities
+from coref_ext.document import Document, Span
+from coref_ext.engines.precision import Precision, autocast, choose_precision
+from coref_ext.errors import CorefError
+from coref_ext.models.blocks import Blocks
+from coref_ext.models.validation import ValidationScores
+from coref_ext.modules import losses
+from coref_ext.modules.antecedent_graph import AntecedentGraph
+from coref_ext.modules.antecedent_pruners import AntecedentPruner
+from coref_ext.modules.antecedent_scorer import AntecedentScorer
+from coref_ext.modules.decoders import Decoder, GreedyDecoder
+from coref_ext.modules.mention_detector import MentionDetector
+from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.pretrained import weights_will_follow
+from coref_ext.modules.refiners import Refiner
+from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.modules.tensors import with_dummy
+from coref_ext.modules.word_encoder import WordEncoder, WordVectors
+
+ENCODED_TOGETHER = 16_384  # words
+OUTPUT_KEYS = ("document", "clusters", "confidences", "top_spans", "antecedent_indices", "predicted_antecedents")
+
+
+@Model.register("coref_ext")
+class CorefResolver(Model):
+    """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → clusters"""
+
+    default_predictor = "coref_ext"
+    reduces_metrics_once = True  # see coref_ext.compat.training
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        word_encoder: WordEncoder,
+        mention_detector: Lazy[MentionDetector],
+        antecedent_pruner: Lazy[AntecedentPruner],
+        antecedent_scorer: Lazy[AntecedentScorer] | None = None,
+        refiner: Lazy[Refiner] | None = None,
+        sibling_scorer: Lazy[SiblingScorer] | None = None,
+        decoder: Decoder | None = None,
+        sibling_loss_weight: float = 0.001,
+        max_training_siblings: int | None = 10,
+        mention_loss_weight: float = 0.0,
+        singleton_threshold: float | None = None,
+        blocks: Blocks | None = None,
+        precision: Precision = "auto",
+        initializer: InitializerApplicator | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.word_encoder = word_encoder
+        self.mention_detector = mention_detector.construct(
+            context_dim=word_encoder.context_dim, head_dim=word_encoder.head_dim
+        )
+        span_dim = self.mention_detector.get_output_dim()
+        self.antecedent_pruner = antecedent_pruner.construct(span_dim=span_dim)
+        self.antecedent_scorer, self.refiner, self.sibling_scorer = (
+            part and part.construct(span_dim=span_dim) for part in (antecedent_scorer, refiner, sibling_scorer)
+        )
+        self.decoder = decoder or GreedyDecoder()
+        if self.decoder.needs_siblings and self.sibling_scorer is None:
+            raise ConfigurationError("a second-order decoder needs a sibling_scorer")
+        self.sibling_loss_weight = sibling_loss_weight
+        self.max_training_siblings = max_training_siblings
+        self.mention_loss_weight = mention_loss_weight
+        self.singleton_threshold = singleton_threshold
+        self.blocks = blocks or Blocks()
+        self.run_in(precision)
+        self._validation = ValidationScores()
+        if initializer is not None:
+            initializer(self)
+
+    def run_in(self, precision: Precision) -> None:
+        """Choose how the model computes from now on. "float32" is exact."""
+        self.precision = precision
+        if self.word_encoder.transformer is not None:
+            self.word_encoder.transformer.run_in(precision)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.mention_detector.parameters()).device
+
+    def forward(self, passages: list[Passage]) -> dict[str, Any]:
+        """`loss` where documents have gold clusters and, unless training, each of `OUTPUT_KEYS` for each document."""
+        for passage in passages:
+            self.blocks.check(passage.document)
+        blocks = [self.blocks.split(passage) for passage in passages]
+        encoded = self._encode([block for own in blocks for _, block in own])
+        results, loss_terms = [], []
+        with self._mixed_precision():
+            for passage, own in zip(passages, blocks, strict=True):
+                document, terms = passage.document, []
+                found = [(start, self._find_mentions(block.document, next(encoded), terms)) for start, block in own]
+                results.append(self._resolve(document, found, terms))
+                if terms and self.training and not sum(terms).isfinite():
+                    raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
+                loss_terms += terms
+        output: dict[str, Any] = {} if self.training else {key: [one[key] for one in results] for key in OUTPUT_KEYS}
+        if any(passage.document.clusters is not None for passage in passages):
+            output["loss"] = self._total(loss_terms)
+        return output
+
+    def score_antecedents(self, mentions: Mentions) -> AntecedentGraph:
+        """Prune, refine and score: s(i, j) of Lee eq. 10, from the refined vectors."""
+        candidates = self.antecedent_pruner(mentions)
+
+        def score(vectors: Tensor) -> Tensor:
+            return candidates.scores + fine_score(vectors, mentions.indices, candidates.indices)
+
+        def score_any(spans: Tensor, earlier: Tensor) -> Tensor:
+            coarse = self.antecedent_pruner.score(mentions, spans, earlier[:, None])
+            return (coarse + fine_score(refined, spans, earlier[:, None])).squeeze(1)
+
+        def fine_score(vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor | float:
+            scorer = self.antecedent_scorer
+            return 0.0 if scorer is None else scorer(mentions, vectors, spans, antecedents)
+
+        refined = mentions.vectors if self.refiner is None else self.refiner(mentions.vectors, candidates.indices, score)
+        return AntecedentGraph(mentions, refined, candidates.indices, score(refined), score_any)
+
+    def _encode(self, blocks: list[Passage]) -> Iterator[WordVectors]:
+        """Lazily, so that a book's word vectors are never all in memory."""
+        for group in constrained_batches(
+            blocks, ENCODED_TOGETHER, get_len=lambda block: len(block.document.words), strict=False
+        ):
+            yield from self.word_encoder(group)
+
+    def _find_mentions(self, block: Document, words: WordVectors, loss_terms: list[Tensor]) -> Mentions:
+        mentions, considered = self.mention_detector(block, words)
+        if block.clusters is not None and self.mention_loss_weight:
+            loss_terms.append(self.mention_loss_weight * losses.mention_loss(considered, block.clusters))
+        return mentions
+
+    def _resolve(self, document: Document, found: list[tuple[int, Mentions]], loss_terms: list[Tensor]) -> dict:
+        sizes = [len(mentions) for _, mentions in found]
+        if not any(sizes):
+            return self._result(document, np.zeros((0, 2), np.int64), np.zeros(0), Links.none())
+        mentions = Mentions.join(document, found)
+        gold = None if document.clusters is None else losses.gold_entities(mentions.spans, document.clusters)
+
+        def link(among: Mentions, recalled: int) -> Links:
+            graph = self.score_antecedents(among)
+            if gold is not None:
+                loss_terms.append(self._link_loss(graph, gold[among.ranks])[recalled:].sum())
+            return self._decode(graph)
+
+        if self.training and len(sizes) == 1:  # nothing needs the tree
+            if gold is not None:
+                loss_terms.append(self._link_loss(self.score_antecedents(mentions), gold).sum())
+            return {}
+        links = self.blocks.link(mentions, sizes, link)
+        return self._result(document, mentions.spans, mentions.scores.sigmoid().numpy(force=True), links)
+
+    def _link_loss(self, graph: AntecedentGraph, gold: np.ndarray) -> Tensor:
+        """GNNCR eq. 13, for each span."""
+        loss = losses.antecedent_loss(graph, gold)
+        if self.sibling_scorer is None or not self.sibling_loss_weight:
+            return loss
+        siblings = losses.sibling_loss(graph, gold, self.sibling_scorer, self.max_training_siblings)
+        return loss + self.sibling_loss_weight * siblings
+
+    @torch.no_grad()
+    def _decode(self, graph: AntecedentGraph) -> Links:
+        probabilities = with_dummy(graph.scores - self.decoder.link_threshold).softmax(dim=1)[:, 1:]
+        return Links(self.decoder(graph, self.sibling_scorer), graph.arrays[0], probabilities.numpy(force=True))
+
+    def _result(self, document: Document, spans: np.ndarray, is_mention: np.ndarray, links: Links) -> dict[str, Any]:
+        threshold = np.inf if self.singleton_threshold is None else self.singleton_threshold
+        members = entities(links.heads, stands_alone=is_mention > threshold)
+        clusters = [[Span(*span) for span in spans[entity].tolist()] for entity in members]
+        if document.clusters is not None and not self.training:
+            self._validation.add(document.clusters, clusters, spans)
+        confidence = confidences(links, is_mention)
+        values = [spans, links.antecedents, links.columns]
+        return dict(
+            zip(
+                OUTPUT_KEYS,
+                [document.words, clusters, [confidence[entity].tolist() for entity in members]]
+                + [torch.as_tensor(value, device="cpu") for value in values],
+                strict=True,
+            )
+        )
+
+    def _total(self, loss_terms: list[Tensor]) -> Tensor:
+        loss = sum(loss_terms, torch.zeros((), device=self.device))
+        if self.training and (is_distributed() or not loss.requires_grad):
+            # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
+            loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
+        return loss
+
+    def _mixed_precision(self) -> AbstractContextManager:
+        """On a CPU only the transformer gains: the other parts' shapes change with every document."""
+        if self.device.type == "cpu":
+            return nullcontext()
+        return autocast(choose_precision(self.precision, self.device, training=self.training), self.device)
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._validation.report(reset, self.device)
+
+    @classmethod
+    def _load(cls, config: Params, *args: Any, **kwargs: Any) -> Model:
+        with weights_will_follow():
+            return super()._load(config, *args, **kwargs)

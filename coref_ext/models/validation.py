@@ -1,0 +1,43 @@
+"""The figures that validation and `allennlp evaluate` report."""
+
+import numpy as np
+import torch
+import torch.distributed as dist
+from allennlp.common.util import is_distributed
+
+from coref_ext.document import Cluster
+from coref_ext.evaluation.metrics import Tally
+
+REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")
+
+
+class ValidationScores:
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._tally = Tally.empty()
+        self._kept_gold = self._gold = 0
+
+    def add(self, gold: list[Cluster], predicted: list[Cluster], kept_spans: np.ndarray) -> None:
+        self._tally += Tally.of(gold, predicted)
+        mentions = {span for cluster in gold for span in cluster}
+        self._kept_gold += len(mentions.intersection(map(tuple, kept_spans.tolist())))
+        self._gold += len(mentions)
+
+    def report(self, final: bool, device: torch.device) -> dict[str, float]:
+        """The final report sums over workers, once, and starts afresh. Running reports are brief."""
+        totals = np.append(self._tally.counts, [self._kept_gold, self._gold])
+        if final:
+            self.reset()
+            if is_distributed():
+                shared = torch.as_tensor(totals, dtype=torch.float64, device=device)
+                dist.all_reduce(shared)
+                totals = shared.numpy(force=True)
+        tally, kept_gold, gold = Tally(totals[:-2]), *totals[-2:]
+        report = {"conll_f1": tally.conll_f1, "mention_recall": kept_gold / gold if gold else 0.0}
+        if final:
+            scores = tally.scores()
+            for name in REPORTED:
+                report |= {f"{name}_{part}": getattr(scores[name], part) for part in ("precision", "recall", "f1")}
+        return {name: float(value) for name, value in report.items()}

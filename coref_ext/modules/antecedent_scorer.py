@@ -1,0 +1,58 @@
+"""s_a(i, j) = w_a · FFNN_a([g_i, g_j, g_i ∘ g_j, φ(i, j)]): Lee eq. 4, GNNCR eq. 1."""
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor, nn
+
+from coref_ext.modules.feedforward import SplitFeedForward
+from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.pair_features import PairFeature
+from coref_ext.modules.tensors import chunks, take
+
+
+class AntecedentScorer(nn.Module, Registrable):
+    default_implementation = "feedforward"
+
+    def __init__(
+        self,
+        span_dim: int,
+        hidden_dims: list[int],
+        features: list[PairFeature] | None = None,
+        feature_dim: int = 20,
+        dropout: float = 0.2,
+    ) -> None:
+        super().__init__()
+        self._features = features or []
+        self.embeddings = nn.ModuleList(nn.Embedding(feature.size, feature_dim) for feature in self._features)
+        inputs = {"span": span_dim, "antecedent": span_dim, "product": span_dim}
+        inputs |= {f"feature_{number}": feature_dim for number in range(len(self._features))}
+        self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, mentions: Mentions, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor:
+        """Scores (N, K) for (N,) spans and their (N, K) antecedents, from the current (M, G) `vectors`."""
+        blocks = self.feedforward.blocks
+        span_table, antecedent_table = blocks["span"](vectors), blocks["antecedent"](vectors)  # (M, H)
+        feature_table, feature_rows = self._feature_rows(mentions, spans, antecedents)
+        scores = []
+        for rows in chunks(len(spans), antecedents.size(1) * vectors.size(1), vectors.device):
+            first_layer = blocks["product"](take(vectors, spans[rows])[:, None] * take(vectors, antecedents[rows]))
+            first_layer += take(span_table, spans[rows])[:, None]  # (rows, K, H)
+            first_layer += take(antecedent_table, antecedents[rows])
+            if self._features:
+                one_hot = feature_table.new_zeros(*first_layer.shape[:2], len(feature_table))
+                first_layer += one_hot.scatter_(2, feature_rows[rows], 1.0) @ feature_table
+            scores.append(self.feedforward(first_layer))
+        return torch.cat(scores)
+
+    def _feature_rows(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> tuple[Tensor, Tensor]:
+        """The first layer's term for every value of every feature (values, H), and each pair's rows of it (N, K, F)."""
+        tables = [self.feedforward.bias.new_zeros(0, self.feedforward.width)]
+        rows = [antecedents.new_zeros(*antecedents.shape, 0)]
+        for number, (feature, embedding) in enumerate(zip(self._features, self.embeddings, strict=True)):
+            rows.append(feature(mentions, spans, antecedents)[..., None] + sum(map(len, tables)))
+            tables.append(self.feedforward.blocks[f"feature_{number}"](self.dropout(embedding.weight)).float())
+        return torch.cat(tables), torch.cat(rows, dim=2)
+
+
+AntecedentScorer.register("feedforward")(AntecedentScorer)

@@ -1,0 +1,52 @@
+"""The scoring networks."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from math import sqrt
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from torch import Tensor, nn
+
+from coref_ext.modules.tensors import full_precision, take
+
+
+class SplitFeedForward(nn.Module):
+    """w · FFNN([x1, x2, ...]), with the first layer split into one block for each input.
+
+    W[x1, x2] = W1 x1 + W2 x2, so a block is applied once to each word or span, and pairs and triples only add rows.
+    """
+
+    def __init__(self, input_dims: Mapping[str, int], hidden_dims: Sequence[int], dropout: float) -> None:
+        super().__init__()
+        if not hidden_dims:
+            raise ConfigurationError("hidden_dims needs at least one layer")
+        self.width = hidden_dims[0]
+        self.blocks = nn.ModuleDict({name: nn.Linear(dim, self.width, bias=False) for name, dim in input_dims.items()})
+        bound = 1 / sqrt(sum(input_dims.values()))  # as for one whole layer
+        for weight in self.blocks.parameters():
+            nn.init.uniform_(weight, -bound, bound)
+        self.bias = nn.Parameter(torch.zeros(self.width))
+        self.upper = nn.ModuleList(nn.Linear(below, above) for below, above in pairwise(hidden_dims))
+        self.output = nn.Linear(hidden_dims[-1], 1)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, first_layer: Tensor) -> Tensor:
+        """(..., H), the sum of the blocks' outputs, which this overwrites -> (...) scores in float32."""
+        hidden = self.dropout(first_layer.add_(self.bias).relu_())
+        for layer in self.upper:
+            hidden = self.dropout(layer(hidden).relu_())
+        with full_precision(hidden):
+            return self.output(hidden.float()).squeeze(-1)
+
+
+class Prior(nn.Module):
+    """A learned score for each value of a feature. It passes through an embedding, which learns faster than a scalar."""
+
+    def __init__(self, values: int, dim: int = 20) -> None:
+        super().__init__()
+        self.embedding = nn.Parameter(torch.randn(values, dim))
+        self.weight = nn.Parameter(torch.zeros(dim))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return take((self.embedding * self.weight).sum(dim=1), values)

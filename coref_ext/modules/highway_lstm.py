@@ -1,0 +1,76 @@
+"""The BiLSTM of Lee's implementation: coupled gates, a learned first state, and highways between layers."""
+
+import numpy as np
+import torch
+from allennlp.modules import Seq2SeqEncoder
+from torch import Tensor, nn
+
+from coref_ext.modules.tensors import take
+
+
+class CoupledLstm(nn.Module):
+    """Both directions of one layer. The forget gate is one minus the input gate."""
+
+    def __init__(self, input_dim: int, hidden_dim: int, dropout: float) -> None:
+        super().__init__()
+        weights = torch.empty(2, 3, input_dim + hidden_dim, hidden_dim)  # direction, gate
+        for block in weights.flatten(0, 1):
+            nn.init.orthogonal_(block)
+        weights = torch.cat(weights.unbind(dim=1), dim=2)
+        self.input_weight = nn.Parameter(weights[:, :input_dim].clone())
+        self.state_weight = nn.Parameter(weights[:, input_dim:].clone())
+        self.bias = nn.Parameter(torch.zeros(2, 1, 3 * hidden_dim))
+        self.first_state = nn.Parameter(torch.zeros(2, 1, hidden_dim))
+        self.first_cell = nn.Parameter(torch.zeros(2, 1, hidden_dim))
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, running: list[int]) -> Tensor:
+        """(2, N, D) words, step by step, with `running[t]` sequences still going at step t -> (2, N, hidden)."""
+        state, cell = (first.expand(-1, running[0], -1) for first in (self.first_state, self.first_cell))
+        keep = self.dropout(torch.ones_like(state))  # one mask for all steps
+        states = []
+        for step in torch.baddbmm(self.bias, inputs, self.input_weight).split(running, dim=1):
+            count = step.size(1)
+            gates = torch.baddbmm(step, state[:, :count] * keep[:, :count], self.state_weight).float()
+            write, candidate, show = gates.chunk(3, dim=2)
+            cell = torch.lerp(cell[:, :count], candidate.tanh(), write.sigmoid())
+            state = cell.tanh() * show.sigmoid()
+            states.append(state)
+        return torch.cat(states, dim=1)
+
+
+@Seq2SeqEncoder.register("coref_highway_lstm")
+class HighwayLstm(Seq2SeqEncoder):
+    def __init__(self, input_dim: int, hidden_dim: int = 200, layers: int = 3, dropout: float = 0.4) -> None:
+        super().__init__()
+        self._input_dim, self._output_dim = input_dim, 2 * hidden_dim
+        inputs = [input_dim] + [self._output_dim] * (layers - 1)
+        self.layers = nn.ModuleList(CoupledLstm(dim, hidden_dim, dropout) for dim in inputs)
+        self.highways = nn.ModuleList(nn.Linear(dim, dim) for dim in inputs[1:])
+        self.dropout = nn.Dropout(dropout)
+
+    def get_input_dim(self) -> int:
+        return self._input_dim
+
+    def get_output_dim(self) -> int:
+        return self._output_dim
+
+    def is_bidirectional(self) -> bool:
+        return True
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """(B, L, D), padded on the right -> (B, L, 2 · hidden). Padding costs nothing."""
+        lengths = mask.sum(dim=1).numpy(force=True)
+        longest_first = np.argsort(-lengths, kind="stable")
+        step, rank = np.nonzero(np.arange(lengths.max())[:, None] < lengths[longest_first])
+        ends = np.cumsum(lengths)[longest_first[rank]]
+        order = np.stack([ends - lengths[longest_first[rank]] + step, ends - 1 - step])  # (2, N) words as visited
+        visit, restore = torch.as_tensor(np.stack([order, order.argsort(axis=1)]), device=inputs.device)
+        running = np.bincount(step).tolist()
+
+        words = inputs[mask]  # (N, D)
+        for depth, layer in enumerate(self.layers):
+            directions = layer(take(words, visit), running)
+            output = self.dropout(torch.cat([take(directions[0], restore[0]), take(directions[1], restore[1])], dim=1))
+            words = torch.lerp(words, output, self.highways[depth - 1](output).float().sigmoid()) if depth else output
+        return words.new_zeros(*mask.shape, self._output_dim).masked_scatter(mask[..., None], words)

@@ -1,0 +1,143 @@
+"""φ(i, j): small categorical features of a span and an antecedent."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+from allennlp.data import Vocabulary
+from torch import Tensor
+
+from coref_ext.dataset_readers.passage import GENRES
+from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.tensors import take
+from coref_ext.text.pronouns import is_pronoun
+
+# 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
+BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")
+
+
+class PairFeature(Registrable):
+    """Describes each span once, and then compares descriptions, so that no Python runs for a pair."""
+
+    size: int  # the number of values
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        """Whole numbers for each span: (M, ...)."""
+        raise NotImplementedError
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """The feature's value, from 0 to `size` - 1, for descriptions that broadcast together."""
+        raise NotImplementedError
+
+    def __call__(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> Tensor:
+        """(N,) spans and their (N, K) or (1, K) antecedents -> (N, K) values."""
+        if self not in mentions.traits:
+            mentions.traits[self] = mentions.tensor(self.describe(mentions))
+        traits = mentions.traits[self]
+        return self.compare(take(traits, spans[:, None]), take(traits, antecedents))
+
+
+def _numbered(keys: Iterable[Hashable | None]) -> np.ndarray:
+    """The same number for equal keys, and 0 for None."""
+    numbers: dict[Hashable | None, int] = {None: 0}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+
+
+@PairFeature.register("distance")
+class Distance(PairFeature):
+    """How many kept spans lie from the antecedent to the span, in ten buckets."""
+
+    size = 10
+
+    def __init__(self) -> None:
+        self._buckets: dict[torch.device, Tensor] = {}
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        return mentions.ranks
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        if span.device not in self._buckets:
+            self._buckets[span.device] = torch.as_tensor(BUCKETS, device=span.device)
+        return take(self._buckets[span.device], (span - antecedent).clamp_(0, len(BUCKETS) - 1))
+
+
+@PairFeature.register("sentence_distance")
+class SentenceDistance(Distance):
+    """The same buckets, over sentences."""
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        return np.searchsorted(mentions.document.sentence_bounds, mentions.spans[:, 0], side="right")
+
+
+class Match(PairFeature):
+    """0 where either span's description is 0, else 1 for different descriptions and 2 for the same."""
+
+    size = 3
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        return ((span != 0) & (antecedent != 0)) * (1 + (span == antecedent))
+
+
+@PairFeature.register("speaker")
+class Speaker(Match):
+    """Whether the spans' first words have one speaker: unknown, different or the same."""
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        speakers = mentions.document.speakers
+        return _numbered(speakers[first] if speakers else None for first in mentions.spans[:, 0].tolist())
+
+
+@PairFeature.register("same_text")
+class SameText(Match):
+    """Whether two spans, neither a pronoun, read the same but for case and a possessive ending."""
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        return _numbered(map(self._key, mentions.words))
+
+    def _key(self, words: list[str]) -> str | None:
+        if len(words) == 1 and is_pronoun(words[0]):
+            return None
+        if len(words) > 1 and words[-1] in ("'s", "’s", "'", "’"):
+            words = words[:-1]
+        return " ".join(self._compared(words)).lower()
+
+    def _compared(self, words: list[str]) -> list[str]:
+        return words
+
+
+@PairFeature.register("same_last_word")
+class SameLastWord(SameText):
+    """The same, for the last word alone."""
+
+    def _compared(self, words: list[str]) -> list[str]:
+        return words[-1:]
+
+
+@PairFeature.register("overlap")
+class Overlap(PairFeature):
+    """Whether the spans share a word."""
+
+    size = 2
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        return mentions.spans
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        return (span[..., 0] <= antecedent[..., 1]).long()
+
+
+@PairFeature.register("genre")
+class Genre(PairFeature):
+    """The document's genre. A missing genre, or one not seen in training, is unknown."""
+
+    def __init__(self, vocab: Vocabulary) -> None:
+        self._numbers = dict(vocab.get_token_to_index_vocabulary(GENRES))
+        self._unknown = self._numbers[vocab._oov_token]
+        self.size = len(self._numbers)
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        return np.full(len(mentions), self._numbers.get(mentions.document.genre, self._unknown))
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        return torch.maximum(span, antecedent)

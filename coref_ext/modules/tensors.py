@@ -1,0 +1,33 @@
+"""Small tensor helpers that every part shares."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+# Elements in one intermediate tensor: about a CPU's cache, and enough to fill a GPU.
+CPU_CHUNK = 2**19
+GPU_CHUNK = 2**26
+
+
+def take(table: Tensor, index: Tensor) -> Tensor:
+    """`table[index]`, by the route whose backward pass is quick and repeatable on a CPU."""
+    return table.index_select(0, index.reshape(-1)).view(*index.shape, *table.shape[1:])
+
+
+def chunks(rows: int, row_size: int, device: torch.device) -> Iterator[slice]:
+    """Slices over `rows` that bound the memory of one step. There is always one, even for no rows."""
+    # Autograd keeps every chunk's intermediates, so small chunks would only cost time.
+    small = device.type == "cpu" and not torch.is_grad_enabled()
+    step = max(1, (CPU_CHUNK if small else GPU_CHUNK) // max(1, row_size))
+    return (slice(start, min(start + step, rows)) for start in range(0, max(1, rows), step))
+
+
+def full_precision(tensor: Tensor) -> torch.autocast:
+    """Scores need more digits than mixed precision has."""
+    return torch.autocast(tensor.device.type, enabled=False)
+
+
+def with_dummy(scores: Tensor) -> Tensor:
+    """(M, K) -> (M, 1 + K), with the dummy antecedent's fixed score of 0 first."""
+    return torch.cat([scores.new_zeros(len(scores), 1), scores], dim=1)

@@ -1,0 +1,206 @@
+"""Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+from allennlp.common.checks import ConfigurationError
+from torch import Tensor, nn
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.engines.build import build_engine
+from coref_ext.engines.precision import Precision, autocast, choose_precision
+from coref_ext.modules.feature_cache import FeatureCache, fingerprint
+from coref_ext.modules.pretrained import load_encoder
+from coref_ext.modules.windows import Window, WindowCutter, pack
+
+TRAINING_BATCH_PIECES = 4096
+
+
+class Transformer(nn.Module, Registrable):
+    """One vector for each word. Windows of many passages share a batch; prediction runs on the fastest engine."""
+
+    def __init__(
+        self,
+        model_name: str,
+        window_pieces: int = 256,
+        pooling: Literal["mean", "first"] = "mean",
+        config_overrides: dict[str, Any] | None = None,
+        random_weights: bool = False,
+        gradient_checkpointing: bool = False,
+        serialization_dir: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.encoder, tokenizer = load_encoder(model_name, config_overrides or {}, random_weights, serialization_dir)
+        longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
+        if window_pieces > longest:
+            raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
+        if gradient_checkpointing:
+            self.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+        self.tokenizer = tokenizer
+        self.cut = WindowCutter(tokenizer, window_pieces)
+        self.pooling = pooling
+        self.layers = [self.encoder.config.num_hidden_layers]
+        self.in_training_run = False  # once true, validation too runs as training does
+        self.run_in("auto")
+        self.register_load_state_dict_post_hook(_forget_engine)
+
+    def run_in(self, precision: Precision) -> None:
+        self.precision = precision
+        _forget_engine(self)
+
+    def get_output_dim(self) -> int:
+        return self.encoder.config.hidden_size
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.encoder.parameters()).device
+
+    @property
+    def engine(self) -> Any:
+        """Built when first needed, from the weights as they are then."""
+        if self._engine is None or self._engine_device != self.device:
+            plain = self._plain_encoder().eval()
+            self._engine = build_engine(plain, self.layers, self.precision, tokenizer=self.tokenizer)
+            self._engine_device = self.device
+        return self._engine
+
+    def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
+        """(T, D) for each passage."""
+        if self.training:
+            self.in_training_run = True
+            _forget_engine(self)
+        return self._features(passages)
+
+    def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
+        windows = [self.cut(passage.document) for passage in passages]
+        encoded = iter(self._encode([window for own in windows for window in own]))
+        return [torch.cat(list(islice(encoded, len(own))))[:, 0] for own in windows]
+
+    def _plain_encoder(self) -> Any:
+        """A Hugging Face model that computes what `encoder` does."""
+        return self.encoder
+
+    def _encode(self, windows: Sequence[Window]) -> list[Tensor]:
+        """(words, layers, D) for each window."""
+        live = self.in_training_run or torch.is_grad_enabled()
+        run, budget = (self._run_live, TRAINING_BATCH_PIECES) if live else (self.engine, self.engine.batch_pieces)
+        encoded: dict[int, Tensor] = {}
+        for indices in pack(windows, budget):
+            batch = [windows[index] for index in indices]
+            pieces = np.full((len(batch), len(batch[0].pieces)), self.cut.padding)
+            mask = np.zeros_like(pieces)
+            for row, window in enumerate(batch):
+                pieces[row, : len(window.pieces)], mask[row, : len(window.pieces)] = window.pieces, 1
+            layers = run(*torch.as_tensor(np.stack([pieces, mask]), device=self.device))
+            encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
+        return [encoded[index] for index in range(len(windows))]
+
+    def _run_live(self, pieces: Tensor, mask: Tensor) -> list[Tensor]:
+        with autocast(choose_precision(self.precision, self.device, training=True), self.device):
+            states = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
+        return [states[layer].float() for layer in self.layers]
+
+    def _pool(self, batch: list[Window], states: Tensor) -> tuple[Tensor, ...]:
+        """(B, L, layers, D) pieces -> (words, layers, D) for each window."""
+        counts = [len(window.sizes) for window in batch]
+        sizes = np.concatenate([window.sizes for window in batch])
+        row_starts = np.arange(len(batch)) * states.size(1) + len(self.cut.prefix)
+        first = np.concatenate([np.cumsum([0, *window.sizes[:-1]]) for window in batch]) + np.repeat(row_starts, counts)
+        if self.pooling == "first":
+            sizes = np.ones_like(sizes)
+        offsets = np.cumsum(sizes) - sizes
+        positions = np.arange(sizes.sum()) + np.repeat(first - offsets, sizes)
+        words = nn.functional.embedding_bag(
+            torch.as_tensor(positions, device=self.device),
+            states.flatten(2).flatten(0, 1),
+            torch.as_tensor(offsets, device=self.device),
+            mode="mean",
+        )
+        return words.unflatten(1, states.shape[2:]).split(counts)
+
+
+def _forget_engine(transformer: Transformer, *_: object) -> None:
+    transformer._engine = None
+
+
+@Transformer.register("fine_tuned")
+class FineTunedTransformer(Transformer):
+    """Every weight is trained."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+
+
+@Transformer.register("lora")
+class LoraTransformer(Transformer):
+    """Only a low-rank change to each linear layer is trained."""
+
+    def __init__(self, rank: int = 16, alpha: float = 32, **kwargs: Any) -> None:
+        from peft import LoraConfig, LoraModel  # slow to import, and only this class needs it
+
+        super().__init__(**kwargs)
+        config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear")
+        self.encoder = LoraModel(self.encoder, config, "default")
+
+    def _plain_encoder(self) -> Any:
+        return deepcopy(self.encoder).merge_and_unload()
+
+
+@Transformer.register("frozen")
+class FrozenTransformer(Transformer):
+    """A learned mix of some layers, each normalised. While training, each window is encoded once and cached."""
+
+    def __init__(self, layers: list[int] | None = None, cache_gb: float = 8, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.encoder.requires_grad_(False).eval()
+        states = self.encoder.config.num_hidden_layers + 1
+        layers = layers or [-4, -3, -2, -1]
+        if not all(-states <= layer < states for layer in layers):
+            raise ConfigurationError(f"layers is {layers}, but the encoder has only 0 (embeddings) to {states - 1}")
+        self.layers = [layer % states for layer in layers]
+        self.mix = nn.Parameter(torch.zeros(len(layers))) if len(layers) > 1 else None
+        self.scale = nn.Parameter(torch.ones(()))
+        self.cache_gb = cache_gb
+        self._cache: FeatureCache | None = None
+
+    def train(self, mode: bool = True) -> "FrozenTransformer":
+        super().train(mode)
+        self.encoder.eval()
+        return self
+
+    def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
+        wanted = []  # for each passage: the windows that cover it, and its words among theirs
+        for passage in passages:
+            whole, start = passage.cut_from or (passage.document, 0)
+            stop = start + len(passage.document.words)
+            own = [window for window in self.cut(whole) if start - len(window.sizes) < window.start < stop]
+            wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
+        encoded = iter(self._normalised([window for own, _ in wanted for window in own]))
+        weights = self.scale.expand(1) if self.mix is None else self.scale * self.mix.softmax(dim=0)
+        layers = (torch.cat(list(islice(encoded, len(own))))[words] for own, words in wanted)  # (T, layers, D)
+        return [(features * weights[:, None]).sum(dim=1) for features in layers]
+
+    @torch.no_grad()
+    def _normalised(self, windows: Sequence[Window]) -> list[Tensor]:
+        cache = self._open_cache() if self.in_training_run and self.cache_gb > 0 else None
+        found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
+        missing = [index for index in range(len(windows)) if index not in found]
+        for index, features in zip(missing, self._encode([windows[index] for index in missing]), strict=True):
+            found[index] = nn.functional.layer_norm(features, features.shape[2:])
+            if cache:  # rounded now too, so that a cold cache trains as a warm one does
+                found[index] = found[index].half()
+                cache.put(windows[index], found[index])
+        return [found[index].to(self.device).float() for index in range(len(windows))]
+
+    def _open_cache(self) -> FeatureCache:
+        if self._cache is None:
+            precision = choose_precision(self.precision, self.device, training=True)
+            config = {key: value for key, value in self.encoder.config.to_dict().items() if not key.startswith("_")}
+            settings = (sorted(config.items()), self.layers, self.pooling, precision)
+            self._cache = FeatureCache(fingerprint(self.encoder, *settings), int(self.cache_gb * 1e9))
+        return self._cache

@@ -1,0 +1,67 @@
+"""A document as windows of word pieces, and windows as batches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+from allennlp.common.checks import ConfigurationError
+
+from coref_ext.dataset_readers.spelling import for_encoder
+from coref_ext.document import Document
+from coref_ext.segments import segment
+
+MAX_WORD_PIECES = 16
+# Words that running text writes with no space before them, which is how byte-level encoders have seen them.
+ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
+
+
+class Window(NamedTuple):
+    start: int  # its first word
+    sizes: list[int]  # the pieces in each word
+    pieces: list[int]  # with the encoder's special tokens
+
+
+class WindowCutter:
+    """Cuts documents into windows of at most `max_pieces`, at sentence ends. Every word gets at least one piece."""
+
+    def __init__(self, tokenizer: Any, max_pieces: int) -> None:
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        sample = self._tokenizer.encode("a")
+        inner = [place for place, special in enumerate(sample.special_tokens_mask) if not special]
+        self.prefix, self._suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
+        self.padding = tokenizer.pad_token_id or 0
+        self._unknown = self.padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+        self._room = max_pieces - len(self.prefix) - len(self._suffix)
+        if self._room < MAX_WORD_PIECES:
+            raise ConfigurationError(f"window_pieces must be at least {max_pieces - self._room + MAX_WORD_PIECES}")
+
+    def __call__(self, document: Document) -> list[Window]:
+        pieces_of = self._pieces(document.words)
+        words = [pieces_of[word] for word in document.words]
+        sizes = [len(word) for word in words]
+        return [
+            Window(start, sizes[start:stop], [*self.prefix, *chain.from_iterable(words[start:stop]), *self._suffix])
+            for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
+        ]
+
+    def _pieces(self, words: list[str]) -> dict[str, list[int]]:
+        distinct = list(dict.fromkeys(words))
+        spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in map(for_encoder, distinct)]
+        self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
+        encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
+        return {word: one.ids[:MAX_WORD_PIECES] or [self._unknown] for word, one in zip(distinct, encoded, strict=True)}
+
+
+def pack(windows: Sequence[Window], budget: int) -> Iterator[list[int]]:
+    """The windows' indices in batches of like length, each within `budget` pieces once padded, or of one window."""
+    batch: list[int] = []
+    for index in sorted(range(len(windows)), key=lambda index: -len(windows[index].pieces)):
+        if batch and (len(batch) + 1) * len(windows[batch[0]].pieces) > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

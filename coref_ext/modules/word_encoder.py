@@ -1,0 +1,101 @@
+"""From words to vectors: any concatenation of embedders and a transformer, with a BiLSTM on top or none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from allennlp.common import Lazy, Registrable
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Batch, Instance, Vocabulary
+from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
+from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
+from allennlp.nn.util import move_to_device
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.modules.transformers import Transformer
+
+
+class WordVectors(NamedTuple):
+    context: Tensor  # (T, context_dim) for a span's ends
+    head: Tensor  # (T, head_dim) what head attention averages
+
+
+class WordEncoder(nn.Module, Registrable):
+    """`context_inputs` and `head_inputs` name the embedders, and "transformer", that each side concatenates."""
+
+    default_implementation = "concatenation"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        token_embedders: dict[str, TokenEmbedder] | None = None,
+        transformer: Transformer | None = None,
+        context_inputs: list[str] | None = None,
+        head_inputs: list[str] | None = None,
+        context_layer: Lazy[Seq2SeqEncoder] | None = None,
+        by_sentence: bool = True,
+        dropout: float = 0.5,
+    ) -> None:
+        super().__init__()
+        self._vocab = vocab
+        self.embedders = nn.ModuleDict(
+            {name: BasicTextFieldEmbedder({name: embedder}) for name, embedder in (token_embedders or {}).items()}
+        )
+        self.transformer = transformer
+        dims = {name: embedder.get_output_dim() for name, embedder in (token_embedders or {}).items()}
+        if transformer is not None:
+            dims["transformer"] = transformer.get_output_dim()
+        if not dims:
+            raise ConfigurationError("word_encoder needs a transformer or token_embedders")
+        self.context_inputs, self.head_inputs = context_inputs or sorted(dims), head_inputs or sorted(dims)
+        if unknown := {*self.context_inputs, *self.head_inputs} - set(dims):
+            raise ConfigurationError(f"word_encoder has no input {sorted(unknown)}; it has {sorted(dims)}")
+        self.head_dim = sum(dims[name] for name in self.head_inputs)
+        self.context_dim = sum(dims[name] for name in self.context_inputs)
+        self.context_layer = None
+        if context_layer is not None:
+            self.context_layer = context_layer.construct(input_dim=self.context_dim, input_size=self.context_dim)
+            self.context_dim = self.context_layer.get_output_dim()
+        self.by_sentence = by_sentence
+        self.dropout = nn.Dropout(dropout)
+        self.register_buffer("_here", torch.zeros(0), persistent=False)  # follows the module to its device
+
+    def forward(self, passages: Sequence[Passage]) -> list[WordVectors]:
+        """Vectors for passages that all have words. Only the transformer mixes passages in one batch."""
+        inputs = [self._embed(passage) for passage in passages]
+        if self.transformer is not None:
+            for named, features in zip(inputs, self.transformer(passages), strict=True):
+                named["transformer"] = features
+        return [self._combine(passage, named) for passage, named in zip(passages, inputs, strict=True)]
+
+    def _embed(self, passage: Passage) -> dict[str, Tensor]:
+        """(T, dim) from each embedder, which sees one sentence at a time."""
+        if not self.embedders:
+            return {}
+        if missing := set(self.embedders) - set(passage.token_indexers):
+            raise ConfigurationError(f"dataset_reader.token_indexers lacks {sorted(missing)}, which the model embeds")
+        sentences = Batch([Instance({"text": field}) for field in passage.text_fields()])
+        sentences.index_instances(self._vocab)
+        with torch.device("cpu"):
+            text = move_to_device(sentences.as_tensor_dict()["text"], self._here.device)
+        mask = self._mask([len(sentence["text"]) for sentence in sentences])
+        return {name: embedder({name: text[name]})[mask].float() for name, embedder in self.embedders.items()}
+
+    def _combine(self, passage: Passage, named: dict[str, Tensor]) -> WordVectors:
+        context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
+        if self.head_inputs != self.context_inputs:
+            head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
+        if self.context_layer is not None:
+            lengths = [len(words) for words in passage.document.sentences if words] if self.by_sentence else [len(head)]
+            mask = self._mask(lengths)
+            context = self.context_layer(pad_sequence(list(context.split(lengths)), batch_first=True), mask)[mask]
+        return WordVectors(context.float(), head)
+
+    def _mask(self, lengths: list[int]) -> Tensor:
+        device = self._here.device
+        return torch.arange(max(lengths), device=device) < torch.as_tensor(lengths, device=device)[:, None]
+
+
+WordEncoder.register("concatenation")(WordEncoder)
