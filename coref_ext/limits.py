@@ -2,6 +2,8 @@
 
 MAX_LINE_CHARACTERS = 64_000_000
 MAX_JSON_NESTING = 100
+# Lists and objects on one line: each takes twenty times its length in memory.
+MAX_JSON_BRACKETS = 5_000_000
 MAX_WORD_CHARACTERS = 100_000
 MAX_DOCUMENT_WORDS = 2_000_000
 MAX_DOCUMENT_MENTIONS = 2_000_000

@@ -26,7 +26,7 @@ _UNSPLIT = "meta::sentences"
 
 def comment_of(text: str) -> tuple[str, str]:
     key, _, value = text.strip()[1:].partition("=")
-    return " ".join(key.split()), value.strip()
+    return " ".join(key.strip().split(maxsplit=1)), value.strip()
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
@@ -107,7 +107,8 @@ class _Block:
             self._add_attributes(misc, Span(position, len(self.speakers) - 1), line)
 
     def _add_attributes(self, misc: str, words: Span, line: int) -> None:
-        for key, value in _ATTRIBUTE.findall(f"|{misc}"):
+        for attribute in _ATTRIBUTE.finditer(f"|{misc}"):
+            key, value = attribute.groups()
             if key == "Entity":
                 self._add_mentions(value, words, line)
             elif key in _LINKS:

@@ -75,11 +75,13 @@ def _row(text: str, delimiter: str, header: list[str]) -> dict[str, str]:
 
 
 def _characters(row: dict[str, str], name: str) -> tuple[int, int]:
-    offset, mention = row[f"{name}-offset"].strip(), row[name].strip()
+    offset, mention = row[f"{name}-offset"].strip().removesuffix(".0"), row[name].strip()
+    if not mention:
+        raise InputError(f"'{name}' is empty")
     if not (offset.isdecimal() and len(offset) < 10):
         raise InputError(f"'{name}-offset' must be a whole number, not {shown(offset)}")
     start, end = int(offset), int(offset) + len(mention)
-    if not mention or row["Text"][start:end] != mention:
+    if row["Text"][start:end] != mention:
         raise InputError(f"'{name}' is {shown(mention)}, but the text at {start} is {shown(row['Text'][start:end])}")
     return start, end
 

@@ -74,9 +74,14 @@ def as_speakers(value: object, sentences: list[list[str]]) -> list[str | None] |
 
 
 def _as_pair(value: object, key: str, names: str) -> tuple[int, int]:
-    if not (isinstance(value, list | tuple) and len(value) == 2 and type(value[0]) is type(value[1]) is int):
+    if not (isinstance(value, list | tuple) and len(value) == 2 and _is_whole(value[0]) and _is_whole(value[1])):
         refuse(key, f"{names}, two whole numbers", value)
-    return value[0], value[1]
+    return int(value[0]), int(value[1])
+
+
+def _is_whole(value: object) -> bool:
+    """3.0 counts too, as data frames write it."""
+    return type(value) is int or (isinstance(value, float) and value.is_integer())
 
 
 def as_span(value: object, key: str, words: int) -> Span:

@@ -19,6 +19,8 @@ _FORMS = ("document", "text", "tokens", "sentences", "utterances")
 
 
 def parse_line(text: str) -> object:
+    if text.count("[") + text.count("{") > limits.MAX_JSON_BRACKETS:
+        raise InputError(f"the line has more than the limit of {limits.MAX_JSON_BRACKETS:,} opening brackets")
     too_deep = InputError(f"the JSON is nested deeper than the limit of {limits.MAX_JSON_NESTING} levels")
     try:
         value = json.loads(text, object_pairs_hook=_without_repeated_keys)

@@ -33,7 +33,7 @@ _ENCODINGS = (
 # No decoder yields a lone surrogate, so one can stand for the bytes that it could not decode.
 _UNDECODABLE = "\udcff"
 _MARK_UNDECODABLE = "coref_ext.mark"
-codecs.register_error(_MARK_UNDECODABLE, lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_UNDECODABLE, lambda error: (_UNDECODABLE, error.end))
 
 
 class Line(NamedTuple):

@@ -30,6 +30,7 @@ def test_a_file_saved_by_a_spreadsheet(read, samples, delimiter, quoting):
     [
         ("\t25\t", "\t24\t", 'line 2: \'Pronoun\' is "She", but the text at 24 is " Sh"'),
         ("\t25\t", "\t-1\t", "line 2: 'Pronoun-offset' must be a whole number"),
+        ("\tShe\t", "\t\t", "line 2: 'Pronoun' is empty"),
         ("TRUE", "maybe", "line 2: 'B-coref' must be TRUE or FALSE, not \"maybe\""),
         ("\tTRUE\t-", "", "line 2: the row has 9 columns"),
         ("B-coref", "C", "line 1: .*'B-coref'"),

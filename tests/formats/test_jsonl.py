@@ -62,6 +62,10 @@ def test_the_output_of_e2e_coref_is_read():
         assert document_from_json({**line, "clusters": [[[1, 1]]]}).clusters == [[(1, 1)]]
 
 
+def test_whole_numbers_may_have_a_point():
+    assert json.dumps(document_from_json({"tokens": WORDS, "mentions": [[0.0, 1.0]]}).mentions) == "[[0, 1]]"
+
+
 def test_given_mentions_are_kept_and_gold_is_ignored_on_request():
     line = {"tokens": WORDS, "mentions": [[3, 3], [0, 0], [3, 3]], "clusters": "nonsense"}
     document = document_from_json(line, gold=False)
@@ -104,6 +108,7 @@ def test_a_span_past_the_end_names_the_file_line_and_span(read):
         ('{"tokens": ["a"], "speakers": [["A", "B"]]}', "'speakers[0]' has 2 entries, but its sentence has 1"),
         ('{"tokens": ["a"], "clusters": [[0, 0]]}', "'clusters[0][0]' must be a span [first, last]"),
         ('{"tokens": ["a"], "mentions": [[0, false]]}', "two whole numbers, not [0, false]"),
+        ('{"tokens": ["a"], "mentions": [[0, 0.5]]}', "two whole numbers, not [0, 0.5]"),
         ('{"tokens": ["a"], "mentions": [[-1, 0]]}', "[-1, 0], which lies outside"),
         ('{"tokens": ["a", "b"], "mentions": [[1, 0]]}', "[1, 0], which ends before it starts"),
         ('{"tokens": ["a"], "raw": {"text": "b", "offsets": [[0, 1]]}}', "'raw.offsets[0]' must be the place of"),

@@ -14,6 +14,11 @@ def test_a_book_of_a_million_words_fits_on_a_line(read):
     assert len(book.words) == 1_000_000
 
 
+def test_a_flood_of_lists_is_refused():
+    with pytest.raises(InputError, match="limit of 5,000,000 opening brackets"):
+        parse_line("[" + "[]," * limits.MAX_JSON_BRACKETS + "0]")
+
+
 @pytest.mark.parametrize("depth", [limits.MAX_JSON_NESTING + 1, 1_000_000])
 def test_deep_json_is_refused(depth):
     assert parse_line("[" * limits.MAX_JSON_NESTING + "]" * limits.MAX_JSON_NESTING)
