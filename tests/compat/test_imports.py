@@ -110,6 +110,14 @@ def test_deferred_names_work_when_used():
     assert correlation.get_metric() == pytest.approx(-1)
 
 
+def test_other_stock_models_load_when_asked_for():
+    from allennlp.common.util import import_module_and_submodules
+    from allennlp.models import Model
+
+    import_module_and_submodules("allennlp_models.tagging")  # what --include-package does
+    assert "crf_tagger" in Model.list_available()
+
+
 def test_a_missing_install_step_gives_its_command(monkeypatch):
     compat.require_allennlp()
     monkeypatch.setitem(sys.modules, "allennlp_models", None)

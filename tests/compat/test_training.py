@@ -213,6 +213,7 @@ def validate_on_worker(rank, folder):
     assert len(checkpointer.load_checkpoint().trainer_state["coref_ext"]["random_states"]) == 2
 
 
+@pytest.mark.skipif(torch.cuda.is_available(), reason="autograd cannot be used after a fork beside a GPU")
 def test_two_workers_validate_all_of_three_documents(tmp_path):
     forks = multiprocessing.get_context("fork")  # A spawned worker would spend seconds on imports.
     workers = [forks.Process(target=validate_on_worker, args=(rank, tmp_path), daemon=True) for rank in range(2)]

@@ -19,6 +19,8 @@ from allennlp.training import GradientDescentTrainer
 
 from coref_ext.training.checkpointer import ResumableCheckpointer
 
+pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="autograd cannot be used after a fork beside a GPU")
+
 
 @DatasetReader.register("toy_points")
 class Points(DatasetReader):
@@ -143,7 +145,7 @@ def loaded_before_forking():
     ("stride", "settings"),
     [
         (1, {}),
-        (3, {"moving_average": {"type": "exponential", "decay": 0.5}}),
+        (5, {"moving_average": {"type": "exponential", "decay": 0.5}}),
         (7, {"checkpointer": {"save_every_num_batches": 2}}),
     ],
     ids=["epochs", "moving average", "within epochs"],
