@@ -1,1 +1,16 @@
-"""Coreference resolution for AllenNLP."""
+"""Coreference resolution for AllenNLP. Start with `coref_ext.load(archive).resolve(text)`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from coref_ext.api import Resolver, load
+
+__all__ = ["Resolver", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    """These load torch, which reading and scoring never need."""
+    if name in __all__:
+        return getattr(import_module("coref_ext.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,8 @@
 """The errors that a user can mend. Commands print them as one line, without a traceback."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 
 class CorefError(Exception):
     """A mistake in what the user gave us, rather than a fault of ours."""
@@ -22,3 +25,10 @@ class InputError(CorefError, ValueError):
 
 class DataWarning(UserWarning):
     """Input that was used, though not all of it or not as written."""
+
+
+def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
+    """The message for a misspelt name: the nearest right one, or else all of them."""
+    nearest = get_close_matches(name, known, n=1)
+    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(sorted(known))}"
+    return f"unknown {kind} {name!r}: {advice}"

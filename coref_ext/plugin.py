@@ -7,4 +7,5 @@ import coref_ext.dataset_readers.reader
 import coref_ext.models.resolver
 import coref_ext.modules.highway_lstm
 import coref_ext.modules.word_vectors
+import coref_ext.predictors.predictor
 import coref_ext.training.checkpointer  # noqa: F401

@@ -11,15 +11,15 @@
         rank: 32,
         alpha: 64,
         window_pieces: 320,
-        // Without it, a CPU can use the fused attention kernel.
-        config_overrides: { attention_probs_dropout_prob: 0 },
+        // A short run needs none, and without it a CPU can use the fused attention kernel.
+        config_overrides: { attention_probs_dropout_prob: 0, hidden_dropout_prob: 0 },
       },
       dropout: 0.1,
     },
   },
   trainer+: {
-    num_epochs: 7,
-    optimizer+: { lr: 8e-4, parameter_groups: [[['lora_'], { lr: 5e-4 }]] },
-    learning_rate_scheduler+: { warmup_steps: 100 },
+    num_epochs: 4,
+    optimizer+: { lr: 1e-3, parameter_groups: [[['lora_'], { lr: 5e-4 }]] },
+    learning_rate_scheduler+: { warmup_steps: 60 },
   },
 }

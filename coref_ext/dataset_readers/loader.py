@@ -60,7 +60,7 @@ class CorefLoader(DataLoader):
             self._instances = list(reader.read(data_path))
         finally:
             reader._set_distributed_info(distributed)
-        self._passages: list[Passage] = [instance["passages"].passage for instance in self._instances]
+        self._passages = [Passage.of(instance) for instance in self._instances]
         for number, passage in enumerate(self._passages, start=1):
             if passage.document.clusters is None:
                 name = passage.document.id or f"number {number}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from allennlp.data import Field, Token, TokenIndexer
+from allennlp.data import Field, Instance, Token, TokenIndexer
 from allennlp.data.fields import TextField
 
 from coref_ext.document import Document
@@ -23,6 +23,10 @@ class Passage:
     token_indexers: dict[str, TokenIndexer] = field(default_factory=dict, compare=False)
     # For a training window: the whole document, whose frozen features serve every window, and the first word in it.
     cut_from: tuple[Document, int] | None = None
+
+    @staticmethod
+    def of(instance: Instance) -> Passage:
+        return instance["passages"].passage
 
     def excerpt(self, start: int, stop: int) -> Passage:
         return replace(self, document=self.document.excerpt(start, stop), cut_from=None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import torch
@@ -19,7 +19,7 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.clusters import Links, confidences, entities
 from coref_ext.document import Document, Span
 from coref_ext.engines.precision import Precision, autocast, choose_precision
-from coref_ext.errors import CorefError
+from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.blocks import Blocks
 from coref_ext.models.validation import ValidationScores
 from coref_ext.modules import losses
@@ -36,7 +36,8 @@ from coref_ext.modules.tensors import with_dummy
 from coref_ext.modules.word_encoder import WordEncoder, WordVectors
 
 ENCODED_TOGETHER = 16_384  # words
-OUTPUT_KEYS = ("document", "clusters", "confidences", "top_spans", "antecedent_indices", "predicted_antecedents")
+TREE_KEYS = ("top_spans", "antecedent_indices", "predicted_antecedents")  # as in allennlp-models
+OUTPUT_KEYS = ("document", "clusters", "confidences", *TREE_KEYS)
 
 
 @Model.register("coref_ext")
@@ -90,6 +91,8 @@ class CorefResolver(Model):
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""
+        if precision not in get_args(Precision):
+            raise ConfigurationError(unknown_name("precision", str(precision), get_args(Precision)))
         self.precision = precision
         if self.word_encoder.transformer is not None:
             self.word_encoder.transformer.run_in(precision)
@@ -133,7 +136,9 @@ class CorefResolver(Model):
             scorer = self.antecedent_scorer
             return 0.0 if scorer is None else scorer(mentions, vectors, spans, antecedents)
 
-        refined = mentions.vectors if self.refiner is None else self.refiner(mentions.vectors, candidates.indices, score)
+        refined = (
+            mentions.vectors if self.refiner is None else self.refiner(mentions.vectors, candidates.indices, score)
+        )
         return AntecedentGraph(mentions, refined, candidates.indices, score(refined), score_any)
 
     def _encode(self, blocks: list[Passage]) -> Iterator[WordVectors]:
@@ -189,15 +194,13 @@ class CorefResolver(Model):
         if document.clusters is not None and not self.training:
             self._validation.add(document.clusters, clusters, spans)
         confidence = confidences(links, is_mention)
-        values = [spans, links.antecedents, links.columns]
-        return dict(
-            zip(
-                OUTPUT_KEYS,
-                [document.words, clusters, [confidence[entity].tolist() for entity in members]]
-                + [torch.as_tensor(value, device="cpu") for value in values],
-                strict=True,
-            )
-        )
+        tree = zip(TREE_KEYS, (spans, links.antecedents, links.columns), strict=True)
+        return {
+            "document": document.words,
+            "clusters": clusters,
+            "confidences": [confidence[entity].tolist() for entity in members],
+            **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
+        }
 
     def _total(self, loss_terms: list[Tensor]) -> Tensor:
         loss = sum(loss_terms, torch.zeros((), device=self.device))

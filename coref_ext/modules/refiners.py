@@ -88,7 +88,9 @@ class GraphRefiner(Refiner):
         if self.edges != "soft":  # eqs. 7 and 8; a tie goes to the span itself
             ranked = logits.masked_fill(itself, torch.finfo(logits.dtype).tiny)
             best = ranked.topk(min(self.top_k, size), dim=1).indices
-            return logits.masked_fill(itself, 0.0).masked_fill(
-                ~torch.zeros_like(itself).scatter_(1, best, True), -torch.inf
-            ).softmax(dim=1)
+            return (
+                logits.masked_fill(itself, 0.0)
+                .masked_fill(~torch.zeros_like(itself).scatter_(1, best, True), -torch.inf)
+                .softmax(dim=1)
+            )
         return logits.masked_fill(itself, 0.0).softmax(dim=1)  # eq. 6

@@ -36,7 +36,9 @@ class FeedForwardSiblings(SiblingScorer):
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
         tables = {name: block(graph.vectors) for name, block in self.feedforward.blocks.items()}  # each (M, H)
-        span, head, sibling = graph.mentions.tensor(np.stack([arcs.child[arc], arcs.head[arc], arcs.child[sibling_arc]]))
+        span, head, sibling = graph.mentions.tensor(
+            np.stack([arcs.child[arc], arcs.head[arc], arcs.child[sibling_arc]])
+        )
         scores = []
         for rows in chunks(len(arc), self.feedforward.width, span.device):
             first_layer = take(tables["span"], span[rows]) + take(tables["head"], head[rows])

@@ -1,0 +1,47 @@
+"""`allennlp predict-shards`: `predict` on a Dask cluster, into a folder of shards."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from allennlp.commands.subcommand import Subcommand
+
+from coref_ext.commands.common import log_only_warnings, predictor_arguments, users_mistakes
+from coref_ext.errors import CorefError
+from coref_ext.formats.lines import open_lines
+from coref_ext.integrations.dask_shards import ModelSpec, connect, digest_of, predict_shards
+
+
+@Subcommand.register("predict-shards")
+class PredictShards(Subcommand):
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser = parser.add_parser(self.name, description=__doc__, help="Resolve JSON lines on a Dask cluster.")
+        add = subparser.add_argument
+        add("archive_file", type=Path, help="the archive, at a path that every worker can read")
+        add("input_file", help="JSON lines, or - for standard input")
+        add("output_folder", type=Path, help="where the shards go; finished ones are skipped")
+        add("--scheduler", help="a Dask scheduler's address (default = a cluster on this machine)")
+        add("--workers", type=int, default=min(4, os.cpu_count() or 1), help="processes of the local cluster")
+        add("--shard-batches", type=int, default=16, help="batches of about 8,000 words in a shard")
+        add("--cuda-device", type=int, help="each worker's GPU, or -1 for the CPU (default = a GPU if it has one)")
+        add("-o", "--overrides", default="", help="as for predict")
+        add("--predictor-args", default="", help="as for predict")
+        subparser.set_defaults(func=_predict_shards)
+        return subparser
+
+
+def _predict_shards(args: argparse.Namespace) -> None:
+    log_only_warnings()
+    with users_mistakes():
+        if args.workers < 1 or args.shard_batches < 1:
+            raise CorefError("--workers and --shard-batches must be at least 1")
+        arguments = json.dumps(predictor_arguments(args.predictor_args), sort_keys=True)
+        archive = args.archive_file.absolute()
+        model = ModelSpec(str(archive), digest_of(archive), args.cuda_device, args.overrides, arguments)
+        with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
+            totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches)
+        print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)
+        if totals.bad_lines:
+            raise CorefError(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")

@@ -1,0 +1,1 @@
+"""spaCy, Dask and the HTML view."""

@@ -1,0 +1,141 @@
+"""Prediction on a Dask cluster. This process reads lines and writes shards; the workers need only the archive."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from more_itertools import chunked
+
+from coref_ext.errors import CorefError
+from coref_ext.formats.jsonl import parse_line
+from coref_ext.formats.lines import Line
+from coref_ext.predictors.batching import line_batches
+from coref_ext.storage import atomic_path
+
+SHARD_NAME = re.compile(r"part-(\d+)-[0-9a-f]{12}\.jsonl")
+_one_at_a_time = threading.Lock()  # a worker's threads share one model
+
+
+class ModelSpec(NamedTuple):
+    """All that a worker needs to load the predictor."""
+
+    archive: str
+    digest: str  # of the archive's content
+    cuda_device: int | None
+    overrides: str
+    arguments: str  # JSON
+
+
+class Totals(NamedTuple):
+    shards: int = 0
+    skipped: int = 0
+    bad_lines: int = 0
+
+
+def digest_of(archive: Path) -> str:
+    with archive.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def connect(scheduler: str | None, workers: int) -> Iterator[Any]:
+    """A client of the scheduler at that address, or else of a local cluster that only this machine can reach."""
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise CorefError("this needs Dask: pip install 'dask[distributed]'") from None
+    with ExitStack() as stack:
+        cluster = scheduler or stack.enter_context(
+            LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                # Without a dashboard the scheduler still serves its health pages, by default on every interface.
+                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                memory_limit=0,
+            )
+        )
+        yield stack.enter_context(Client(cluster))
+
+
+def predict_shards(client: Any, model: ModelSpec, lines: Iterable[Line], folder: Path, shard_batches: int) -> Totals:
+    """Write what `allennlp predict` would, as `part-NUMBER-DIGEST.jsonl` files. Shards that are there are skipped."""
+    from distributed import KilledWorker, wait
+
+    folder.mkdir(parents=True, exist_ok=True)
+    earlier = {int(match[1]): path for path in folder.iterdir() if (match := SHARD_NAME.fullmatch(path.name))}
+    running: dict[Any, Path] = {}
+    shards = skipped = bad_lines = 0
+
+    def write_finished() -> int:
+        bad = 0
+        for future in wait(list(running), return_when="FIRST_COMPLETED").done:
+            path = running.pop(future)
+            try:
+                content = future.result()
+            except KilledWorker:
+                raise CorefError(f"{path.name} killed each worker that tried it: do they lack memory?") from None
+            with atomic_path(path) as partial:
+                partial.write_bytes(content)
+            bad += _count_errors(content)
+        return bad
+
+    # Shards hold whole batches, cut as a single process cuts them, so even the rounding is the same.
+    for number, batches in enumerate(chunked(line_batches(lines), shard_batches)):
+        identity = repr((model.digest, model.overrides, model.arguments, batches)).encode()
+        path = folder / f"part-{number:06}-{hashlib.sha256(identity).hexdigest()[:12]}.jsonl"
+        found = earlier.pop(number, None)
+        shards += 1
+        if found == path:
+            skipped += 1
+            bad_lines += _count_errors(path.read_bytes())
+        elif found is not None:
+            raise _foreign(found)
+        else:
+            running[client.submit(_predict_shard, _Task(model, batches), pure=False)] = path
+            while len(running) >= 2 * max(1, len(client.nthreads())):
+                bad_lines += write_finished()
+    while running:
+        bad_lines += write_finished()
+    if earlier:
+        raise _foreign(earlier[min(earlier)])
+    return Totals(shards, skipped, bad_lines)
+
+
+def _foreign(shard: Path) -> CorefError:
+    return CorefError(f"{shard} comes from another input, model or options: remove it, or choose another folder")
+
+
+def _count_errors(content: bytes) -> int:
+    return sum(line.startswith(b'{"line":') for line in content.split(b"\n"))
+
+
+class _Task:
+    """An opaque argument: Dask would search lists and tuples for keys and tasks."""
+
+    def __init__(self, model: ModelSpec, batches: list[list[Line]]) -> None:
+        self.model, self.batches = model, batches
+
+
+def _predict_shard(task: _Task) -> bytes:
+    with _one_at_a_time:
+        predictor = _predictor(task.model)
+        outputs = (output for batch in task.batches for output in predictor.predict_lines(batch))
+        return "".join(map(predictor.dump_line, outputs)).encode()
+
+
+@lru_cache(maxsize=1)
+def _predictor(model: ModelSpec) -> Any:
+    import coref_ext.plugin  # noqa: F401
+    from coref_ext.predictors.loading import load_predictor
+
+    if not Path(model.archive).is_file() or digest_of(Path(model.archive)) != model.digest:
+        raise CorefError(f"a worker does not have this archive at {model.archive}: put it on a disk that all share")
+    arguments: Any = parse_line(model.arguments)
+    return load_predictor(model.archive, model.cuda_device, model.overrides, arguments)

@@ -1,0 +1,1 @@
+"""From JSON lines and documents to results."""

@@ -1,0 +1,56 @@
+"""From an archive's path to a predictor, with a clear error for each way that can go wrong."""
+
+import inspect
+import os
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.models.archival import load_archive
+from allennlp.predictors import Predictor
+
+from coref_ext.errors import CorefError, unknown_name
+
+
+def choose_device(asked: int | None) -> int:
+    """The first GPU if there is one and none was asked for; -1 is the CPU."""
+    present = torch.cuda.device_count()
+    if asked is None:
+        return 0 if present else -1
+    if asked >= present:
+        raise CorefError(f"there is no GPU number {asked}: this machine has {present}. Use -1 for the CPU")
+    return asked
+
+
+@contextmanager
+def opening_archive(archive: str | os.PathLike[str]) -> Iterator[None]:
+    if "://" not in str(archive) and not Path(archive).exists():
+        raise CorefError(f"{archive}: no such archive")
+    if str(archive).startswith("coref://"):
+        raise CorefError(f"{archive}: no model is shipped under this name. Give the path of an archive")
+    try:
+        yield
+    except (tarfile.TarError, EOFError) as error:
+        raise CorefError(f"{archive} is not a model archive, or is damaged: {error}") from error
+
+
+def load_predictor(
+    archive_path: str | os.PathLike[str],
+    cuda_device: int | None = None,
+    overrides: str | dict[str, Any] = "",
+    arguments: dict[str, Any] | None = None,
+    name: str | None = None,
+    weights_file: str | None = None,
+    reader: str = "validation",
+) -> Any:
+    with opening_archive(archive_path):
+        archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file)
+    if chosen := name or archive.model.default_predictor:
+        accepted = inspect.signature(Predictor.by_name(chosen)).parameters
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
+            for key in set(arguments or {}) - set(accepted):
+                raise CorefError(unknown_name("predictor argument", key, list(accepted)[2:]))
+    return Predictor.from_archive(archive, name, dataset_reader_to_load=reader, extra_args=arguments)

@@ -1,0 +1,158 @@
+"""The registered predictor."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import JsonDict
+from allennlp.data import DatasetReader, Instance
+from allennlp.predictors import Predictor
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Document, Span
+from coref_ext.engines.precision import Precision
+from coref_ext.errors import InputError
+from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
+from coref_ext.formats.lines import Line
+from coref_ext.models.resolver import TREE_KEYS, CorefResolver
+from coref_ext.resolution import Resolution
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+
+@Predictor.register("coref_ext")
+class CorefPredictor(Predictor):
+    """JSON in, JSON out. `predict`, `predict_tokenized`, `coref_resolved` and `replace_corefs` are allennlp-models'."""
+
+    def __init__(
+        self,
+        model: CorefResolver,
+        dataset_reader: DatasetReader,
+        frozen: bool = True,
+        resolve: bool = False,
+        all_mentions: bool = False,
+        speaker_pronouns: bool = False,
+        allennlp_keys: bool = False,
+        precision: Precision | None = None,
+        language: str | None = None,  # allennlp-models' spaCy model, of which we need none
+    ) -> None:
+        if not isinstance(model, CorefResolver):
+            raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
+        super().__init__(model, dataset_reader, frozen)
+        self.resolve = resolve or all_mentions or speaker_pronouns
+        self.all_mentions = all_mentions
+        self.speaker_pronouns = speaker_pronouns
+        self.allennlp_keys = allennlp_keys
+        if precision is not None:
+            model.run_in(precision)
+
+    def checked(self, document: Document) -> Document:
+        """The document, or an `InputError` now rather than in the middle of a batch."""
+        self._model.blocks.check(document)
+        return document
+
+    def read(self, path: str) -> Iterator[Document]:
+        """The documents that the archive's reader finds at `path`."""
+        return (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
+
+    def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
+        """One batch. Gold clusters are ignored."""
+        instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
+        passages = [Passage.of(instance) for instance in instances]
+        with torch.no_grad():
+            output = self._model(passages)
+        return [
+            Resolution(
+                passage.document,
+                output["clusters"][number],
+                output["confidences"][number],
+                {key: output[key][number] for key in TREE_KEYS},
+            )
+            for number, passage in enumerate(passages)
+        ]
+
+    def predict_documents(self, documents: Sequence[Document]) -> list[JsonDict]:
+        return [self._to_json(result, self.allennlp_keys) for result in self.resolve_documents(documents)]
+
+    def predict_lines(self, lines: Sequence[Line]) -> list[JsonDict]:
+        """A result for each line or, for one that cannot be used, its number and the cause."""
+        outputs: list[JsonDict] = []
+        usable: dict[int, Document] = {}
+        for line in lines:
+            value = None
+            try:
+                if line.error:
+                    raise InputError(line.error)
+                value = parse_line(line.text)
+                usable[len(outputs)] = self._document(value)
+                outputs.append(_given_id(value))
+            except InputError as error:
+                outputs.append({"line": line.number, **_given_id(value), "error": error.cause})
+        for place, result in zip(usable, self.predict_documents(list(usable.values())), strict=True):
+            outputs[place] = result | outputs[place]
+        return outputs
+
+    def predict_json(self, inputs: JsonDict) -> JsonDict:
+        return self.predict_batch_json([inputs])[0]
+
+    def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
+        results = self.predict_documents([self._document(value) for value in inputs])
+        return [result | _given_id(value) for value, result in zip(inputs, results, strict=True)]
+
+    def predict_instance(self, instance: Instance) -> JsonDict:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        return self.predict_documents([Passage.of(instance).document for instance in instances])
+
+    def dump_line(self, outputs: JsonDict) -> str:
+        return format_line(outputs) + "\n"
+
+    def predict(self, document: str) -> JsonDict:
+        return self._to_json(self._resolve_one({"document": document}), allennlp_keys=True)
+
+    def predict_tokenized(self, tokenized_document: list[str]) -> JsonDict:
+        return self._to_json(self._resolve_one({"tokens": tokenized_document}), allennlp_keys=True)
+
+    def coref_resolved(self, document: str) -> str:
+        """The text with every mention replaced by its entity's name."""
+        result = self._resolve_one({"document": document})
+        return result.rewrite(all_mentions=True, speaker_pronouns=self.speaker_pronouns)
+
+    @staticmethod
+    def replace_corefs(document: "Doc", clusters: list[list[list[int]]]) -> str:
+        """The same, for a spaCy document and clusters that count its tokens."""
+        from coref_ext.integrations.spacy_docs import SpacyWords
+
+        words = SpacyWords(document)
+        spans = [[span for pair in cluster if (span := words.to_span(Span(*pair)))] for cluster in clusters]
+        return Resolution(words.document, list(filter(None, spans)), []).rewrite(all_mentions=True)
+
+    def _json_to_instance(self, json_dict: JsonDict) -> Instance:
+        return self._dataset_reader.text_to_instance(self._document(json_dict))
+
+    def _document(self, value: object) -> Document:
+        return self.checked(document_from_json(value, gold=False))
+
+    def _resolve_one(self, value: JsonDict) -> Resolution:
+        return self.resolve_documents([self._document(value)])[0]
+
+    def _to_json(self, result: Resolution, allennlp_keys: bool) -> JsonDict:
+        output = result.to_json()
+        if self.resolve:
+            output["resolved"] = result.rewrite(all_mentions=self.all_mentions, speaker_pronouns=self.speaker_pronouns)
+        if allennlp_keys:
+            output |= {key: value.tolist() for key, value in result.tree.items()}
+        return output
+
+
+def _given_id(value: object) -> dict[str, Any]:
+    """A line's id as it was written: a number stays a number."""
+    if isinstance(value, dict):
+        for key in ("id", "doc_key"):
+            if type(value.get(key)) in (str, int):
+                return {"id": value[key]}
+    return {}

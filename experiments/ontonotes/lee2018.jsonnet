@@ -1,0 +1,1 @@
+(import '../lib/ontonotes.libsonnet').elmo + (import '../lib/systems.libsonnet').lee2018

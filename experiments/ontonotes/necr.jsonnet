@@ -1,0 +1,1 @@
+(import '../lib/ontonotes.libsonnet').bert + (import '../lib/systems.libsonnet').necr
