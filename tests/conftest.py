@@ -44,3 +44,39 @@ def corpora():
 @pytest.fixture(scope="session")
 def scorer_cases():
     return public_data("../scorer-cases")
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory, temporary_cache):
+    """The GNNCR fixture, trained until it knows its four documents by heart."""
+    from allennlp.commands.train import train_model_from_file
+
+    from tests.support import FIXTURES
+
+    folder = tmp_path_factory.mktemp("gnncr")
+    train_model_from_file(FIXTURES / "gnncr.jsonnet", folder)
+    return folder / "model.tar.gz"
+
+
+@pytest.fixture(scope="session")
+def resolver(archive):
+    import coref_ext
+
+    return coref_ext.load(archive, cuda_device=-1)
+
+
+@pytest.fixture
+def allennlp(monkeypatch, capfd):
+    """Runs the `allennlp` command in this process, and gives (status, stdout, stderr)."""
+    from allennlp.commands import main
+
+    def command(*arguments):
+        monkeypatch.setattr("sys.argv", ["allennlp", *map(str, arguments)])
+        capfd.readouterr()
+        try:
+            status = main("allennlp") or 0
+        except SystemExit as stop:
+            status = stop.code
+        return (status, *capfd.readouterr())
+
+    return command

@@ -38,6 +38,10 @@ def users_mistakes() -> Iterator[None]:
             yield
         except ConfigurationError as error:
             raise CorefError(" ".join(str(error).split())) from error
+        except ValueError as error:
+            if not str(error).startswith("overrides "):
+                raise
+            raise CorefError(f"--{error}") from error
         except RuntimeError as error:
             if not str(error).startswith(("STATIC ERROR", "RUNTIME ERROR")):
                 raise

@@ -7,7 +7,8 @@ from allennlp.commands.evaluate import Evaluate, evaluate_from_args
 from allennlp.commands.subcommand import Subcommand
 
 from coref_ext.commands.common import check_output, log_only_warnings, prefer_a_gpu, users_mistakes
-from coref_ext.predictors.loading import choose_device, opening_archive
+from coref_ext.compat.archives import registered_classes_only
+from coref_ext.predictors.loading import choose_device, require_archive
 
 
 @Subcommand.register("evaluate", exist_ok=True)
@@ -26,6 +27,7 @@ def _evaluate(args: argparse.Namespace) -> None:
         for outputs in filter(None, (args.output_file, args.predictions_output_file)):
             for output in outputs.split(","):
                 check_output(output, [args.archive_file, args.weights_file, *args.input_file.split(",")])
-        with opening_archive(args.archive_file):
+        require_archive(args.archive_file)
+        with registered_classes_only():  # its data loader and evaluator come from the archive's config too
             metrics = evaluate_from_args(args)
         print(json.dumps(metrics, indent=2))

@@ -1,14 +1,91 @@
-"""Mends to how AllenNLP writes archives."""
+"""Mends that send AllenNLP's archives through `coref_ext.archives`."""
 
-import tarfile
-from types import SimpleNamespace
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
+from coref_ext.archives import CONFIG, WEIGHTS
+from coref_ext.compat.patching import around
+from coref_ext.errors import CorefError
 
-def store_without_compression(archival: Any) -> None:
-    """Weights hardly shrink, and gzip's default level takes minutes over an encoder's. The file is still gzip."""
+_registered_only: ContextVar[bool] = ContextVar("registered_only", default=False)
 
-    def open_archive(path: str, mode: str) -> tarfile.TarFile:
-        return tarfile.open(path, "w:gz", compresslevel=0) if mode == "w:gz" else tarfile.open(path, "r:gz")
 
-    archival.tarfile = SimpleNamespace(open=open_archive)
+@contextmanager
+def registered_classes_only() -> Iterator[None]:
+    """Stock AllenNLP takes a name with a dot for a path to import, which an archive must not be able to do."""
+    token = _registered_only.set(True)
+    try:
+        yield
+    finally:
+        _registered_only.reset(token)
+
+
+def guard_class_names(registrable: Any) -> None:
+    stock = registrable.Registrable.resolve_class_name.__func__
+
+    def resolve_class_name(cls: Any, name: str) -> Any:
+        if _registered_only.get() and "." in name and name not in cls._registry[cls]:
+            raise CorefError(f"its config names the class {name!r}, which is not a registered {cls.__name__}")
+        return stock(cls, name)
+
+    registrable.Registrable.resolve_class_name = classmethod(resolve_class_name)
+
+
+def read_safetensors(util: Any) -> None:
+    @around(util, "read_state_dict")
+    def read_state_dict(stock: Callable[..., Any], path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
+        if Path(path).suffix != ".safetensors" or args or set(kwargs) - {"cuda_device"}:
+            return stock(path, *args, **kwargs)
+        from safetensors.torch import load_file
+
+        return load_file(path)
+
+
+def mend_archival(archival: Any) -> None:
+    @around(archival, "archive_model")
+    def archive_model(
+        stock: Callable[..., str],
+        serialization_dir: str | os.PathLike[str],
+        weights: str = "best.th",
+        archive_path: str | os.PathLike[str] | None = None,
+        include_in_archive: list[str] | None = None,
+    ) -> str:
+        from coref_ext.archives.writing import write_archive
+
+        run = Path(serialization_dir)
+        if not (run / weights).exists() or not _is_ours(run, archival):
+            return stock(serialization_dir, weights, archive_path, include_in_archive)
+        destination = Path(archive_path or run)
+        destination = destination / "model.tar.gz" if destination.is_dir() else destination
+        write_archive(run, run / weights, destination, include_in_archive or [])
+        return str(destination)
+
+    @around(archival, "load_archive")
+    def load_archive(
+        stock: Callable[..., Any],
+        archive_file: str | os.PathLike[str],
+        cuda_device: int = -1,
+        overrides: str | dict[str, Any] = "",
+        weights_file: str | None = None,
+    ) -> Any:
+        from allennlp.common.params import parse_overrides
+
+        from coref_ext.archives.loading import checked_folder
+
+        if str(archive_file).startswith("coref://"):
+            raise CorefError(f"{archive_file}: no model is shipped under this name. Give the path of an archive")
+        given = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
+        path = Path(archival.cached_path(archive_file))
+        with checked_folder(path, given) as (folder, merged), registered_classes_only():
+            ours = folder / WEIGHTS
+            return stock(folder, cuda_device, merged, weights_file or (str(ours) if ours.exists() else None))
+
+
+def _is_ours(run: Path, archival: Any) -> bool:
+    model = archival.Params.from_file(run / CONFIG).get("model", {}) if (run / CONFIG).exists() else {}
+    name = model if isinstance(model, str) else model.get("type")
+    return name in archival.Model.list_available() and getattr(archival.Model.by_name(name), "self_contained", False)

@@ -7,6 +7,9 @@ from typing import Any, Literal, Union, get_args, get_origin
 from coref_ext.compat.patching import around
 from coref_ext.errors import unknown_name
 
+# Classes here have **kwargs, but would ignore or reject an unknown key. Others may take any key that way.
+NO_USE_FOR_KWARGS = ("coref_ext.", "allennlp.training.gradient_descent_trainer")
+
 
 def mend_from_params(from_params: Any) -> None:
     @around(from_params, "remove_optional")
@@ -36,9 +39,8 @@ def mend_from_params(from_params: Any) -> None:
         """Stock code builds everything else first, and suggests nothing."""
         parameters = from_params.infer_constructor_params(owner, constructor)
         known = {name for name, one in parameters.items() if one.kind is not one.VAR_KEYWORD} - {"self"}
-        # Our classes pass **kwargs only to their base class. Others may take any key that way.
-        closed = owner.__module__.startswith("coref_ext.") or known >= set(parameters) - {"self"}
+        closed = owner.__module__.startswith(NO_USE_FOR_KWARGS) or known >= set(parameters) - {"self"}
         for key in params:
-            if closed and key not in known:
+            if closed and key not in known and key != "run_sanity_checks":  # the trainer's old name for a key
                 raise from_params.ConfigurationError(unknown_name(f"key of {owner.__name__}", key, known))
         return stock(constructor, owner, params, **extras)

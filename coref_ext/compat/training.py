@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from coref_ext.compat.archives import read_safetensors
 from coref_ext.compat.patching import around
 from coref_ext.compat.recovery import make_trainer_recoverable
 
@@ -24,6 +25,11 @@ def use_current_amp(module: Any) -> None:
         autocast=lambda enabled: torch.autocast("cuda", enabled=enabled),
         GradScaler=partial(torch.amp.GradScaler, "cuda"),
     )
+
+
+def mend_util(util: Any) -> None:
+    accept_bfloat16(util)
+    read_safetensors(util)
 
 
 def accept_bfloat16(util: Any) -> None:

@@ -16,7 +16,7 @@ from coref_ext.document import Document
 
 
 def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]:
-    """(start, stop) of at most `size` words about `centre`, in whole sentences unless the one at `centre` is too long."""
+    """(start, stop) of at most `size` words about `centre`, in whole sentences if the one there fits."""
     bounds = document.sentence_bounds
     start = max(0, min(round(centre - size / 2), bounds[-1] - size))
     first = bounds[bisect_left(bounds, start)]
@@ -69,7 +69,7 @@ class CorefLoader(DataLoader):
     def __len__(self) -> int:
         return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * self._workers))
 
-    def __iter__(self) -> Iterator[dict[str, list[Passage]]]:
+    def __iter__(self) -> Iterator[dict[str, Any]]:
         chance = random.Random(f"{self.seed}/{self._epoch}")
         self._epoch += 1
         windows = [window for passage in self._passages for window in self._windows(passage, chance)]

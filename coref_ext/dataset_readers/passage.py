@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from allennlp.data import Field, Instance, Token, TokenIndexer
 from allennlp.data.fields import TextField
 
+from coref_ext.dataset_readers.spelling import for_encoder
 from coref_ext.document import Document
 from coref_ext.formats.jsonl import document_to_json
-from coref_ext.dataset_readers.spelling import for_encoder
 
 GENRES = "genres"  # the vocabulary's namespace
 
@@ -26,7 +26,7 @@ class Passage:
 
     @staticmethod
     def of(instance: Instance) -> Passage:
-        return instance["passages"].passage
+        return cast(PassageField, instance["passages"]).passage
 
     def excerpt(self, start: int, stop: int) -> Passage:
         return replace(self, document=self.document.excerpt(start, stop), cut_from=None)

@@ -45,6 +45,7 @@ class CorefResolver(Model):
     """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → clusters"""
 
     default_predictor = "coref_ext"
+    self_contained = True  # its archives have our format: see coref_ext.compat.archives
     reduces_metrics_once = True  # see coref_ext.compat.training
 
     def __init__(
@@ -73,9 +74,9 @@ class CorefResolver(Model):
         )
         span_dim = self.mention_detector.get_output_dim()
         self.antecedent_pruner = antecedent_pruner.construct(span_dim=span_dim)
-        self.antecedent_scorer, self.refiner, self.sibling_scorer = (
-            part and part.construct(span_dim=span_dim) for part in (antecedent_scorer, refiner, sibling_scorer)
-        )
+        self.antecedent_scorer = antecedent_scorer.construct(span_dim=span_dim) if antecedent_scorer else None
+        self.refiner = refiner.construct(span_dim=span_dim) if refiner else None
+        self.sibling_scorer = sibling_scorer.construct(span_dim=span_dim) if sibling_scorer else None
         self.decoder = decoder or GreedyDecoder()
         if self.decoder.needs_siblings and self.sibling_scorer is None:
             raise ConfigurationError("a second-order decoder needs a sibling_scorer")
@@ -110,10 +111,11 @@ class CorefResolver(Model):
         results, loss_terms = [], []
         with self._mixed_precision():
             for passage, own in zip(passages, blocks, strict=True):
-                document, terms = passage.document, []
+                document = passage.document
+                terms: list[Tensor] = []
                 found = [(start, self._find_mentions(block.document, next(encoded), terms)) for start, block in own]
                 results.append(self._resolve(document, found, terms))
-                if terms and self.training and not sum(terms).isfinite():
+                if terms and self.training and not torch.stack(terms).isfinite().all():
                     raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
                 loss_terms += terms
         output: dict[str, Any] = {} if self.training else {key: [one[key] for one in results] for key in OUTPUT_KEYS}

@@ -41,7 +41,7 @@ class SplitFeedForward(nn.Module):
 
 
 class Prior(nn.Module):
-    """A learned score for each value of a feature. It passes through an embedding, which learns faster than a scalar."""
+    """A learned score for each value of a feature. An embedding learns it faster than a scalar would."""
 
     def __init__(self, values: int, dim: int = 20) -> None:
         super().__init__()

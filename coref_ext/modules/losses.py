@@ -44,7 +44,7 @@ def antecedent_loss(graph: AntecedentGraph, entities: np.ndarray) -> Tensor:
 def sibling_loss(
     graph: AntecedentGraph, entities: np.ndarray, siblings: SiblingScorer, max_siblings: int | None
 ) -> Tensor:
-    """-L_sib for each span (M,): GNNCR eq. 12, over ζ and the `max_siblings` likeliest earlier children of each head."""
+    """-L_sib for each span (M,): GNNCR eq. 12, over ζ and the `max_siblings` likeliest siblings under each head."""
     antecedents, scores = graph.arrays
     tensor, (size, columns) = graph.mentions.tensor, scores.shape
     arcs = Arcs.among(antecedents, np.isfinite(scores))

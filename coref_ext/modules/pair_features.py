@@ -137,7 +137,7 @@ class Genre(PairFeature):
         self.size = len(self._numbers)
 
     def describe(self, mentions: Mentions) -> np.ndarray:
-        return np.full(len(mentions), self._numbers.get(mentions.document.genre, self._unknown))
+        return np.full(len(mentions), self._numbers.get(mentions.document.genre or "", self._unknown))
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
         return torch.maximum(span, antecedent)

@@ -9,12 +9,12 @@ from typing import Any
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_global_primary
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.initialization import no_init_weights
-from transformers.utils import logging as transformers_logging
 
-ENCODER_FOLDER = "encoder"  # in a run's folder and its archive: the encoder's config and tokenizer
+from coref_ext.archives import ENCODER
+from coref_ext.archives.configs import read_json
+from coref_ext.errors import CorefError
 
+_PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
 _weights_will_follow: ContextVar[bool] = ContextVar("weights_will_follow", default=False)
 
 
@@ -32,36 +32,61 @@ def load_encoder(
     name: str, overrides: dict[str, Any], random_weights: bool, serialization_dir: str | None
 ) -> tuple[Any, Any]:
     """(model, tokenizer). The model is float32 whatever its checkpoint is, and has no pooler."""
-    saved = Path(serialization_dir, ENCODER_FOLDER) if serialization_dir else None
-    restoring = _weights_will_follow.get() and saved is not None and saved.is_dir()
-    source = str(saved) if restoring else name
-    try:
-        config = AutoConfig.from_pretrained(source, trust_remote_code=False)
-        if unknown := [key for key in overrides if not hasattr(config, key)]:
-            raise ConfigurationError(f"config_overrides: the config of {name} has no {', '.join(unknown)}")
-        config.update(overrides)
-        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        if restoring:
-            with no_init_weights():
-                model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
-        elif random_weights:
-            model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
-        else:
-            with _quietly():
-                model = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, trust_remote_code=False)
-    except OSError as error:
-        raise ConfigurationError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    saved = Path(serialization_dir, ENCODER) if serialization_dir else None
+    if _weights_will_follow.get():
+        if saved is None or not saved.is_dir():
+            raise CorefError(f"it has no folder {ENCODER!r}")
+        model, tokenizer = _restore(saved, overrides)
+    else:
+        model, tokenizer = _fetch(name, overrides, random_weights)
+        if saved is not None and is_global_primary():
+            model.config.save_pretrained(saved)
+            tokenizer.save_pretrained(saved)
     if getattr(model, "pooler", None) is not None:
         model.pooler = None  # it would get no gradient, which distributed training rejects
-    if saved is not None and not _weights_will_follow.get() and is_global_primary():
-        config.save_pretrained(saved)
-        tokenizer.save_pretrained(saved)
     return model, tokenizer
+
+
+def _config(source: str, overrides: dict[str, Any]) -> Any:
+    from transformers import AutoConfig  # here, since it takes seconds, and not every command needs it
+
+    config = AutoConfig.from_pretrained(source, trust_remote_code=False)
+    if unknown := [key for key in overrides if not hasattr(config, key)]:
+        raise ConfigurationError(f"config_overrides: the encoder's config has no {', '.join(unknown)}")
+    config.update(overrides)
+    return config
+
+
+def _fetch(name: str, overrides: dict[str, Any], random_weights: bool) -> tuple[Any, Any]:
+    from transformers import AutoModel, AutoTokenizer
+
+    try:
+        config, tokenizer = _config(name, overrides), AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if random_weights:
+            return AutoModel.from_config(config, **_PLAIN), tokenizer
+        with _quietly():
+            return AutoModel.from_pretrained(name, config=config, **_PLAIN), tokenizer
+    except OSError as error:
+        raise ConfigurationError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+
+
+def _restore(folder: Path, overrides: dict[str, Any]) -> tuple[Any, Any]:
+    """The tokenizer comes from its one file: the rest of its config could name others, anywhere."""
+    from transformers import AutoModel, PreTrainedTokenizerFast
+    from transformers.initialization import no_init_weights
+
+    described = read_json(folder / "tokenizer_config.json")
+    known = {key: described[key] for key in ("pad_token", "unk_token", "model_max_length") if key in described}
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), **known)
+    with no_init_weights():
+        return AutoModel.from_config(_config(str(folder), overrides), **_PLAIN), tokenizer
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Hide the report that a checkpoint's language-model head goes unused."""
+    from transformers.utils import logging as transformers_logging
+
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
     try:

@@ -12,11 +12,11 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.engines.build import build_engine
+from coref_ext.engines.engine import Engine
 from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.pretrained import load_encoder
-from coref_ext.modules.windows import Window, WindowCutter, pack
+from coref_ext.modules.windows import Window, WindowCutter, pack, padded
 
 TRAINING_BATCH_PIECES = 4096
 
@@ -45,6 +45,8 @@ class Transformer(nn.Module, Registrable):
         self.cut = WindowCutter(tokenizer, window_pieces)
         self.pooling = pooling
         self.layers = [self.encoder.config.num_hidden_layers]
+        self._engine: Engine | None = None
+        self._engine_device = self.device
         self.in_training_run = False  # once true, validation too runs as training does
         self.run_in("auto")
         self.register_load_state_dict_post_hook(_forget_engine)
@@ -61,9 +63,11 @@ class Transformer(nn.Module, Registrable):
         return next(self.encoder.parameters()).device
 
     @property
-    def engine(self) -> Any:
+    def engine(self) -> Engine:
         """Built when first needed, from the weights as they are then."""
         if self._engine is None or self._engine_device != self.device:
+            from coref_ext.engines.build import build_engine  # which imports transformers
+
             plain = self._plain_encoder().eval()
             self._engine = build_engine(plain, self.layers, self.precision, tokenizer=self.tokenizer)
             self._engine_device = self.device
@@ -92,11 +96,7 @@ class Transformer(nn.Module, Registrable):
         encoded: dict[int, Tensor] = {}
         for indices in pack(windows, budget):
             batch = [windows[index] for index in indices]
-            pieces = np.full((len(batch), len(batch[0].pieces)), self.cut.padding)
-            mask = np.zeros_like(pieces)
-            for row, window in enumerate(batch):
-                pieces[row, : len(window.pieces)], mask[row, : len(window.pieces)] = window.pieces, 1
-            layers = run(*torch.as_tensor(np.stack([pieces, mask]), device=self.device))
+            layers = run(*torch.as_tensor(padded(batch, self.cut.padding), device=self.device))
             encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
         return [encoded[index] for index in range(len(windows))]
 
@@ -140,7 +140,7 @@ class FineTunedTransformer(Transformer):
 class LoraTransformer(Transformer):
     """Only a low-rank change to each linear layer is trained."""
 
-    def __init__(self, rank: int = 16, alpha: float = 32, **kwargs: Any) -> None:
+    def __init__(self, rank: int = 16, alpha: int = 32, **kwargs: Any) -> None:
         from peft import LoraConfig, LoraModel  # slow to import, and only this class needs it
 
         super().__init__(**kwargs)
@@ -193,7 +193,7 @@ class FrozenTransformer(Transformer):
         for index, features in zip(missing, self._encode([windows[index] for index in missing]), strict=True):
             found[index] = nn.functional.layer_norm(features, features.shape[2:])
             if cache:  # rounded now too, so that a cold cache trains as a warm one does
-                found[index] = found[index].half()
+                found[index] = found[index] if self.precision == "float32" else found[index].half()
                 cache.put(windows[index], found[index])
         return [found[index].to(self.device).float() for index in range(len(windows))]
 
@@ -201,6 +201,6 @@ class FrozenTransformer(Transformer):
         if self._cache is None:
             precision = choose_precision(self.precision, self.device, training=True)
             config = {key: value for key, value in self.encoder.config.to_dict().items() if not key.startswith("_")}
-            settings = (sorted(config.items()), self.layers, self.pooling, precision)
+            settings = (sorted(config.items()), self.layers, self.pooling, self.precision, precision)
             self._cache = FeatureCache(fingerprint(self.encoder, *settings), int(self.cache_gb * 1e9))
         return self._cache

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
+import numpy as np
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.dataset_readers.spelling import for_encoder
@@ -65,3 +66,12 @@ def pack(windows: Sequence[Window], budget: int) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
+
+
+def padded(batch: Sequence[Window], padding: int) -> np.ndarray:
+    """The pieces and their mask: (2, B, L)."""
+    table = np.zeros((2, len(batch), max(len(window.pieces) for window in batch)), np.int64)
+    table[0] = padding
+    for row, window in enumerate(batch):
+        table[0, row, : len(window.pieces)], table[1, row, : len(window.pieces)] = window.pieces, 1
+    return table

@@ -8,6 +8,7 @@ from allennlp.common import Lazy, Registrable
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch, Instance, Vocabulary
 from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
+from allennlp.modules.encoder_base import _EncoderBase
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
 from allennlp.nn.util import move_to_device
 from torch import Tensor, nn
@@ -26,6 +27,7 @@ class WordEncoder(nn.Module, Registrable):
     """`context_inputs` and `head_inputs` name the embedders, and "transformer", that each side concatenates."""
 
     default_implementation = "concatenation"
+    _here: Tensor
 
     def __init__(
         self,
@@ -76,6 +78,9 @@ class WordEncoder(nn.Module, Registrable):
             return {}
         if missing := set(self.embedders) - set(passage.token_indexers):
             raise ConfigurationError(f"dataset_reader.token_indexers lacks {sorted(missing)}, which the model embeds")
+        for module in self.embedders.modules():
+            if isinstance(module, _EncoderBase):  # ELMo would start from the state that the last document left
+                module.reset_states()
         sentences = Batch([Instance({"text": field}) for field in passage.text_fields()])
         sentences.index_instances(self._vocab)
         with torch.device("cpu"):

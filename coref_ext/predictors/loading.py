@@ -2,9 +2,6 @@
 
 import inspect
 import os
-import tarfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +22,9 @@ def choose_device(asked: int | None) -> int:
     return asked
 
 
-@contextmanager
-def opening_archive(archive: str | os.PathLike[str]) -> Iterator[None]:
+def require_archive(archive: str | os.PathLike[str]) -> None:
     if "://" not in str(archive) and not Path(archive).exists():
         raise CorefError(f"{archive}: no such archive")
-    if str(archive).startswith("coref://"):
-        raise CorefError(f"{archive}: no model is shipped under this name. Give the path of an archive")
-    try:
-        yield
-    except (tarfile.TarError, EOFError) as error:
-        raise CorefError(f"{archive} is not a model archive, or is damaged: {error}") from error
 
 
 def load_predictor(
@@ -46,11 +36,11 @@ def load_predictor(
     weights_file: str | None = None,
     reader: str = "validation",
 ) -> Any:
-    with opening_archive(archive_path):
-        archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file)
+    require_archive(archive_path)
+    archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file or "")
     if chosen := name or archive.model.default_predictor:
         accepted = inspect.signature(Predictor.by_name(chosen)).parameters
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-            for key in set(arguments or {}) - set(accepted):
-                raise CorefError(unknown_name("predictor argument", key, list(accepted)[2:]))
-    return Predictor.from_archive(archive, name, dataset_reader_to_load=reader, extra_args=arguments)
+        unknown = sorted(set(arguments or {}) - set(accepted))
+        if unknown and not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
+            raise CorefError(unknown_name("predictor argument", unknown[0], list(accepted)[2:]))
+    return Predictor.from_archive(archive, name or "", dataset_reader_to_load=reader, extra_args=arguments)

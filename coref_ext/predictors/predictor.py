@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 class CorefPredictor(Predictor):
     """JSON in, JSON out. `predict`, `predict_tokenized`, `coref_resolved` and `replace_corefs` are allennlp-models'."""
 
+    _model: CorefResolver
+
     def __init__(
         self,
         model: CorefResolver,

@@ -25,5 +25,4 @@
     run_confidence_checks: false,
     checkpointer: { type: 'coref_ext', keep_most_recent_by_count: 1 },
   },
-  include_in_archive: ['encoder'],
 }

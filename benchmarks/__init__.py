@@ -1,0 +1,1 @@
+"""`make bench`: ours and the peers, interleaved, on real documents."""

@@ -1,0 +1,111 @@
+"""Runs the sections, and prints their figures as Markdown."""
+
+import argparse
+import platform
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+import torch
+
+from benchmarks.contender import Contender
+from benchmarks.setting import EXPERIMENT, Setting, write_offline_encoder
+from coref_ext.resources import read_data
+
+
+def spread(values: Sequence[float], form: str) -> str:
+    """The median, then the range."""
+    return f"{median(values):{form}}" + (f" ({min(values):{form}}–{max(values):{form}})" if len(values) > 1 else "")
+
+
+def race(title: str, rounds: int, *contenders: Contender) -> None:
+    """Interleaved rounds. The ratio is the first contender's speed over each one's, round by round."""
+    for _ in range(rounds):
+        for contender in contenders:
+            contender.run()
+    print(f"\n| {title} | Words | Words/s | Ratio | Peak GB | Start-up, s |\n|---|---|---|---|---|---|")
+    for one in contenders:
+        one.close()
+        ratios = [first / own for first, own in zip(contenders[0].speeds, one.speeds, strict=True)]
+        cells = [spread(one.speeds, ",.0f"), "" if one is contenders[0] else spread(ratios, ".2f")]
+        cells += [spread([run["memory"] for run in one.runs], ".2f"), f"{one.start_up:.0f}"]
+        print(f"| {one.name} | {one.words:,} | {' | '.join(cells)} |", flush=True)
+
+
+def speed(setting: Setting, rounds: int) -> None:
+    ours = Contender("`english-fast`, end to end", "ours.end_to_end", setting)
+    peer = Contender("F-coref's network, random weights", "peers.f_coref", setting)
+    race("Prediction", rounds, ours, peer, Contender("our bare encoder", "ours.bare_encoder", setting))
+    print(f"\n| Stage, with the encoder in {ours.runs[0]['precision']} | Share of our time |\n|---|---|")
+    for stage in ours.runs[0]["stages"]:
+        print(f"| {stage} | {spread([run['stages'][stage] / run['seconds'] for run in ours.runs], '.1%')} |")
+
+
+def allennlp(setting: Setting, rounds: int) -> None:
+    for title, task in [("Prediction in float32", "predicting"), ("Training in float32", "learning")]:
+        ours = Contender("ours", f"ours.{task}", setting)
+        race(title, rounds, ours, Contender("allennlp-models", f"peers.allennlp_{task}", setting))
+
+
+def books(setting: Setting, _: int) -> None:
+    short, long = (Contender(f"{words:,} words", "ours.book", setting, words) for words in (10_000, 100_000))
+    race("One document", 1, short, long)
+    print(f"\nThe long one takes {long.runs[0]['seconds'] / short.runs[0]['seconds']:.1f} times as long.")
+
+
+def stream(setting: Setting, _: int) -> None:
+    many = Contender("2,000 documents", "quality.stream", setting)
+    race("Many documents", 1, many)
+    print("\nResident GB after each 250:", ", ".join(f"{size:.2f}" for size in many.runs[0]["resident"]))
+
+
+def accuracy(setting: Setting, _: int) -> None:
+    if setting.archive is not None:
+        from benchmarks import quality
+
+        print("\n| Accuracy | |\n|---|---|")
+        for name, value in quality.accuracy(setting).items():
+            print(f"| {name} | {value if isinstance(value, bool) else f'{value:.2f}'} |")
+
+
+SECTIONS = {section.__name__: section for section in (speed, allennlp, books, stream, accuracy)}
+
+
+def hardware(cuda_device: int) -> str:
+    if cuda_device >= 0:
+        return torch.cuda.get_device_name(cuda_device)
+    features = torch.cpu.get_capabilities()
+    has = [name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if features.get(name)]
+    return f"{features.get('cpu_name') or platform.machine()} ({', '.join(has)}), {torch.get_num_threads()} threads"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--archive", default="runs/english-fast/model.tar.gz", help="trained first if it is missing")
+    parser.add_argument("--data", default="coref://ontogum/dev", help="any labelled documents")
+    parser.add_argument("--offline", action="store_true", help="no hub and no archive: every model is untrained")
+    parser.add_argument("--cuda-device", type=int, default=0 if torch.cuda.is_available() else -1)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--slow-words", type=int, default=3000, help="the text for the races with allennlp-models")
+    args = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        if args.offline:
+            write_offline_encoder(Path(folder), list(read_data(args.data)))
+        elif not Path(args.archive).exists():
+            command = [sys.executable, "-m", "allennlp", "train", str(EXPERIMENT), "-s", str(Path(args.archive).parent)]
+            subprocess.run(command, check=True)
+        archive, encoder = (None, folder) if args.offline else (args.archive, None)
+        setting = Setting(args.data, archive, encoder, args.cuda_device, args.slow_words)
+        weights = "untrained weights" if args.offline else args.archive
+        print(f"{hardware(args.cuda_device)}; torch {torch.__version__}; {args.data}; {weights}")
+        for name in args.only:
+            SECTIONS[name](setting, args.rounds)
+
+
+if __name__ == "__main__":
+    main()

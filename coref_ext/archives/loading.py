@@ -1,0 +1,73 @@
+"""Opening an archive, or a run's folder, for AllenNLP's own loader."""
+
+import pickle
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from torch.nn.modules.module import register_module_parameter_registration_hook
+
+from coref_ext import limits
+from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, WEIGHTS
+from coref_ext.archives.configs import check_config, files_named, read_json, refuse_code
+from coref_ext.archives.unpacking import check_name, unpack
+from coref_ext.errors import CorefError
+
+
+@contextmanager
+def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """(the archive's files, the overrides to load them with). Whatever is refused inside the block names `path`."""
+    try:
+        with ExitStack() as stack:
+            folder = path
+            if not path.is_dir():
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                unpack(path, folder)
+            bundled, config = _bundled_files(folder), read_json(folder / CONFIG)
+            overrides = {key: bundled[key] for key in files_named(config) if key in bundled} | overrides
+            check_config(config, overrides)
+            if (folder / ENCODER).is_dir():
+                refuse_code(read_json(folder / ENCODER / CONFIG), "its encoder's config")
+            if (folder / WEIGHTS).is_file():
+                stack.enter_context(_weights_within((folder / WEIGHTS).stat().st_size))
+            yield folder, overrides
+    except pickle.UnpicklingError:
+        raise CorefError(f"cannot load {path}: its weights are a pickle of more than plain tensors") from None
+    except (CorefError, SafetensorError) as error:
+        raise CorefError(f"cannot load {path}: {error}") from None
+
+
+def _bundled_files(folder: Path) -> dict[str, str]:
+    """Overrides that point the config at the archive's copies of the files that it names."""
+    if not (folder / MANIFEST).exists():  # a run's folder, or an archive of stock AllenNLP's
+        return {}
+    manifest = read_json(folder / MANIFEST)
+    version, files = manifest.get("format"), manifest.get("files")
+    if isinstance(version, int) and version > FORMAT:
+        raise CorefError(f"its format is {version}, and this release knows formats up to {FORMAT}: upgrade coref_ext")
+    if version != FORMAT or not isinstance(files, dict) or not all(isinstance(name, str) for name in files.values()):
+        raise CorefError(f"its {MANIFEST} is damaged")
+    for name in files.values():
+        check_name(name)
+    return {key: str(folder / name) for key, name in files.items()}
+
+
+@contextmanager
+def _weights_within(stored_bytes: int) -> Iterator[None]:
+    """Stop a config that asks for a far larger model than its weights could fill, before that takes the memory."""
+    thread, left = threading.get_ident(), limits.MAX_ARCHIVE_RATIO * stored_bytes + limits.MAX_UNPACKED_BYTES
+
+    def count(_module: nn.Module, _name: str, weight: Tensor) -> None:
+        nonlocal left
+        if threading.get_ident() == thread:
+            left -= max(4096, weight.numel() * weight.element_size())
+            if left < 0:
+                raise CorefError(f"its config describes a model far larger than its {stored_bytes:,} bytes of weights")
+
+    with register_module_parameter_registration_hook(count):
+        yield

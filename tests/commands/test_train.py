@@ -1,0 +1,91 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from coref_ext.formats.writing import write_file
+from tests.support import DOCUMENTS, FIXTURES, TRAIN, read_lines, write_lines
+
+CONFIG = FIXTURES / "gnncr.jsonnet"
+
+
+def briefly(**overrides):
+    return "-o", json.dumps({"trainer.num_epochs": 1, **overrides})
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_run_goes_to_runs_and_a_second_one_leaves_it_alone(allennlp):
+    assert allennlp("train", CONFIG, *briefly())[0] == 0
+    written = Path("runs/gnncr/model.tar.gz").read_bytes()
+    status, _, errors = allennlp("train", CONFIG, *briefly())
+    assert (status, "--recover" in errors, Path("runs/gnncr/model.tar.gz").read_bytes()) == (1, True, written)
+    assert allennlp("train", CONFIG, *briefly(), "--recover")[0] == 0
+
+
+def test_an_archive_loads_without_its_encoders_folder(allennlp):
+    shutil.copytree(FIXTURES / "encoder", "encoder")
+    assert allennlp("train", CONFIG, *briefly(**{"model.word_encoder.transformer.model_name": "encoder"}))[0] == 0
+    shutil.rmtree("encoder")
+    status, output, _ = allennlp("predict", "runs/gnncr/model.tar.gz", TRAIN)
+    assert (status, len(read_lines(output))) == (0, 4)
+
+
+def test_a_span_past_the_end_is_named_with_its_file_and_line(allennlp):
+    good = {"tokens": ["Mara", "won"], "clusters": [[[0, 0]]]}
+    write_lines(Path("mine.jsonl"), good, good, {**good, "clusters": [[[0, 0], [1, 9]]]}, good, good)
+    status, _, errors = allennlp("train", CONFIG, *briefly(train_data_path="mine.jsonl"))
+    assert status == 1
+    assert all(part in errors.splitlines()[-1] for part in ("mine.jsonl, line 3", "[1, 9]"))
+    assert not Path("runs/gnncr").exists()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"trainer": {"num_epoch": 1}}, "did you mean 'num_epochs'"),
+        ({"train_data_path": "missing"}, "missing"),
+        ({"train_data_path": "empty.jsonl"}, "no documents"),
+        ({"trainer": {"cuda_device": 9}}, "no GPU number 9"),
+        ({"model.refiner.type": "gn"}, "gn not in acceptable choices"),
+    ],
+)
+def test_a_mistake_is_one_line(allennlp, overrides, message):
+    Path("empty.jsonl").touch()
+    status, _, errors = allennlp("train", CONFIG, "-o", json.dumps(overrides))
+    assert status == 1
+    assert message in errors.splitlines()[-1]
+
+
+def test_force_never_deletes_the_input(allennlp):
+    Path("work").mkdir()
+    shutil.copy(TRAIN, "work")
+    status, _, errors = allennlp("train", CONFIG, "-s", "work", "--force", *briefly(train_data_path="work/train.jsonl"))
+    assert (status, "would delete" in errors, Path("work/train.jsonl").exists()) == (1, True, True)
+
+
+def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp):
+    others = [replace(one, id=f"{one.id}-turned", sentences=one.sentences[::-1]) for one in DOCUMENTS[:3]]
+    write_file([*DOCUMENTS, *others], Path("seven.jsonl"))
+    Path("two.jsonnet").write_text(f"""(import '{CONFIG}') {{
+        train_data_path: 'seven.jsonl',
+        validation_data_loader+: {{ batch_size: 1 }},
+        trainer+: {{ num_epochs: 12 }},
+        distributed: {{ cuda_devices: [-1, -1] }},
+    }}""")
+    run = subprocess.run(
+        [Path(sys.executable).with_name("allennlp"), "train", "two.jsonnet"], capture_output=True, check=False
+    )
+    assert run.returncode == 0, run.stderr.decode()[-3000:]
+    two = json.loads(Path("runs/two/metrics.json").read_text())
+    one = json.loads(allennlp("evaluate", "runs/two/model.tar.gz", "seven.jsonl")[1])
+    del one["loss"]  # a mean over batches, of which the workers have one more
+    assert {name: two[f"best_validation_{name}"] for name in one} == pytest.approx(one)
+    assert 0 < one["conll_f1"] < 1

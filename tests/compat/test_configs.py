@@ -1,0 +1,44 @@
+from typing import Literal
+
+import pytest
+from allennlp.common import FromParams, Params, from_params
+from allennlp.common.checks import ConfigurationError
+
+
+class Inner(FromParams):
+    def __init__(self, size: int = 1):
+        self.size = size
+
+
+class Outer(FromParams):
+    def __init__(self, inner: Inner | None = None, mode: Literal["a", "b"] = "a"):
+        self.inner, self.mode = inner, mode
+
+
+class Open(FromParams):
+    def __init__(self, **kwargs):
+        self.kwargs = kwargs
+
+
+def test_an_optional_argument_is_built(unmend):
+    assert Outer.from_params(Params({"inner": {"size": 2}})).inner.size == 2
+    unmend(from_params, "remove_optional")
+    assert Outer.from_params(Params({"inner": {"size": 2}})).inner == {"size": 2}
+
+
+def test_choices_and_types_are_checked(unmend):
+    with pytest.raises(ConfigurationError, match="one of 'a', 'b'"):
+        Outer.from_params(Params({"mode": "c"}))
+    with pytest.raises(ConfigurationError, match="It is 'two'"):
+        Inner.from_params(Params({"size": "two"}))
+    unmend(from_params, "construct_arg")
+    assert Outer.from_params(Params({"mode": "c"})).mode == "c"
+
+
+def test_a_misspelt_key_gets_advice_but_other_peoples_kwargs_pass(unmend):
+    with pytest.raises(ConfigurationError, match="did you mean 'size'"):
+        Inner.from_params(Params({"sise": 2}))
+    assert Open.from_params(Params({"any": 2})).kwargs == {"any": 2}
+    unmend(from_params, "create_kwargs")
+    with pytest.raises(ConfigurationError, match="Extra parameters"):
+        Inner.from_params(Params({"sise": 2}))

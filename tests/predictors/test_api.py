@@ -1,0 +1,54 @@
+from itertools import cycle, islice
+
+import pytest
+
+import coref_ext
+from coref_ext.errors import CorefError
+from coref_ext.formats.lines import Line
+from coref_ext.predictors.batching import line_batches
+from tests.support import DOCUMENTS
+
+RACE = "Mara said she won the race."
+
+
+def test_one_text(resolver):
+    result = resolver.resolve(RACE)
+    assert result.resolved == "Mara said Mara won the race."
+    assert [(mention.text, mention.start) for mention in result.entities[0].mentions] == [("Mara", 0), ("she", 10)]
+
+
+def test_many_texts_of_any_form_keep_their_order(resolver):
+    texts = [DOCUMENTS[0], "", {"id": "b", "text": RACE}, ["Hi"]]
+    results = list(resolver.resolve_all(texts))
+    assert [len(result.document.words) for result in results] == [len(DOCUMENTS[0].words), 0, 7, 1]
+    assert (results[0].clusters, results[2].document.id) == (DOCUMENTS[0].clusters, "b")
+
+
+def test_an_endless_stream_is_read_lazily(resolver):
+    assert len(list(islice(resolver.resolve_all(cycle([["Hi"]])), 3))) == 3
+
+
+def test_results_before_a_bad_text_are_not_lost(resolver):
+    results = resolver.resolve_all([RACE, 5])
+    assert next(results).clusters
+    with pytest.raises(CorefError):
+        next(results)
+
+
+def test_one_string_is_not_taken_for_many(resolver):
+    with pytest.raises(TypeError, match="use resolve"):
+        next(resolver.resolve_all(RACE))
+
+
+def test_a_missing_archive_or_gpu_is_named(archive):
+    with pytest.raises(CorefError, match=r"nothing\.tar\.gz: no such archive"):
+        coref_ext.load("nothing.tar.gz")
+    with pytest.raises(CorefError, match="no GPU number 99"):
+        coref_ext.load(archive, cuda_device=99)
+
+
+def test_batches_go_by_size_and_end_when_the_input_pauses():
+    lines = [Line(number, "x" * 30_000) for number in range(7)]
+    assert [len(batch) for batch in line_batches(lines)] == [3, 3, 1]
+    assert [len(batch) for batch in line_batches(lines, most=2)] == [2, 2, 2, 1]
+    assert [len(batch) for batch in line_batches(lines, more_waiting=lambda: False)] == [1] * 7

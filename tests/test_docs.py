@@ -1,0 +1,74 @@
+"""The recipes of the pages that need a model, run in order, with the fixture experiment in place of the real one."""
+
+import inspect
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from allennlp.common import Registrable
+
+from coref_ext.models.blocks import Blocks
+from tests.support import FIXTURES, ROOT, TRAIN
+
+SUPPLIED_BY_US = {"self", "kwargs", "vocab", "reader", "data_path", "serialization_dir", "input_dim"}
+SUPPLIED_BY_US |= {"span_dim", "context_dim", "head_dim"}
+
+
+def blocks(page):
+    text = (ROOT / page).read_text().replace("coref://ontogum/dev", str(TRAIN))
+    return re.findall(r"^```(sh|python|jsonnet)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/predicting.md", "docs/training.md", "docs/configuration.md"])
+def test_each_recipe_runs(page, archive, allennlp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    Path("experiments").mkdir()
+    Path("experiments/gnncr.jsonnet").write_text(f"import '{FIXTURES}/gnncr.jsonnet'")
+    recipes = blocks(page)
+    if not any("train experiments/gnncr" in code for _, code in recipes):
+        Path("runs/gnncr").mkdir(parents=True)
+        shutil.copy(archive, "runs/gnncr")
+    assert recipes
+    for language, code in recipes:
+        if named := re.match(r"(?:#|//) (\w+\.(?:py|jsonnet))\n", code):
+            Path(named[1]).write_text(code)
+        elif language == "python":
+            exec(code, {})
+        else:
+            for line in code.splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                if program == "allennlp":
+                    status, _, errors = allennlp(*arguments)
+                    assert status == 0, errors
+                elif program not in ("make", "source"):  # CI itself runs those
+                    subprocess.run(line, shell=True, check=True)
+
+
+def test_every_config_key_and_registered_name_is_documented():
+    page = (ROOT / "docs/configuration.md").read_text()
+    names, classes = set(), {Blocks}
+    for registry in Registrable._registry.values():
+        for name, (registered, _) in registry.items():
+            if re.match(r"coref_ext\.(modules|models|dataset_readers)", registered.__module__):
+                names.add(name)
+                classes.update(base for base in registered.__mro__ if base.__module__.startswith("coref_ext"))
+    keys = {key for one in classes for key in inspect.signature(one.__init__).parameters}
+    assert {"gnn", "gamma"} <= names | keys
+    assert [
+        word for word in sorted((names | keys) - SUPPLIED_BY_US - {"args", "rounds"}) if f"`{word}`" not in page
+    ] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
