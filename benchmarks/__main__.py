@@ -46,14 +46,16 @@ def speed(setting: Setting, rounds: int) -> None:
 
 def allennlp(setting: Setting, rounds: int) -> None:
     for title, task in [("Prediction in float32", "predicting"), ("Training in float32", "learning")]:
-        ours = Contender("ours", f"ours.{task}", setting)
-        race(title, rounds, ours, Contender("allennlp-models", f"peers.allennlp_{task}", setting))
+        same = Contender("ours, at the same sizes", f"ours.{task}", setting, False)
+        peer = Contender("allennlp-models", f"peers.allennlp_{task}", setting)
+        race(title, rounds, same, peer, Contender("ours, with its projection", f"ours.{task}", setting, True))
 
 
-def books(setting: Setting, _: int) -> None:
+def books(setting: Setting, rounds: int) -> None:
     short, long = (Contender(f"{words:,} words", "ours.book", setting, words) for words in (10_000, 100_000))
-    race("One document", 1, short, long)
-    print(f"\nThe long one takes {long.runs[0]['seconds'] / short.runs[0]['seconds']:.1f} times as long.")
+    race("One document", rounds, short, long)
+    times = [slow["seconds"] / quick["seconds"] for slow, quick in zip(long.runs, short.runs, strict=True)]
+    print(f"\nThe long one takes {spread(times, '.1f')} times as long.")
 
 
 def stream(setting: Setting, _: int) -> None:

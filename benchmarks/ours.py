@@ -19,17 +19,22 @@ from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
 from coref_ext.engines.precision import Precision
 from coref_ext.formats.lines import Line
-from coref_ext.modules.windows import pack, padded
+from coref_ext.modules.windows import padded
 from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor
+from coref_ext.segments import pack
 
 STAGES = ("word_encoder", "mention_detector", "antecedent_pruner", "antecedent_scorer", "decoder")
 
 
-def untrained(setting: Setting) -> Any:
+def untrained(setting: Setting, projected: bool = True) -> Any:
+    """allennlp-models cannot project its span vectors, so the same sizes means without our projection."""
     import coref_ext.plugin  # noqa: F401
 
-    return Model.from_params(Params(deepcopy(setting.config["model"])), vocab=Vocabulary()).to(setting.device)
+    config = deepcopy(setting.config["model"])
+    if not projected:
+        del config["mention_detector"]["projection_dim"]
+    return Model.from_params(Params(config), vocab=Vocabulary()).to(setting.device)
 
 
 def load(setting: Setting, precision: Precision = "auto") -> CorefPredictor:
@@ -82,7 +87,8 @@ def bare_encoder(setting: Setting) -> Job:
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:
         windows = [window for document in documents for window in transformer.cut(document)]
-        packed = ([windows[index] for index in batch] for batch in pack(windows, engine.batch_pieces))
+        lengths = [len(window.pieces) for window in windows]
+        packed = ([windows[index] for index in batch] for batch in pack(lengths, engine.batch_pieces))
         return [torch.as_tensor(padded(batch, transformer.cut.padding), device=setting.device) for batch in packed]
 
     ready = batches_of(setting.documents)
@@ -94,13 +100,16 @@ def bare_encoder(setting: Setting) -> Job:
     return Job(setting.documents, run)
 
 
-def predicting(setting: Setting) -> Job:
-    predictor = load(setting, "float32")
+def predicting(setting: Setting, projected: bool) -> Job:
+    if projected:
+        predictor = load(setting, "float32")
+    else:
+        predictor = CorefPredictor(untrained(setting, projected), CorefReader(), precision="float32")
     return Job(setting.few_documents(), lambda documents: predict_lines(predictor, documents))
 
 
-def learning(setting: Setting) -> Job:
-    model = untrained(setting)
+def learning(setting: Setting, projected: bool) -> Job:
+    model = untrained(setting, projected)
     model.run_in("float32")
     return Job(setting.training_windows(), training(model, lambda some: ({"passages": [Passage(one)]} for one in some)))
 

@@ -1,7 +1,7 @@
-"""Cutting a document into runs of words: the encoder's windows, and the blocks of a long document."""
+"""Cutting a document into runs of words, such as windows and blocks, and packing runs into batches."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
 
 
@@ -22,3 +22,15 @@ def segment(sentence_bounds: Sequence[int], size_before: Sequence[int], limit: i
         runs.append((start, stop))
         start = stop
     return runs
+
+
+def pack(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in batches of like length, each within `budget` once padded, or of one alone."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batch and (len(batch) + 1) * lengths[batch[0]] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_ext.document import Document, Span
-from coref_ext.segments import segment
+from coref_ext.segments import pack, segment
 
 
 @given(st.lists(st.lists(st.integers(1, 4), max_size=15), max_size=12), st.integers(4, 40))
@@ -20,6 +20,10 @@ def test_runs_cover_the_words_within_the_limit_and_cut_only_sentences_that_canno
 
 def test_runs_are_even():
     assert segment(range(0, 111, 5), range(111), 100) == [(0, 55), (55, 110)]
+
+
+def test_packing_keeps_to_the_budget():
+    assert list(pack([10, 50, 12, 30, 9, 30], 60)) == [[1], [3, 5], [2, 0, 4]]
 
 
 def test_an_excerpt_keeps_only_whole_spans():

@@ -14,7 +14,7 @@ BUILT = ("model", "dataset_reader", "validation_dataset_reader", "data_loader", 
 # AllenNLP drops these from the model (though not inside a list) before it loads one: the weights make them needless.
 DROPPED = ("pretrained_file", "initializer")
 RUNS_CODE = ("trust_remote_code", "auto_map", "quantization_config")
-LOADS_MORE = ("_pretrained", "archive_file", "serialization_dir", "cache_dir")
+LOADS_MORE = ("_pretrained", "serialization_dir", "cache_dir")
 
 
 def read_json(path: Path) -> dict[str, Any]:

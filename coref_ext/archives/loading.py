@@ -1,6 +1,7 @@
 """Opening an archive, or a run's folder, for AllenNLP's own loader."""
 
 import pickle
+import re
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -38,6 +39,12 @@ def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path
             yield folder, overrides
     except pickle.UnpicklingError:
         raise CorefError(f"cannot load {path}: its weights are a pickle of more than plain tensors") from None
+    except RuntimeError as error:
+        if not re.match(r"Error.* loading state.dict", str(error)):
+            raise
+        raise CorefError(
+            f"cannot load {path}: its weights do not fit the config. {' '.join(str(error).split())}"
+        ) from None
     except (CorefError, SafetensorError) as error:
         raise CorefError(f"cannot load {path}: {error}") from None
 

@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 
 from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, WEIGHTS
 from coref_ext.archives.configs import files_named, read_json
+from coref_ext.errors import CorefError
 from coref_ext.storage import atomic_path
 
 
@@ -22,6 +23,8 @@ def write_archive(run: Path, weights: Path, destination: Path, included: Sequenc
     files = {}
     for number, (key, name) in enumerate(files_named(read_json(run / CONFIG)).items()):
         path = Path(cached_path(name))
+        if destination.resolve().is_relative_to(path.resolve()):
+            raise CorefError(f"{key} is {name}, which the new archive would replace or lie inside")
         files[key] = f"files/{number}/{path.name}"
         members[files[key]] = path
 

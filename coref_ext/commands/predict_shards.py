@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+import torch
 from allennlp.commands.subcommand import Subcommand
 
 from coref_ext.commands.common import log_only_warnings, predictor_arguments, users_mistakes
@@ -24,6 +25,7 @@ class PredictShards(Subcommand):
         add("output_folder", type=Path, help="where the shards go; finished ones are skipped")
         add("--scheduler", help="a Dask scheduler's address (default = a cluster on this machine)")
         add("--workers", type=int, default=min(4, os.cpu_count() or 1), help="processes of the local cluster")
+        add("--threads", type=int, help="for each worker (default = a share of this machine, or 1 with --scheduler)")
         add("--shard-batches", type=int, default=16, help="batches of about 8,000 words in a shard")
         add("--cuda-device", type=int, help="each worker's GPU, or -1 for the CPU (default = a GPU if it has one)")
         add("-o", "--overrides", default="", help="as for predict")
@@ -35,11 +37,13 @@ class PredictShards(Subcommand):
 def _predict_shards(args: argparse.Namespace) -> None:
     log_only_warnings()
     with users_mistakes():
-        if args.workers < 1 or args.shard_batches < 1:
-            raise CorefError("--workers and --shard-batches must be at least 1")
+        if min(args.workers, args.shard_batches, 1 if args.threads is None else args.threads) < 1:
+            raise CorefError("--workers, --threads and --shard-batches must be at least 1")
         arguments = json.dumps(predictor_arguments(args.predictor_args), sort_keys=True)
         archive = args.archive_file.absolute()
-        model = ModelSpec(str(archive), digest_of(archive), args.cuda_device, args.overrides, arguments)
+        threads = args.threads or (1 if args.scheduler else max(1, torch.get_num_threads() // args.workers))
+        options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
+        model = ModelSpec(str(archive), digest_of(archive), *options)
         with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
             totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches)
         print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)

@@ -2,16 +2,19 @@
 
 import argparse
 import shutil
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import torch
 from allennlp.commands.subcommand import Subcommand
 from allennlp.commands.train import Train, train_model_from_args
 from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
+from more_itertools import always_iterable
 
-from coref_ext.commands.common import option, users_mistakes
-from coref_ext.errors import CorefError, InputError
+from coref_ext.archives.configs import files_named
+from coref_ext.commands.common import as_coref_errors, option, users_mistakes
+from coref_ext.errors import CorefError, unknown_name
+from coref_ext.models.validation import ValidationScores
 from coref_ext.predictors.loading import choose_device
 from coref_ext.resources.data import find_source
 
@@ -31,33 +34,55 @@ def _train(args: argparse.Namespace) -> None:
         folder = Path(args.serialization_dir or Path("runs", Path(args.param_path).stem))
         args.serialization_dir = str(folder)
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
-        if isinstance(device := params.get("trainer", {}).get("cuda_device"), int):
-            choose_device(device)
+        _check_early(params)
         if folder.is_dir() and any(folder.iterdir()) and not args.recover:
             if not args.force:
                 raise CorefError(
                     f"{folder} holds an earlier run: resume it with --recover, choose another folder with -s, "
                     "or delete it with --force"
                 )
-            _refuse_to_delete_inputs(folder, args.param_path, params)
+            for path in [Path(args.param_path), *_data_files(params), *map(Path, files_named(params).values())]:
+                if path.resolve().is_relative_to(folder.resolve()):
+                    raise CorefError(f"--force would delete {folder}, which holds the input {path}: choose another")
         is_new = not folder.exists()
         try:
-            train_model_from_args(args)
-        except (CorefError, ConfigurationError):
+            with as_coref_errors():
+                train_model_from_args(args)
+        except CorefError:
             # A run that never began must not stand in the way of the corrected one.
-            if is_new and not any(folder.glob("*.th")):
+            if is_new and not _has_begun(folder):
                 shutil.rmtree(folder, ignore_errors=True)
             raise
 
 
-def _refuse_to_delete_inputs(folder: Path, config: str, params: dict) -> None:
-    inputs = [Path(config)]
-    for key in ("train_data_path", "validation_data_path", "test_data_path"):
-        given = params.get(key)
-        for name in given if isinstance(given, list) else [given]:
-            if isinstance(name, str):
-                with suppress(InputError):  # the reader says what is wrong with it
-                    inputs += map(Path, find_source(name).files)
-    for path in inputs:
-        if path.resolve().is_relative_to(folder.resolve()):
-            raise CorefError(f"--force would delete {folder}, which holds the input {path}: choose another folder")
+def _type_of(section: object) -> object:
+    return section.get("type") if isinstance(section, dict) else section
+
+
+def _check_early(params: dict[str, Any]) -> None:
+    """Mistakes that would otherwise show only in a worker, or after an epoch."""
+    trainer, loader = (params[key] if isinstance(params.get(key), dict) else {} for key in ("trainer", "data_loader"))
+    if isinstance(device := trainer.get("cuda_device"), int):
+        choose_device(device)
+    _data_files(params)
+    if loader.get("window_words") and not params.get("validation_data_loader"):
+        raise CorefError("give a validation_data_loader without window_words, or the model would be scored on windows")
+    if _type_of(params.get("model")) == "coref_ext":
+        known = [*ValidationScores().report(True, torch.device("cpu")), "loss"]
+        for metric in always_iterable(trainer.get("validation_metric")):
+            if (name := str(metric).lstrip("+-")) not in known:
+                raise CorefError(unknown_name("validation_metric", name, known))
+
+
+def _data_files(params: dict[str, Any]) -> list[Path]:
+    """Other readers have their own ideas of a data path, so only what is plainly a file counts for them."""
+    paths = [params.get(f"{split}_data_path") for split in ("train", "validation", "test")]
+    names = [name for path in paths for name in always_iterable(path) if isinstance(name, str)]
+    if _type_of(params.get("dataset_reader")) != "coref_ext":
+        return list(map(Path, names))
+    return [file for name in names for file in find_source(name).files]
+
+
+def _has_begun(folder: Path) -> bool:
+    logs = (path.read_text(errors="replace") for path in folder.glob("out*.log"))
+    return any(folder.glob("*.th")) or any("Beginning training" in log for log in logs)

@@ -88,4 +88,6 @@ def mend_archival(archival: Any) -> None:
 def _is_ours(run: Path, archival: Any) -> bool:
     model = archival.Params.from_file(run / CONFIG).get("model", {}) if (run / CONFIG).exists() else {}
     name = model if isinstance(model, str) else model.get("type")
+    if name == "from_archive":  # ours keeps a copy of the archive that it started from
+        return True
     return name in archival.Model.list_available() and getattr(archival.Model.by_name(name), "self_contained", False)

@@ -42,6 +42,7 @@ DEFERRED_IMPORTS = {
 AFTER_IMPORT = {
     "allennlp.commands": "plugins:add_our_commands",
     "allennlp.commands.push_to_hf": "files:refuse_push_command",
+    "allennlp.commands.train": "training:evaluate_on_test_alone",
     "allennlp.common.cached_transformers": "pretrained:mend_loading",
     "allennlp.common.file_utils": "files:keep_local_paths_local",
     "allennlp.common.from_params": "configs:mend_from_params",

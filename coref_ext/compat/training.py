@@ -11,6 +11,7 @@ import torch
 from coref_ext.compat.archives import read_safetensors
 from coref_ext.compat.patching import around
 from coref_ext.compat.recovery import make_trainer_recoverable
+from coref_ext.training.workers import alone
 
 
 def mend_trainer(module: Any) -> None:
@@ -67,3 +68,12 @@ def validate_every_document(trainer_class: Any) -> None:
             return stock(self, epoch)
         finally:
             self._distributed, self._ddp_wrapped_model = True, wrapped
+
+
+def evaluate_on_test_alone(train: Any) -> None:
+    """Only the first worker scores the test set, so it must take every document and wait for nobody."""
+
+    @around(train.TrainModel, "finish")
+    def finish(stock: Callable[..., None], self: Any, metrics: dict[str, Any]) -> None:
+        with alone():
+            stock(self, metrics)

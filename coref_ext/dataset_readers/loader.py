@@ -13,6 +13,7 @@ from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
+from coref_ext.training.workers import rank_and_count
 
 
 def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]:
@@ -54,7 +55,6 @@ class CorefLoader(DataLoader):
         self._epoch = 0
         # Every worker reads everything: sharing out documents would give them unequal numbers of windows.
         distributed = reader.get_distributed_info()
-        self._rank, self._workers = (distributed.global_rank, distributed.world_size) if distributed else (0, 1)
         reader._set_distributed_info(None)
         try:
             self._instances = list(reader.read(data_path))
@@ -67,7 +67,7 @@ class CorefLoader(DataLoader):
                 raise ConfigurationError(f"{data_path}: document {name} has no gold `clusters` to train or evaluate on")
 
     def __len__(self) -> int:
-        return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * self._workers))
+        return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * rank_and_count()[1]))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         chance = random.Random(f"{self.seed}/{self._epoch}")
@@ -75,7 +75,8 @@ class CorefLoader(DataLoader):
         windows = [window for passage in self._passages for window in self._windows(passage, chance)]
         if self.shuffle:
             chance.shuffle(windows)
-        mine = windows[self._rank :: self._workers]
+        rank, workers = rank_and_count()
+        mine = windows[rank::workers]
         for start in range(0, len(self) * self.batch_size, self.batch_size):
             # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
             yield {"passages": mine[start : start + self.batch_size] or [Passage(Document([], clusters=[]))]}

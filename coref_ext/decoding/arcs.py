@@ -1,5 +1,6 @@
 """The arcs that a tree may use, and the pairs of them that may be siblings."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +27,14 @@ class Arcs(NamedTuple):
         earlier = np.arange(len(head)) - head_start[head]
         return cls(head, child, column, head_start, np.cumsum(earlier) - earlier - head_start[head])
 
-    def sibling_pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        """Every (arc, earlier arc of the same head), in the order of `pair_offset`."""
-        arcs = np.arange(len(self.head))
-        arc = np.repeat(arcs, arcs - self.head_start[self.head])
-        return arc, np.arange(len(arc)) - self.pair_offset[arc]
+    def sibling_pairs(self, at_once: int = 2**20) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Every (arc, earlier arc of the same head), in the order of `pair_offset`, so many at a time."""
+        ends = self.pair_offset + np.arange(len(self.head))  # where each arc's pairs end
+        total = ends.max(initial=0)
+        for start in range(0, total, at_once):
+            pairs = np.arange(start, min(start + at_once, total))
+            arc = np.searchsorted(ends, pairs, side="right")
+            yield arc, pairs - self.pair_offset[arc]
 
 
 @njit(cache=True)

@@ -38,7 +38,7 @@ def second_order_tree(
         allowed &= scores >= scores.max(axis=1, keepdims=True, initial=0.0) - margin
     arcs = Arcs.among(antecedents, allowed)
     arc_scores = arc_weight * scores[arcs.child, arcs.column].astype(np.float64)
-    pair_scores = score_pairs(arcs, *arcs.sibling_pairs()).astype(np.float64)
+    pair_scores = np.concatenate([np.zeros(0), *(score_pairs(arcs, *pairs) for pairs in arcs.sibling_pairs())])
 
     starts = []
     if start != "greedy":

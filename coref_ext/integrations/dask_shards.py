@@ -29,6 +29,8 @@ class ModelSpec(NamedTuple):
     cuda_device: int | None
     overrides: str
     arguments: str  # JSON
+    packages: tuple[str, ...] = ()
+    threads: int = 1
 
 
 class Totals(NamedTuple):
@@ -124,7 +126,10 @@ class _Task:
 
 
 def _predict_shard(task: _Task) -> bytes:
+    import torch
+
     with _one_at_a_time:
+        torch.set_num_threads(task.model.threads)  # Dask starts workers with one
         predictor = _predictor(task.model)
         outputs = (output for batch in task.batches for output in predictor.predict_lines(batch))
         return "".join(map(predictor.dump_line, outputs)).encode()
@@ -132,10 +137,19 @@ def _predict_shard(task: _Task) -> bytes:
 
 @lru_cache(maxsize=1)
 def _predictor(model: ModelSpec) -> Any:
+    import torch
+    from allennlp.common.util import import_module_and_submodules
+    from distributed import get_worker
+
     import coref_ext.plugin  # noqa: F401
     from coref_ext.predictors.loading import load_predictor
 
     if not Path(model.archive).is_file() or digest_of(Path(model.archive)) != model.digest:
         raise CorefError(f"a worker does not have this archive at {model.archive}: put it on a disk that all share")
+    for package in model.packages:
+        import_module_and_submodules(package)
+    device, gpus, name = model.cuda_device, torch.cuda.device_count(), get_worker().name
+    if device is None and gpus and isinstance(name, int):  # a local cluster numbers its workers
+        device = name % gpus
     arguments: Any = parse_line(model.arguments)
-    return load_predictor(model.archive, model.cuda_device, model.overrides, arguments)
+    return load_predictor(model.archive, device, model.overrides, arguments)

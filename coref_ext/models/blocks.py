@@ -1,5 +1,6 @@
 """Long documents: encoded a block at a time, and linked a block at a time with earlier entities carried forward."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,10 @@ from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
 from coref_ext.modules.mentions import Mentions
 from coref_ext.segments import segment
+
+# Given mentions can be far denser than the ones that we keep.
+MOST_SPANS = 4096  # linked at once
+MOST_COVERED = 30 * MOST_SPANS
 
 
 @dataclass
@@ -35,6 +40,15 @@ class Blocks(FromParams):
                 f"""--overrides '{{"model.blocks.max_document_words": {length}}}'""",
                 source=document.id,
             )
+        covered: Counter[int] = Counter()
+        for first, last in document.mentions or []:
+            covered[first // MOST_SPANS] += last - first + 1
+            if last - first >= MOST_SPANS or covered[first // MOST_SPANS] > MOST_COVERED:
+                raise InputError(
+                    f"the given mentions near word {first:,} are past the limit: each may have {MOST_SPANS:,} words, "
+                    f"and those that start within {MOST_SPANS:,} words may have {MOST_COVERED:,} in all",
+                    source=document.id,
+                )
 
     def split(self, passage: Passage) -> list[tuple[int, Passage]]:
         """(first word, passage) for each block. A document without words has none."""
@@ -55,12 +69,13 @@ class Blocks(FromParams):
 
     def link(self, mentions: Mentions, sizes: list[int], link: Callable[[Mentions, int], Links]) -> Links:
         """Links for all `mentions`, `sizes` of them a block. `link` gets recalled spans first, and their number."""
+        sizes = [min(MOST_SPANS, size - done) for size in sizes for done in range(0, size, MOST_SPANS)]
         if len(sizes) == 1:
             return link(mentions, 0)
         memory = EntityMemory(self.recent_spans, self.recent_entities)
         keys = [recall_keys(words) for words in mentions.words]
         parts, start = [], 0
-        for size in filter(None, sizes):
+        for size in sizes:
             own_keys = keys[start : start + size]
             recalled = memory.recall(own_keys)
             chosen = np.concatenate([recalled, np.arange(start, start + size)])

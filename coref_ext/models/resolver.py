@@ -93,7 +93,7 @@ class CorefResolver(Model):
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""
         if precision not in get_args(Precision):
-            raise ConfigurationError(unknown_name("precision", str(precision), get_args(Precision)))
+            raise CorefError(unknown_name("precision", str(precision), get_args(Precision)))
         self.precision = precision
         if self.word_encoder.transformer is not None:
             self.word_encoder.transformer.run_in(precision)
@@ -215,7 +215,8 @@ class CorefResolver(Model):
         """On a CPU only the transformer gains: the other parts' shapes change with every document."""
         if self.device.type == "cpu":
             return nullcontext()
-        return autocast(choose_precision(self.precision, self.device, training=self.training), self.device)
+        training = self.training or getattr(self.word_encoder.transformer, "in_training_run", False)
+        return autocast(choose_precision(self.precision, self.device, training=training), self.device)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return {} if self.training else self._validation.report(reset, self.device)

@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 import torch.distributed as dist
-from allennlp.common.util import is_distributed
 
 from coref_ext.document import Cluster
 from coref_ext.evaluation.metrics import Tally
+from coref_ext.training.workers import rank_and_count
 
 REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")
 
@@ -30,7 +30,7 @@ class ValidationScores:
         totals = np.append(self._tally.counts, [self._kept_gold, self._gold])
         if final:
             self.reset()
-            if is_distributed():
+            if rank_and_count()[1] > 1:
                 shared = torch.as_tensor(totals, dtype=torch.float64, device=device)
                 dist.all_reduce(shared)
                 totals = shared.numpy(force=True)

@@ -75,5 +75,9 @@ class CoarseToFinePruner(AntecedentPruner):
         return Candidates(indices, torch.cat([chunk.values for chunk in best]))
 
     def score(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> Tensor:
-        left = take(self.bilinear(mentions.vectors).float(), spans)[:, None, :]
-        return super().score(mentions, spans, antecedents) + (left * take(mentions.vectors, antecedents)).sum(dim=2)
+        left = self.bilinear(mentions.vectors).float()
+        coarse = [
+            (take(left, spans[rows])[:, None, :] * take(mentions.vectors, antecedents[rows])).sum(dim=2)
+            for rows in chunks(len(spans), antecedents.size(1) * left.size(1), left.device)
+        ]
+        return super().score(mentions, spans, antecedents) + torch.cat(coarse)

@@ -36,7 +36,7 @@ class SecondOrderDecoder(Decoder):
 
     needs_siblings = True
 
-    def __init__(self, start: Start = "eisner", margin: float | None = None, link_threshold: float = 0.0) -> None:
+    def __init__(self, start: Start = "eisner", margin: float | None = 10.0, link_threshold: float = 0.0) -> None:
         super().__init__(link_threshold)
         if margin is not None and margin < 0:
             raise ConfigurationError(f"margin must be at least 0, not {margin}")

@@ -66,7 +66,7 @@ def _fetch(name: str, overrides: dict[str, Any], random_weights: bool) -> tuple[
             return AutoModel.from_config(config, **_PLAIN), tokenizer
         with _quietly():
             return AutoModel.from_pretrained(name, config=config, **_PLAIN), tokenizer
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise ConfigurationError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
 
 

@@ -1,7 +1,7 @@
 """A document as windows of word pieces, and windows as batches."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -54,18 +54,6 @@ class WindowCutter:
         self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
         encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
         return {word: one.ids[:MAX_WORD_PIECES] or [self._unknown] for word, one in zip(distinct, encoded, strict=True)}
-
-
-def pack(windows: Sequence[Window], budget: int) -> Iterator[list[int]]:
-    """The windows' indices in batches of like length, each within `budget` pieces once padded, or of one window."""
-    batch: list[int] = []
-    for index in sorted(range(len(windows)), key=lambda index: -len(windows[index].pieces)):
-        if batch and (len(batch) + 1) * len(windows[batch[0]].pieces) > budget:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def padded(batch: Sequence[Window], padding: int) -> np.ndarray:

@@ -1,12 +1,14 @@
 """From words to vectors: any concatenation of embedders and a transformer, with a BiLSTM on top or none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch, Instance, Vocabulary
+from allennlp.data.fields import TextField
 from allennlp.modules import Seq2SeqEncoder, TokenEmbedder
 from allennlp.modules.encoder_base import _EncoderBase
 from allennlp.modules.text_field_embedders import BasicTextFieldEmbedder
@@ -16,6 +18,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.modules.transformers import Transformer
+from coref_ext.segments import pack
+
+PADDED_WORDS = 16_384  # in one batch of sentences
 
 
 class WordVectors(NamedTuple):
@@ -78,29 +83,40 @@ class WordEncoder(nn.Module, Registrable):
             return {}
         if missing := set(self.embedders) - set(passage.token_indexers):
             raise ConfigurationError(f"dataset_reader.token_indexers lacks {sorted(missing)}, which the model embeds")
-        for module in self.embedders.modules():
-            if isinstance(module, _EncoderBase):  # ELMo would start from the state that the last document left
-                module.reset_states()
-        sentences = Batch([Instance({"text": field}) for field in passage.text_fields()])
-        sentences.index_instances(self._vocab)
-        with torch.device("cpu"):
-            text = move_to_device(sentences.as_tensor_dict()["text"], self._here.device)
-        mask = self._mask([len(sentence["text"]) for sentence in sentences])
-        return {name: embedder({name: text[name]})[mask].float() for name, embedder in self.embedders.items()}
+        fields = passage.text_fields()
+
+        def embed(name: str, chosen: list[int], _mask: Tensor) -> Tensor:
+            for module in self.embedders[name].modules():
+                if isinstance(module, _EncoderBase):  # ELMo would start from the state that the last batch left
+                    module.reset_states()
+            indexer = {name: passage.token_indexers[name]}
+            batch = Batch([Instance({"text": TextField(fields[index].tokens, indexer)}) for index in chosen])
+            batch.index_instances(self._vocab)
+            return self.embedders[name](move_to_device(batch.as_tensor_dict()["text"], self._here.device))
+
+        return {name: self._in_batches(list(map(len, fields)), partial(embed, name)) for name in self.embedders}
 
     def _combine(self, passage: Passage, named: dict[str, Tensor]) -> WordVectors:
         context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
         if self.head_inputs != self.context_inputs:
             head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
-        if self.context_layer is not None:
+        if (layer := self.context_layer) is not None:
             lengths = [len(words) for words in passage.document.sentences if words] if self.by_sentence else [len(head)]
-            mask = self._mask(lengths)
-            context = self.context_layer(pad_sequence(list(context.split(lengths)), batch_first=True), mask)[mask]
+            sentences = context.split(lengths)
+            context = self._in_batches(
+                lengths,
+                lambda chosen, mask: layer(pad_sequence([sentences[i] for i in chosen], batch_first=True), mask),
+            )
         return WordVectors(context.float(), head)
 
-    def _mask(self, lengths: list[int]) -> Tensor:
-        device = self._here.device
-        return torch.arange(max(lengths), device=device) < torch.as_tensor(lengths, device=device)[:, None]
+    def _in_batches(self, lengths: list[int], encode: Callable[[list[int], Tensor], Tensor]) -> Tensor:
+        """(T, D) for sentences of these lengths. `encode` gives (B, L, D) for the sentences and mask of one batch."""
+        device, encoded = self._here.device, {}
+        for chosen in pack(lengths, PADDED_WORDS):
+            sizes = [lengths[index] for index in chosen]
+            mask = torch.arange(sizes[0], device=device) < torch.as_tensor(sizes, device=device)[:, None]
+            encoded.update(dict(zip(chosen, encode(chosen, mask)[mask].float().split(sizes), strict=True)))
+        return torch.cat([encoded[index] for index in range(len(lengths))])
 
 
 WordEncoder.register("concatenation")(WordEncoder)

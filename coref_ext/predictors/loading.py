@@ -38,9 +38,11 @@ def load_predictor(
 ) -> Any:
     require_archive(archive_path)
     archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file or "")
-    if chosen := name or archive.model.default_predictor:
-        accepted = inspect.signature(Predictor.by_name(chosen)).parameters
-        unknown = sorted(set(arguments or {}) - set(accepted))
-        if unknown and not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-            raise CorefError(unknown_name("predictor argument", unknown[0], list(accepted)[2:]))
-    return Predictor.from_archive(archive, name or "", dataset_reader_to_load=reader, extra_args=arguments)
+    chosen = name or archive.model.default_predictor or ""
+    if chosen:
+        accepted = list(inspect.signature(Predictor.by_name(chosen)).parameters.values())[2:]  # after model, reader
+        names = [parameter.name for parameter in accepted]
+        unknown = sorted(set(arguments or {}) - set(names))
+        if unknown and not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted):
+            raise CorefError(unknown_name("predictor argument", unknown[0], names))
+    return Predictor.from_archive(archive, chosen, dataset_reader_to_load=reader, extra_args=arguments)

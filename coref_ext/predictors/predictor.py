@@ -13,7 +13,7 @@ from allennlp.predictors import Predictor
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
 from coref_ext.engines.precision import Precision
-from coref_ext.errors import InputError
+from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
@@ -43,6 +43,9 @@ class CorefPredictor(Predictor):
     ) -> None:
         if not isinstance(model, CorefResolver):
             raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
+        for switch in (resolve, all_mentions, speaker_pronouns, allennlp_keys):
+            if switch not in (True, False):
+                raise CorefError(f"the predictor's switches take true or false, not {switch!r}")
         super().__init__(model, dataset_reader, frozen)
         self.resolve = resolve or all_mentions or speaker_pronouns
         self.all_mentions = all_mentions

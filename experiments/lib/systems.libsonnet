@@ -4,7 +4,7 @@
   lee2017:: {
     local setting = self,
     model+: {
-      antecedent_pruner: { type: 'distance', max_antecedents: setting.sizes.nearest_antecedents },
+      antecedent_pruner: { type: 'distance', max_antecedents: setting.sizes.nearest_antecedents, priors: setting.priors },
     },
   },
 

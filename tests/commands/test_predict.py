@@ -92,6 +92,10 @@ def test_scoring_the_predictions_on_a_corpus_agrees_with_evaluate(allennlp, arch
         (["MODEL", "IN", "-o", "{model"], "jsonnet"),
         (["MODEL", "IN", "-o", '{"model.nothing": 1}'], "nothing"),
         (["MODEL", "IN", "-o", '{"model.no.such": 1}'], "no.such"),
+        (["MODEL", "IN", "-o", '{"model.refiner": null}'], "weights do not fit the config"),
+        (["MODEL", "IN", "-o", '{"model.mention_detector.max_width": 9}'], "size mismatch"),
+        (["MODEL", "IN", "--predictor-args", '{"model": 1}'], "unknown predictor argument 'model'"),
+        (["MODEL", "IN", "--predictor-args", '{"resolve": "false"}'], "true or false"),
         (["MODEL", "OUT"], "is also an input"),
     ],
 )

@@ -54,6 +54,12 @@ def test_a_span_past_the_end_is_named_with_its_file_and_line(allennlp):
         ({"train_data_path": "missing"}, "missing"),
         ({"train_data_path": "empty.jsonl"}, "no documents"),
         ({"trainer": {"cuda_device": 9}}, "no GPU number 9"),
+        ({"model.mention_detector.hidden_dims": 32}, "cannot build"),
+        ({"model.mention_detector.dropout": 5}, "between 0 and 1"),
+        ({"model.word_encoder.transformer.model_name": "."}, "cannot load the encoder ."),
+        ({"trainer.validation_metric": "+conl_f1"}, "did you mean 'conll_f1'"),
+        ({"validation_data_loader": None}, "would be scored on windows"),
+        ({"distributed": {"cuda_devices": [-1, -1]}, "validation_data_path": "missing"}, "missing"),
         ({"model.refiner.type": "gn"}, "gn not in acceptable choices"),
     ],
 )
@@ -62,6 +68,18 @@ def test_a_mistake_is_one_line(allennlp, overrides, message):
     status, _, errors = allennlp("train", CONFIG, "-o", json.dumps(overrides))
     assert status == 1
     assert message in errors.splitlines()[-1]
+    assert not Path("runs/gnncr").exists()
+
+
+def test_training_goes_on_from_an_archive(allennlp, archive):
+    shutil.copy(archive, "start.tar.gz")
+    model = {"type": "from_archive", "archive_file": "start.tar.gz"}
+    assert allennlp("train", CONFIG, *briefly(model=model, **{"trainer.optimizer.lr": 1e-5}))[0] == 0
+    Path("start.tar.gz").unlink()
+    _, output, _ = allennlp("predict", "runs/gnncr/model.tar.gz", TRAIN)
+    assert [line["clusters"] for line in read_lines(output)] == [
+        line["clusters"] for line in read_lines(TRAIN.read_text())
+    ]
 
 
 def test_force_never_deletes_the_input(allennlp):
@@ -77,6 +95,8 @@ def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp):
     Path("two.jsonnet").write_text(f"""(import '{CONFIG}') {{
         train_data_path: 'seven.jsonl',
         validation_data_loader+: {{ batch_size: 1 }},
+        test_data_path: 'seven.jsonl',
+        evaluate_on_test: true,
         trainer+: {{ num_epochs: 12 }},
         distributed: {{ cuda_devices: [-1, -1] }},
     }}""")
@@ -88,4 +108,5 @@ def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp):
     one = json.loads(allennlp("evaluate", "runs/two/model.tar.gz", "seven.jsonl")[1])
     del one["loss"]  # a mean over batches, of which the workers have one more
     assert {name: two[f"best_validation_{name}"] for name in one} == pytest.approx(one)
+    assert {name: two[f"test_{name}"] for name in one} == pytest.approx(one)
     assert 0 < one["conll_f1"] < 1

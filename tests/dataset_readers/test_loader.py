@@ -72,9 +72,10 @@ def test_speakers_and_genre_are_hidden_at_their_rates():
     assert sum(one.genre is None for one in keys) == pytest.approx(280, abs=25)
 
 
-def test_workers_get_equally_many_batches_and_every_document_once():
+def test_workers_get_equally_many_batches_and_every_document_once(monkeypatch):
     shares = []
     for rank in range(3):
+        monkeypatch.setattr("coref_ext.dataset_readers.loader.rank_and_count", lambda rank=rank: (rank, 3))
         reader = CorefReader()
         reader._set_distributed_info(DistributedInfo(3, rank))
         shares.append(epoch(CorefLoader(reader, TRAIN, shuffle=True)))

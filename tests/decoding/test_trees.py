@@ -29,7 +29,8 @@ class Case:
         self.triples = chance.normal(0, 1, (self.size,) * 3)
         self.arcs = Arcs.among(self.antecedents, np.isfinite(self.scores))
         self.arc_scores = self.gamma * self.scores[self.arcs.child, self.arcs.column]
-        self.pair_scores = self.score_pairs(self.arcs, *self.arcs.sibling_pairs())
+        scored = (self.score_pairs(self.arcs, *pairs) for pairs in self.arcs.sibling_pairs(at_once=3))
+        self.pair_scores = np.concatenate([np.zeros(0), *scored])
 
     def score_pairs(self, arcs, arc, sibling):
         return (1 - self.gamma) * self.triples[arcs.child[arc], arcs.head[arc], arcs.child[sibling]]

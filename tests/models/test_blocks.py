@@ -82,3 +82,15 @@ def test_a_given_mention_may_cross_a_blocks_edge():
 def test_too_long_a_document_is_refused_with_the_setting_to_raise():
     with pytest.raises(InputError, match=r"250,001 words.*model\.blocks\.max_document_words"):
         run(build_model(), Document([["a"] * 250_001]))
+
+
+def test_dense_given_mentions_are_linked_in_parts_or_refused(monkeypatch):
+    monkeypatch.setattr("coref_ext.models.blocks.MOST_SPANS", 40)
+    model, sizes = build_model(blocks={"recent_spans": 5, "recent_entities": 0}), []
+    model.antecedent_pruner.register_forward_hook(lambda _, inputs, __: sizes.append(len(inputs[0])))
+    document = Document([[f"w{n}" for n in range(30)]], mentions=[Span(i, i + j) for i in range(27) for j in range(4)])
+    assert len(run(model, document)["top_spans"][0]) == 108
+    assert sizes == [40, 45, 33]
+    monkeypatch.undo()
+    with pytest.raises(InputError, match="given mentions near word"):
+        run(model, Document([["a"] * 1000], mentions=[Span(i, i + j) for i in range(900) for j in range(30)]))

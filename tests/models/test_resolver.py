@@ -41,6 +41,16 @@ def test_tiny_and_odd_documents_train(name, min_spans):
     assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
 
 
+def test_a_long_sentence_does_not_pad_the_short_ones(monkeypatch):
+    model, shapes = randomise(build_model()), []
+    passage = Passage(Document([["Tom"]] * 30 + [["Mara", "won"] * 20] + [["Hi", "."]]))
+    together = model.word_encoder([passage])[0].context
+    monkeypatch.setattr("coref_ext.modules.word_encoder.PADDED_WORDS", 70)
+    model.word_encoder.context_layer.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[1].shape))
+    torch.testing.assert_close(model.word_encoder([passage])[0].context, together)
+    assert shapes == [(1, 40), (31, 2)]
+
+
 def test_the_joint_loss_weighs_its_terms():
     def loss(siblings, mentions):
         model = randomise(build_model(sibling_loss_weight=siblings, mention_loss_weight=mentions))

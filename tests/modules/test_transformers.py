@@ -9,7 +9,6 @@ from allennlp.data import Vocabulary
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.modules.transformers import Transformer
-from coref_ext.modules.windows import Window, pack
 from coref_ext.modules.word_vectors import FixedWordVectors
 from tests.support import DOCUMENTS, FIXTURES, TINY_ENCODER, assert_same_values_and_gradients, random_document
 
@@ -90,11 +89,6 @@ def test_pieces_are_those_of_running_text():
     transformer = make("fine_tuned")
     (window,) = transformer.cut(Document([["Mara", "'s", "boat", ",", "it", "sank", "."]]))
     assert window.pieces == transformer.tokenizer(" Mara's boat, it sank.")["input_ids"]
-
-
-def test_packing_keeps_to_the_budget():
-    windows = [Window(0, [], [0] * length) for length in (10, 50, 12, 30, 9, 30)]
-    assert list(pack(windows, 60)) == [[1], [3, 5], [2, 0, 4]]
 
 
 def test_short_documents_share_a_batch():
