@@ -19,10 +19,8 @@ from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
 from coref_ext.engines.precision import Precision
 from coref_ext.formats.lines import Line
-from coref_ext.modules.windows import padded
 from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor
-from coref_ext.segments import pack
 
 STAGES = ("word_encoder", "mention_detector", "antecedent_pruner", "antecedent_scorer", "decoder")
 
@@ -87,9 +85,8 @@ def bare_encoder(setting: Setting) -> Job:
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:
         windows = [window for document in documents for window in transformer.cut(document)]
-        lengths = [len(window.pieces) for window in windows]
-        packed = ([windows[index] for index in batch] for batch in pack(lengths, engine.batch_pieces))
-        return [torch.as_tensor(padded(batch, transformer.cut.padding), device=setting.device) for batch in packed]
+        batches = transformer.cut.batches(windows, engine.batch_pieces, alike=setting.cuda_device < 0)
+        return [torch.as_tensor(table, device=setting.device) for _, table in batches]
 
     ready = batches_of(setting.documents)
 

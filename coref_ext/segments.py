@@ -24,11 +24,12 @@ def segment(sentence_bounds: Sequence[int], size_before: Sequence[int], limit: i
     return runs
 
 
-def pack(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+def pack(lengths: Sequence[int], budget: int, mix_lengths: bool = True) -> Iterator[list[int]]:
     """Indices in batches of like length, each within `budget` once padded, or of one alone."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        if batch and (len(batch) + 1) * lengths[batch[0]] > budget:
+        longest = lengths[batch[0] if batch else index]
+        if batch and ((len(batch) + 1) * longest > budget or not (mix_lengths or lengths[index] == longest)):
             yield batch
             batch = []
         batch.append(index)

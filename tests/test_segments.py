@@ -24,6 +24,7 @@ def test_runs_are_even():
 
 def test_packing_keeps_to_the_budget():
     assert list(pack([10, 50, 12, 30, 9, 30], 60)) == [[1], [3, 5], [2, 0, 4]]
+    assert list(pack([10, 50, 10, 30, 9, 30], 60, mix_lengths=False)) == [[1], [3, 5], [0, 2], [4]]
 
 
 def test_an_excerpt_keeps_only_whole_spans():

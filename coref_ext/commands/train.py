@@ -61,7 +61,8 @@ def _type_of(section: object) -> object:
 
 def _check_early(params: dict[str, Any]) -> None:
     """Mistakes that would otherwise show only in a worker, or after an epoch."""
-    trainer, loader = (params[key] if isinstance(params.get(key), dict) else {} for key in ("trainer", "data_loader"))
+    sections = {key: value for key, value in params.items() if isinstance(value, dict)}
+    trainer, loader = sections.get("trainer", {}), sections.get("data_loader", {})
     if isinstance(device := trainer.get("cuda_device"), int):
         choose_device(device)
     _data_files(params)

@@ -16,8 +16,7 @@ from coref_ext.engines.engine import Engine
 from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.pretrained import load_encoder
-from coref_ext.modules.windows import Window, WindowCutter, padded
-from coref_ext.segments import pack
+from coref_ext.modules.windows import Window, WindowCutter
 
 TRAINING_BATCH_PIECES = 4096
 
@@ -95,9 +94,9 @@ class Transformer(nn.Module, Registrable):
         live = self.in_training_run or torch.is_grad_enabled()
         run, budget = (self._run_live, TRAINING_BATCH_PIECES) if live else (self.engine, self.engine.batch_pieces)
         encoded: dict[int, Tensor] = {}
-        for indices in pack([len(window.pieces) for window in windows], budget):
+        for indices, table in self.cut.batches(windows, budget, alike=not live and self.device.type == "cpu"):
             batch = [windows[index] for index in indices]
-            layers = run(*torch.as_tensor(padded(batch, self.cut.padding), device=self.device))
+            layers = run(*torch.as_tensor(table, device=self.device))
             encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
         return [encoded[index] for index in range(len(windows))]
 

@@ -1,7 +1,7 @@
 """A document as windows of word pieces, and windows as batches."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -10,9 +10,10 @@ from allennlp.common.checks import ConfigurationError
 
 from coref_ext.dataset_readers.spelling import for_encoder
 from coref_ext.document import Document
-from coref_ext.segments import segment
+from coref_ext.segments import pack, segment
 
 MAX_WORD_PIECES = 16
+LENGTH_STEP = 16
 # Words that running text writes with no space before them, which is how byte-level encoders have seen them.
 ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 
@@ -33,8 +34,9 @@ class WindowCutter:
         sample = self._tokenizer.encode("a")
         inner = [place for place, special in enumerate(sample.special_tokens_mask) if not special]
         self.prefix, self._suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
-        self.padding = tokenizer.pad_token_id or 0
-        self._unknown = self.padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+        self._padding = tokenizer.pad_token_id or 0
+        self._unknown = self._padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+        self._max_pieces = max_pieces
         self._room = max_pieces - len(self.prefix) - len(self._suffix)
         if self._room < MAX_WORD_PIECES:
             raise ConfigurationError(f"window_pieces must be at least {max_pieces - self._room + MAX_WORD_PIECES}")
@@ -48,18 +50,24 @@ class WindowCutter:
             for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
         ]
 
+    def batches(self, windows: Sequence[Window], budget: int, alike: bool) -> Iterator[tuple[list[int], np.ndarray]]:
+        """(the windows' indices, their pieces and mask (2, B, L)), within `budget` pieces.
+
+        With `alike`, a window is padded as it would be alone. Padding changes the last bit of attention's sums, and
+        int8's rounding would blow that up into a result that depends on batch-mates.
+        """
+        step = LENGTH_STEP if alike else 1
+        lengths = [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
+        for indices in pack(lengths, budget, mix_lengths=not alike):
+            table = np.zeros((2, len(indices), lengths[indices[0]]), np.int64)
+            table[0] = self._padding
+            for row, pieces in enumerate(windows[index].pieces for index in indices):
+                table[0, row, : len(pieces)], table[1, row, : len(pieces)] = pieces, 1
+            yield indices, table
+
     def _pieces(self, words: list[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(words))
         spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in map(for_encoder, distinct)]
         self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
         encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
         return {word: one.ids[:MAX_WORD_PIECES] or [self._unknown] for word, one in zip(distinct, encoded, strict=True)}
-
-
-def padded(batch: Sequence[Window], padding: int) -> np.ndarray:
-    """The pieces and their mask: (2, B, L)."""
-    table = np.zeros((2, len(batch), max(len(window.pieces) for window in batch)), np.int64)
-    table[0] = padding
-    for row, window in enumerate(batch):
-        table[0, row, : len(window.pieces)], table[1, row, : len(window.pieces)] = window.pieces, 1
-    return table

@@ -19,6 +19,7 @@ TINY = [
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_result_does_not_depend_on_its_batch_mates(name):
     model = build_variant(name)
+    model.decoder.link_threshold = -10  # so that random weights make links to compare
     documents = [random_document(90), DOCUMENTS[2], *TINY, random_document(31, seed=1)]
     together = run(model, *documents)
     for number, document in enumerate(documents):

@@ -8,6 +8,7 @@ from allennlp.data import Vocabulary
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
+from coref_ext.engines.precision import has_int8_kernels
 from coref_ext.modules.transformers import Transformer
 from coref_ext.modules.word_vectors import FixedWordVectors
 from tests.support import DOCUMENTS, FIXTURES, TINY_ENCODER, assert_same_values_and_gradients, random_document
@@ -89,6 +90,16 @@ def test_pieces_are_those_of_running_text():
     transformer = make("fine_tuned")
     (window,) = transformer.cut(Document([["Mara", "'s", "boat", ",", "it", "sank", "."]]))
     assert window.pieces == transformer.tokenizer(" Mara's boat, it sank.")["input_ids"]
+
+
+@pytest.mark.skipif(not has_int8_kernels(), reason="needs int8 kernels")
+def test_in_int8_too_a_document_gets_the_same_vectors_in_any_batch():
+    transformer = make("fine_tuned")
+    transformer.run_in("int8")
+    passages = [Passage(random_document(length, length)) for length in (150, 9, 23, 30, 41, 77, 12, 26)]
+    with torch.no_grad():
+        for passage, together in zip(passages, transformer(passages), strict=True):
+            assert torch.equal(transformer([passage])[0], together)
 
 
 def test_short_documents_share_a_batch():
