@@ -26,7 +26,7 @@ class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
         super().__init__()
         mean, spread = sample.mean(0), sample.std(0)
-        spread += 0.3 * spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
+        spread += spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
         smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
         self._input_scale = 1 / smoothing
         self._input_shift = -mean / smoothing
