@@ -52,6 +52,7 @@ def _serve(pipe: Connection, maker: str, setting: Setting, arguments: tuple[Any,
     pipe.send(sum(len(document.words) for document in job.documents))
     on_gpu = setting.cuda_device >= 0
     while pipe.recv():
+        job.warm_up()  # an idle process may have lost its pages, and a quick contender would pay most for that
         _reset_peak_memory()
         if on_gpu:
             torch.cuda.reset_peak_memory_stats()

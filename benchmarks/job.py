@@ -7,7 +7,7 @@ from coref_ext.document import Document
 
 
 class Job(NamedTuple):
-    """`run` is timed, and may return figures of its own. `warm_up` counts as start-up."""
+    """`run` is timed, and may return figures of its own. `warm_up` is not."""
 
     documents: list[Document]
     run: Callable[[list[Document]], dict[str, Any] | None]

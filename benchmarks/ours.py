@@ -85,7 +85,7 @@ def bare_encoder(setting: Setting) -> Job:
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:
         windows = [window for document in documents for window in transformer.cut(document)]
-        batches = transformer.cut.batches(windows, engine.batch_pieces, alike=setting.cuda_device < 0)
+        batches = transformer.cut.batches(windows, engine.batch_pieces, alike=engine.precision == "int8")
         return [torch.as_tensor(table, device=setting.device) for _, table in batches]
 
     ready = batches_of(setting.documents)

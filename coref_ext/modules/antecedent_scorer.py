@@ -36,7 +36,8 @@ class AntecedentScorer(nn.Module, Registrable):
         feature_table, feature_rows = self._feature_rows(mentions, spans, antecedents)
         scores = []
         for rows in chunks(len(spans), antecedents.size(1) * vectors.size(1), vectors.device):
-            first_layer = blocks["product"](take(vectors, spans[rows])[:, None] * take(vectors, antecedents[rows]))
+            products = take(vectors, antecedents[rows]).mul_(take(vectors, spans[rows])[:, None])
+            first_layer = blocks["product"](products)
             first_layer += take(span_table, spans[rows])[:, None]  # (rows, K, H)
             first_layer += take(antecedent_table, antecedents[rows])
             if self._features:

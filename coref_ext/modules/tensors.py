@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 # Elements in one intermediate tensor: about a CPU's cache, and enough to fill a GPU.
-CPU_CHUNK = 2**19
+CPU_CHUNK = 2**20
 GPU_CHUNK = 2**26
 
 
@@ -17,9 +17,7 @@ def take(table: Tensor, index: Tensor) -> Tensor:
 
 def chunks(rows: int, row_size: int, device: torch.device) -> Iterator[slice]:
     """Slices over `rows` that bound the memory of one step. There is always one, even for no rows."""
-    # Autograd keeps every chunk's intermediates, so small chunks would only cost time.
-    small = device.type == "cpu" and not torch.is_grad_enabled()
-    step = max(1, (CPU_CHUNK if small else GPU_CHUNK) // max(1, row_size))
+    step = max(1, (CPU_CHUNK if device.type == "cpu" else GPU_CHUNK) // max(1, row_size))
     return (slice(start, min(start + step, rows)) for start in range(0, max(1, rows), step))
 
 

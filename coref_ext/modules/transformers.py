@@ -94,7 +94,8 @@ class Transformer(nn.Module, Registrable):
         live = self.in_training_run or torch.is_grad_enabled()
         run, budget = (self._run_live, TRAINING_BATCH_PIECES) if live else (self.engine, self.engine.batch_pieces)
         encoded: dict[int, Tensor] = {}
-        for indices, table in self.cut.batches(windows, budget, alike=not live and self.device.type == "cpu"):
+        alike = not live and self.engine.precision == "int8"
+        for indices, table in self.cut.batches(windows, budget, alike):
             batch = [windows[index] for index in indices]
             layers = run(*torch.as_tensor(table, device=self.device))
             encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
