@@ -1,34 +1,24 @@
 """Mends that send AllenNLP's archives through `coref_ext.archives`."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from coref_ext.archives import CONFIG, WEIGHTS
 from coref_ext.compat.patching import around
 from coref_ext.errors import CorefError
+from coref_ext.flags import Flag
 
-_registered_only: ContextVar[bool] = ContextVar("registered_only", default=False)
-
-
-@contextmanager
-def registered_classes_only() -> Iterator[None]:
-    """Stock AllenNLP takes a name with a dot for a path to import, which an archive must not be able to do."""
-    token = _registered_only.set(True)
-    try:
-        yield
-    finally:
-        _registered_only.reset(token)
+# Stock AllenNLP takes a name with a dot for a path to import, which an archive must not be able to do.
+registered_classes_only = Flag()
 
 
 def guard_class_names(registrable: Any) -> None:
     stock = registrable.Registrable.resolve_class_name.__func__
 
     def resolve_class_name(cls: Any, name: str) -> Any:
-        if _registered_only.get() and "." in name and name not in cls._registry[cls]:
+        if registered_classes_only and "." in name and name not in cls._registry[cls]:
             raise CorefError(f"its config names the class {name!r}, which is not a registered {cls.__name__}")
         return stock(cls, name)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,12 @@ from allennlp.common.util import is_global_primary
 from coref_ext.archives import ENCODER
 from coref_ext.archives.configs import read_json
 from coref_ext.errors import CorefError
+from coref_ext.flags import Flag
 
 _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
-_weights_will_follow: ContextVar[bool] = ContextVar("weights_will_follow", default=False)
 
-
-@contextmanager
-def weights_will_follow() -> Iterator[None]:
-    """Encoders built inside this block take their shape from the run's folder, and fetch nothing."""
-    token = _weights_will_follow.set(True)
-    try:
-        yield
-    finally:
-        _weights_will_follow.reset(token)
+# While it holds, encoders take their shape from the run's folder, and fetch nothing.
+weights_will_follow = Flag()
 
 
 def load_encoder(
@@ -33,7 +25,7 @@ def load_encoder(
 ) -> tuple[Any, Any]:
     """(model, tokenizer). The model is float32 whatever its checkpoint is, and has no pooler."""
     saved = Path(serialization_dir, ENCODER) if serialization_dir else None
-    if _weights_will_follow.get():
+    if weights_will_follow:
         if saved is None or not saved.is_dir():
             raise CorefError(f"it has no folder {ENCODER!r}")
         model, tokenizer = _restore(saved, overrides)

@@ -89,7 +89,8 @@ def test_force_never_deletes_the_input(allennlp):
     assert (status, "would delete" in errors, Path("work/train.jsonl").exists()) == (1, True, True)
 
 
-def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp):
+def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # or the workers' threads fight over the cores
     others = [replace(one, id=f"{one.id}-turned", sentences=one.sentences[::-1]) for one in DOCUMENTS[:3]]
     write_file([*DOCUMENTS, *others], Path("seven.jsonl"))
     Path("two.jsonnet").write_text(f"""(import '{CONFIG}') {{

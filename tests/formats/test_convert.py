@@ -82,4 +82,5 @@ def test_the_recipes_in_the_docs(corpora, tmp_path, monkeypatch, capsys):
 
 
 def test_the_docs_state_every_limit():
-    assert all(f"{value:,}" in PAGE for name, value in vars(limits).items() if name.startswith("MAX_"))
+    pages = PAGE + (Path(__file__).parents[2] / "docs/archives.md").read_text(encoding="utf-8")
+    assert all(f"{value:,}" in pages for name, value in vars(limits).items() if name.startswith("MAX_"))
