@@ -1,5 +1,6 @@
 """Where caches live, and how a file is written so that nobody sees half of it."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -13,6 +14,12 @@ def cache_folder(name: str) -> Path:
     folder = Path(os.environ.get("COREF_CACHE") or user_cache / "coref_ext") / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def digest_of(path: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from allennlp.commands.subcommand import Subcommand
 from coref_ext.commands.common import log_only_warnings, predictor_arguments, users_mistakes
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
-from coref_ext.integrations.dask_shards import ModelSpec, connect, digest_of, predict_shards
+from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shards
+from coref_ext.storage import digest_of
 
 
 @Subcommand.register("predict-shards")

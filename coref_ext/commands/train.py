@@ -35,13 +35,14 @@ def _train(args: argparse.Namespace) -> None:
         args.serialization_dir = str(folder)
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
         _check_early(params)
+        data_files = _data_files(params)  # a missing path is refused here, before any worker starts
         if folder.is_dir() and any(folder.iterdir()) and not args.recover:
             if not args.force:
                 raise CorefError(
                     f"{folder} holds an earlier run: resume it with --recover, choose another folder with -s, "
                     "or delete it with --force"
                 )
-            for path in [Path(args.param_path), *_data_files(params), *map(Path, files_named(params).values())]:
+            for path in [Path(args.param_path), *data_files, *map(Path, files_named(params).values())]:
                 if path.resolve().is_relative_to(folder.resolve()):
                     raise CorefError(f"--force would delete {folder}, which holds the input {path}: choose another")
         is_new = not folder.exists()
@@ -65,7 +66,6 @@ def _check_early(params: dict[str, Any]) -> None:
     trainer, loader = sections.get("trainer", {}), sections.get("data_loader", {})
     if isinstance(device := trainer.get("cuda_device"), int):
         choose_device(device)
-    _data_files(params)
     if loader.get("window_words") and not params.get("validation_data_loader"):
         raise CorefError("give a validation_data_loader without window_words, or the model would be scored on windows")
     if _type_of(params.get("model")) == "coref_ext":

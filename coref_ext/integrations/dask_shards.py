@@ -15,7 +15,7 @@ from coref_ext.errors import CorefError
 from coref_ext.formats.jsonl import parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
-from coref_ext.storage import atomic_path
+from coref_ext.storage import atomic_path, digest_of
 
 SHARD_NAME = re.compile(r"part-(\d+)-[0-9a-f]{12}\.jsonl")
 _one_at_a_time = threading.Lock()  # a worker's threads share one model
@@ -37,11 +37,6 @@ class Totals(NamedTuple):
     shards: int = 0
     skipped: int = 0
     bad_lines: int = 0
-
-
-def digest_of(archive: Path) -> str:
-    with archive.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

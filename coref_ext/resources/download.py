@@ -1,6 +1,5 @@
 """Downloading one file: whole and checked, or not at all."""
 
-import hashlib
 import time
 import urllib.error
 import urllib.request
@@ -11,7 +10,7 @@ from filelock import FileLock
 
 from coref_ext import limits
 from coref_ext.errors import CorefError
-from coref_ext.storage import atomic_path
+from coref_ext.storage import atomic_path, digest_of
 
 STALL_SECONDS = 30.0
 RETRY_PAUSES = (1.0, 4.0)
@@ -69,5 +68,4 @@ def _transfer(url: str, path: Path) -> None:
 def _matches(path: Path, sha256: str) -> bool:
     if not path.is_file():
         return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    return digest_of(path) == sha256

@@ -7,6 +7,7 @@ import pytest
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.integrations import dask_shards
+from coref_ext.storage import digest_of
 from tests.support import random_document, write_lines
 
 pytest.importorskip("distributed")
@@ -56,7 +57,7 @@ def test_shards_equal_one_process_and_finished_ones_are_skipped(allennlp, archiv
 
 
 def test_each_worker_loads_once_and_a_killed_one_loses_nothing(allennlp, archive, client, source, tmp_path):
-    model = dask_shards.ModelSpec(str(archive), dask_shards.digest_of(archive), None, "", "{}")
+    model = dask_shards.ModelSpec(str(archive), digest_of(archive), None, "", "{}")
     victim = next(iter(client.run(os.getpid).values()))
 
     def with_a_death(lines):
