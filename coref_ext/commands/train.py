@@ -9,7 +9,7 @@ import torch
 from allennlp.commands.subcommand import Subcommand
 from allennlp.commands.train import Train, train_model_from_args
 from allennlp.common import Params
-from more_itertools import always_iterable
+from more_itertools import always_iterable, collapse
 
 from coref_ext.archives.configs import files_named
 from coref_ext.commands.common import as_coref_errors, option, users_mistakes
@@ -78,7 +78,8 @@ def _check_early(params: dict[str, Any]) -> None:
 def _data_files(params: dict[str, Any]) -> list[Path]:
     """Other readers have their own ideas of a data path, so only what is plainly a file counts for them."""
     paths = [params.get(f"{split}_data_path") for split in ("train", "validation", "test")]
-    names = [name for path in paths for name in always_iterable(path) if isinstance(name, str)]
+    named = [list(path.values()) if isinstance(path, dict) else path for path in paths]
+    names = [name for name in collapse(named) if isinstance(name, str)]
     if _type_of(params.get("dataset_reader")) != "coref_ext":
         return list(map(Path, names))
     return [file for name in names for file in find_source(name).files]

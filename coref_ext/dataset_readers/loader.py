@@ -11,6 +11,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
+from coref_ext.dataset_readers.partial_labels import PartialCorpus, known_pairs, pairs_within
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.training.workers import rank_and_count
@@ -23,6 +24,31 @@ def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]
     first = bounds[bisect_left(bounds, start)]
     last = bounds[bisect_right(bounds, first + size) - 1]
     return (first, last) if first <= centre < last else (start, start + size)
+
+
+def _read_everything(reader: DatasetReader, path: Any) -> list[Instance]:
+    """On every worker: sharing out documents would give them unequal numbers of windows."""
+    distributed = reader.get_distributed_info()
+    reader._set_distributed_info(None)
+    try:
+        return list(reader.read(path))
+    finally:
+        reader._set_distributed_info(distributed)
+
+
+def _with_clusters(passages: list[Passage], path: Any) -> list[Passage]:
+    for number, passage in enumerate(passages, start=1):
+        if passage.document.clusters is None:
+            name = passage.document.id or f"number {number}"
+            raise ConfigurationError(f"{path}: document {name} has no gold `clusters` to train or evaluate on")
+    return passages
+
+
+def _with_pairs(passages: list[Passage], path: Any) -> list[Passage]:
+    labelled = [replace(one, known_pairs=pairs) for one in passages if (pairs := list(known_pairs(one.document)))]
+    if not labelled:
+        raise ConfigurationError(f"{path} is named in partial_labels, but labels no pronoun")
+    return labelled
 
 
 @DataLoader.register("coref_ext")
@@ -42,6 +68,7 @@ class CorefLoader(DataLoader):
         window_words: int | None = None,
         hide_speakers: float = 0.0,
         hide_genre: float = 0.0,
+        partial_labels: dict[str, PartialCorpus] | None = None,
         seed: int = 0,
     ) -> None:
         if batch_size < 1 or (window_words is not None and window_words < 1):
@@ -53,18 +80,23 @@ class CorefLoader(DataLoader):
         self.hide_genre = hide_genre
         self.seed = seed
         self._epoch = 0
-        # Every worker reads everything: sharing out documents would give them unequal numbers of windows.
-        distributed = reader.get_distributed_info()
-        reader._set_distributed_info(None)
-        try:
-            self._instances = list(reader.read(data_path))
-        finally:
-            reader._set_distributed_info(distributed)
-        self._passages = [Passage.of(instance) for instance in self._instances]
-        for number, passage in enumerate(self._passages, start=1):
-            if passage.document.clusters is None:
-                name = passage.document.id or f"number {number}"
-                raise ConfigurationError(f"{data_path}: document {name} has no gold `clusters` to train or evaluate on")
+        self._instances: list[Instance] = []
+        self._passages: list[Passage] = []
+        self._partial: list[tuple[PartialCorpus, list[Passage]]] = []
+        paths, partial_labels = data_path if isinstance(data_path, dict) else {"": data_path}, partial_labels or {}
+        if not partial_labels.keys() < paths.keys():
+            raise ConfigurationError(
+                f"partial_labels names {sorted(partial_labels)}: the data path must be an object that has a path for "
+                "each, and one more for fully labelled documents"
+            )
+        for name, path in sorted(paths.items()):
+            instances = _read_everything(reader, path)
+            self._instances += instances
+            passages = [Passage.of(instance) for instance in instances]
+            if name in partial_labels:
+                self._partial.append((partial_labels[name], _with_pairs(passages, path)))
+            else:
+                self._passages += _with_clusters(passages, path)
 
     def __len__(self) -> int:
         return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * rank_and_count()[1]))
@@ -76,10 +108,11 @@ class CorefLoader(DataLoader):
         if self.shuffle:
             chance.shuffle(windows)
         rank, workers = rank_and_count()
-        mine = windows[rank::workers]
+        mine, own_chance = windows[rank::workers], random.Random(f"{chance.random()}/{rank}")
         for start in range(0, len(self) * self.batch_size, self.batch_size):
             # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
-            yield {"passages": mine[start : start + self.batch_size] or [Passage(Document([], clusters=[]))]}
+            batch = mine[start : start + self.batch_size] or [Passage(Document([], clusters=[]))]
+            yield {"passages": [*batch, *self._partial_windows(own_chance)]}
 
     def _window_count(self, passage: Passage) -> int:
         return max(1, ceil(len(passage.document.words) / self.window_words)) if self.window_words else 1
@@ -97,6 +130,18 @@ class CorefLoader(DataLoader):
             if chance.random() < self.hide_genre:
                 window = replace(window, document=replace(window.document, genre=None))
             yield window
+
+    def _partial_windows(self, chance: random.Random) -> Iterator[Passage]:
+        for corpus, passages in self._partial:
+            for passage in chance.choices(passages, k=corpus.per_batch):
+                whole, pairs = passage.document, passage.known_pairs or []
+                start, stop = draw_window(whole, chance.choice(pairs).pronoun.first, corpus.window_words)
+                yield replace(
+                    passage,
+                    document=replace(whole.excerpt(start, stop), clusters=None),
+                    cut_from=(whole, start),
+                    known_pairs=pairs_within(pairs, start, stop, corpus.weight),
+                )
 
     def iter_instances(self) -> Iterator[Instance]:
         return iter(self._instances)

@@ -8,6 +8,7 @@ from typing import Any, cast
 from allennlp.data import Field, Instance, Token, TokenIndexer
 from allennlp.data.fields import TextField
 
+from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.dataset_readers.spelling import for_encoder
 from coref_ext.document import Document
 from coref_ext.formats.jsonl import document_to_json
@@ -23,6 +24,8 @@ class Passage:
     token_indexers: dict[str, TokenIndexer] = field(default_factory=dict, compare=False)
     # For a training window: the whole document, whose frozen features serve every window, and the first word in it.
     cut_from: tuple[Document, int] | None = None
+    # For a training window of a partly labelled corpus, whose document then has no clusters.
+    known_pairs: list[KnownPair] | None = None
 
     @staticmethod
     def of(instance: Instance) -> Passage:

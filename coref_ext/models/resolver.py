@@ -22,6 +22,7 @@ from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.blocks import Blocks
 from coref_ext.models.validation import ValidationScores
+from coref_ext.models.warm_start import start_from
 from coref_ext.modules import losses
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
@@ -29,6 +30,8 @@ from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
 from coref_ext.modules.mention_detector import MentionDetector
 from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.pair_features import Genre
+from coref_ext.modules.pair_loss import pair_loss
 from coref_ext.modules.pretrained import weights_will_follow
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
@@ -65,6 +68,7 @@ class CorefResolver(Model):
         blocks: Blocks | None = None,
         precision: Precision = "auto",
         initializer: InitializerApplicator | None = None,
+        pretrained_file: str | None = None,  # AllenNLP drops a key of this name when it loads an archive
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -89,6 +93,9 @@ class CorefResolver(Model):
         self._validation = ValidationScores()
         if initializer is not None:
             initializer(self)
+        if pretrained_file is not None:
+            uses_genre = any(isinstance(one, Genre) for part in self.modules() for one in getattr(part, "features", []))
+            start_from(self, pretrained_file, uses_vocabulary=uses_genre or bool(word_encoder.embedders))
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""
@@ -114,7 +121,7 @@ class CorefResolver(Model):
                 document = passage.document
                 terms: list[Tensor] = []
                 found = [(start, self._find_mentions(block.document, next(encoded), terms)) for start, block in own]
-                results.append(self._resolve(document, found, terms))
+                results.append(self._resolve(passage, found, terms))
                 if terms and self.training and not torch.stack(terms).isfinite().all():
                     raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
                 loss_terms += terms
@@ -156,24 +163,25 @@ class CorefResolver(Model):
             loss_terms.append(self.mention_loss_weight * losses.mention_loss(considered, block.clusters))
         return mentions
 
-    def _resolve(self, document: Document, found: list[tuple[int, Mentions]], loss_terms: list[Tensor]) -> dict:
-        sizes = [len(mentions) for _, mentions in found]
+    def _resolve(self, passage: Passage, found: list[tuple[int, Mentions]], loss_terms: list[Tensor]) -> dict:
+        document, sizes = passage.document, [len(mentions) for _, mentions in found]
         if not any(sizes):
             return self._result(document, np.zeros((0, 2), np.int64), np.zeros(0), Links.none())
         mentions = Mentions.join(document, found)
         gold = None if document.clusters is None else losses.gold_entities(mentions.spans, document.clusters)
 
-        def link(among: Mentions, recalled: int) -> Links:
+        def scored(among: Mentions, recalled: int) -> AntecedentGraph:
             graph = self.score_antecedents(among)
             if gold is not None:
                 loss_terms.append(self._link_loss(graph, gold[among.ranks])[recalled:].sum())
-            return self._decode(graph)
+            if passage.known_pairs:
+                loss_terms.append(pair_loss(graph, passage.known_pairs))
+            return graph
 
         if self.training and len(sizes) == 1:  # nothing needs the tree
-            if gold is not None:
-                loss_terms.append(self._link_loss(self.score_antecedents(mentions), gold).sum())
+            scored(mentions, 0)
             return {}
-        links = self.blocks.link(mentions, sizes, link)
+        links = self.blocks.link(mentions, sizes, lambda among, recalled: self._decode(scored(among, recalled)))
         return self._result(document, mentions.spans, mentions.scores.sigmoid().numpy(force=True), links)
 
     def _link_loss(self, graph: AntecedentGraph, gold: np.ndarray) -> Tensor:

@@ -5,6 +5,7 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import Prior
 from coref_ext.modules.mentions import Candidates, Mentions
 from coref_ext.modules.pair_features import PairFeature
@@ -19,8 +20,8 @@ class AntecedentPruner(nn.Module, Registrable):
         if max_antecedents < 1:
             raise ConfigurationError("max_antecedents must be at least 1")
         self.max_antecedents = max_antecedents
-        self._prior_features = priors or []
-        self.priors = nn.ModuleList(Prior(feature.size) for feature in self._prior_features)
+        self.features = priors or []
+        self.priors = nn.ModuleList(Prior(feature.size) for feature in self.features)
 
     def forward(self, mentions: Mentions) -> Candidates:
         raise NotImplementedError
@@ -32,7 +33,7 @@ class AntecedentPruner(nn.Module, Registrable):
     def _mention_terms(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> Tensor:
         """s_m(i) + s_m(j), and the priors."""
         scores = take(mentions.scores, spans)[:, None] + take(mentions.scores, antecedents)
-        for feature, prior in zip(self._prior_features, self.priors, strict=True):
+        for feature, prior in zip(self.features, self.priors, strict=True):
             scores = scores + prior(feature(mentions, spans, antecedents))
         return scores
 
@@ -60,7 +61,7 @@ class CoarseToFinePruner(AntecedentPruner):
     ) -> None:
         super().__init__(max_antecedents, priors)
         self.bilinear = nn.Linear(span_dim, span_dim, bias=False)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, mentions: Mentions) -> Candidates:
         count, everyone = self._count(mentions), mentions.indices

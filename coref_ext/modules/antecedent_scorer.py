@@ -4,6 +4,7 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import SplitFeedForward
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.pair_features import PairFeature
@@ -22,12 +23,12 @@ class AntecedentScorer(nn.Module, Registrable):
         dropout: float = 0.2,
     ) -> None:
         super().__init__()
-        self._features = features or []
-        self.embeddings = nn.ModuleList(nn.Embedding(feature.size, feature_dim) for feature in self._features)
+        self.features = features or []
+        self.embeddings = nn.ModuleList(nn.Embedding(feature.size, feature_dim) for feature in self.features)
         inputs = {"span": span_dim, "antecedent": span_dim, "product": span_dim}
-        inputs |= {f"feature_{number}": feature_dim for number in range(len(self._features))}
+        inputs |= {f"feature_{number}": feature_dim for number in range(len(self.features))}
         self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, mentions: Mentions, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor:
         """Scores (N, K) for (N,) spans and their (N, K) antecedents, from the current (M, G) `vectors`."""
@@ -40,7 +41,7 @@ class AntecedentScorer(nn.Module, Registrable):
             first_layer = blocks["product"](products)
             first_layer += take(span_table, spans[rows])[:, None]  # (rows, K, H)
             first_layer += take(antecedent_table, antecedents[rows])
-            if self._features:
+            if self.features:
                 one_hot = feature_table.new_zeros(*first_layer.shape[:2], len(feature_table))
                 first_layer += one_hot.scatter_(2, feature_rows[rows], 1.0) @ feature_table
             scores.append(self.feedforward(first_layer))
@@ -50,7 +51,7 @@ class AntecedentScorer(nn.Module, Registrable):
         """The first layer's term for every value of every feature (values, H), and each pair's rows of it (N, K, F)."""
         tables = [self.feedforward.bias.new_zeros(0, self.feedforward.width)]
         rows = [antecedents.new_zeros(*antecedents.shape, 0)]
-        for number, (feature, embedding) in enumerate(zip(self._features, self.embeddings, strict=True)):
+        for number, (feature, embedding) in enumerate(zip(self.features, self.embeddings, strict=True)):
             rows.append(feature(mentions, spans, antecedents)[..., None] + sum(map(len, tables)))
             tables.append(self.feedforward.blocks[f"feature_{number}"](self.dropout(embedding.weight)).float())
         return torch.cat(tables), torch.cat(rows, dim=2)

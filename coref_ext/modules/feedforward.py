@@ -8,6 +8,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.tensors import full_precision, take
 
 
@@ -29,7 +30,7 @@ class SplitFeedForward(nn.Module):
         self.bias = nn.Parameter(torch.zeros(self.width))
         self.upper = nn.ModuleList(nn.Linear(below, above) for below, above in pairwise(hidden_dims))
         self.output = nn.Linear(hidden_dims[-1], 1)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, first_layer: Tensor) -> Tensor:
         """(..., H), the sum of the blocks' outputs, which this overwrites -> (...) scores in float32."""

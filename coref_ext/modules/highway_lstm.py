@@ -5,6 +5,7 @@ import torch
 from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.tensors import take
 
 
@@ -22,7 +23,7 @@ class CoupledLstm(nn.Module):
         self.bias = nn.Parameter(torch.zeros(2, 1, 3 * hidden_dim))
         self.first_state = nn.Parameter(torch.zeros(2, 1, hidden_dim))
         self.first_cell = nn.Parameter(torch.zeros(2, 1, hidden_dim))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, inputs: Tensor, running: list[int]) -> Tensor:
         """(2, N, D) words, step by step, with `running[t]` sequences still going at step t -> (2, N, hidden)."""
@@ -47,7 +48,7 @@ class HighwayLstm(Seq2SeqEncoder):
         inputs = [input_dim] + [self._output_dim] * (layers - 1)
         self.layers = nn.ModuleList(CoupledLstm(dim, hidden_dim, dropout) for dim in inputs)
         self.highways = nn.ModuleList(nn.Linear(dim, dim) for dim in inputs[1:])
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def get_input_dim(self) -> int:
         return self._input_dim

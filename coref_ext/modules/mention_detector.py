@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from coref_ext.decoding.spans import best_uncrossed
 from coref_ext.document import Document
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.tensors import chunks, full_precision, take
@@ -68,7 +69,7 @@ class MentionDetector(nn.Module, Registrable):
         span_dim = sum(self._parts.values())
         self.projection = nn.Linear(span_dim, projection_dim) if projection_dim else None
         self._output_dim = projection_dim or span_dim
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def get_output_dim(self) -> int:
         return self._output_dim

@@ -11,7 +11,7 @@ from torch import Tensor
 from coref_ext.dataset_readers.passage import GENRES
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.tensors import take
-from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.pronouns import LISTENER, ONE_SPEAKER, POSSESSIVE_ENDINGS, SPEAKERS_GROUP, is_pronoun
 
 # 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
 BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")
@@ -88,6 +88,23 @@ class Speaker(Match):
         return _numbered(speakers[first] if speakers else None for first in mentions.spans[:, 0].tolist())
 
 
+@PairFeature.register("speech_roles")
+class SpeechRoles(Speaker):
+    """Where both spans are forms of "I", "we" or "you": which each is, jointly with the speaker feature. Else 0."""
+
+    size = 1 + 3 * 3 * Speaker.size
+    _roles = {word: role for role, forms in enumerate((ONE_SPEAKER, SPEAKERS_GROUP, LISTENER)) for word in forms}
+
+    def describe(self, mentions: Mentions) -> np.ndarray:
+        single = (words[0] if len(words) == 1 and is_pronoun(words[0]) else "" for words in mentions.words)
+        roles = np.array([self._roles.get(word.lower(), -1) for word in single], dtype=np.int64)
+        return np.stack([roles, super().describe(mentions)], axis=1)
+
+    def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        roles, speakers = 3 * span[..., 0] + antecedent[..., 0], super().compare(span[..., 1], antecedent[..., 1])
+        return ((span[..., 0] >= 0) & (antecedent[..., 0] >= 0)) * (1 + Speaker.size * roles + speakers)
+
+
 @PairFeature.register("same_text")
 class SameText(Match):
     """Whether two spans, neither a pronoun, read the same but for case and a possessive ending."""
@@ -98,7 +115,7 @@ class SameText(Match):
     def _key(self, words: list[str]) -> str | None:
         if len(words) == 1 and is_pronoun(words[0]):
             return None
-        if len(words) > 1 and words[-1] in ("'s", "’s", "'", "’"):
+        if len(words) > 1 and words[-1] in POSSESSIVE_ENDINGS:
             words = words[:-1]
         return " ".join(self._compared(words)).lower()
 

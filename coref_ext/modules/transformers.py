@@ -22,12 +22,16 @@ TRAINING_BATCH_PIECES = 4096
 
 
 class Transformer(nn.Module, Registrable):
-    """One vector for each word. Windows of many passages share a batch; prediction runs on the fastest engine."""
+    """One vector for each word: the last layer or, with `layers`, a learned mix of those, each normalised.
+
+    Windows of many passages share a batch, and prediction runs on the fastest engine.
+    """
 
     def __init__(
         self,
         model_name: str,
         window_pieces: int = 256,
+        layers: list[int] | None = None,
         pooling: Literal["mean", "first"] = "mean",
         config_overrides: dict[str, Any] | None = None,
         random_weights: bool = False,
@@ -44,7 +48,12 @@ class Transformer(nn.Module, Registrable):
         self.tokenizer = tokenizer
         self.cut = WindowCutter(tokenizer, window_pieces)
         self.pooling = pooling
-        self.layers = [self.encoder.config.num_hidden_layers]
+        states = self.encoder.config.num_hidden_layers + 1
+        if not all(-states <= layer < states for layer in layers or []):
+            raise ConfigurationError(f"layers is {layers}, but the encoder has only 0 (embeddings) to {states - 1}")
+        self.layers = [layer % states for layer in layers or [-1]]
+        self.mix = nn.Parameter(torch.zeros(len(self.layers))) if len(self.layers) > 1 else None
+        self.scale = nn.Parameter(torch.ones(())) if layers else None
         self._engine: Engine | None = None
         self._engine_device = self.device
         self.in_training_run = False  # once true, validation too runs as training does
@@ -83,7 +92,14 @@ class Transformer(nn.Module, Registrable):
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
         windows = [self.cut(passage.document) for passage in passages]
         encoded = iter(self._encode([window for own in windows for window in own]))
-        return [torch.cat(list(islice(encoded, len(own))))[:, 0] for own in windows]
+        states = (torch.cat(list(islice(encoded, len(own)))) for own in windows)
+        return [layers[:, 0] if self.scale is None else self._mixed(_normalised(layers)) for layers in states]
+
+    def _mixed(self, layers: Tensor) -> Tensor:
+        """(T, layers, D) -> (T, D)."""
+        assert self.scale is not None
+        weights = self.scale.expand(1) if self.mix is None else self.scale * self.mix.softmax(dim=0)
+        return (layers * weights[:, None]).sum(dim=1)
 
     def _plain_encoder(self) -> Any:
         """A Hugging Face model that computes what `encoder` does."""
@@ -125,6 +141,10 @@ class Transformer(nn.Module, Registrable):
         return words.unflatten(1, states.shape[2:]).split(counts)
 
 
+def _normalised(layers: Tensor) -> Tensor:
+    return nn.functional.layer_norm(layers, layers.shape[2:])
+
+
 def _forget_engine(transformer: Transformer, *_: object) -> None:
     transformer._engine = None
 
@@ -141,11 +161,16 @@ class FineTunedTransformer(Transformer):
 class LoraTransformer(Transformer):
     """Only a low-rank change to each linear layer is trained."""
 
-    def __init__(self, rank: int = 16, alpha: int = 32, **kwargs: Any) -> None:
+    def __init__(self, rank: int = 16, alpha: int = 32, top_layers: int | None = None, **kwargs: Any) -> None:
         from peft import LoraConfig, LoraModel  # slow to import, and only this class needs it
 
         super().__init__(**kwargs)
-        config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear")
+        depth = self.encoder.config.num_hidden_layers
+        if top_layers is not None and not 1 <= top_layers <= depth:
+            raise ConfigurationError(f"top_layers is {top_layers}, but must be from 1 to the encoder's {depth}")
+        lower = "|".join(map(str, range(depth - (top_layers or depth))))  # gradients stop above these
+        excluded = rf"[a-z_.]+\.({lower})\..*" if lower else None
+        config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear", exclude_modules=excluded)
         self.encoder = LoraModel(self.encoder, config, "default")
 
     def _plain_encoder(self) -> Any:
@@ -154,18 +179,11 @@ class LoraTransformer(Transformer):
 
 @Transformer.register("frozen")
 class FrozenTransformer(Transformer):
-    """A learned mix of some layers, each normalised. While training, each window is encoded once and cached."""
+    """Only the mix of layers is trained, so each window is encoded once and cached."""
 
     def __init__(self, layers: list[int] | None = None, cache_gb: float = 8, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+        super().__init__(layers=layers or [-4, -3, -2, -1], **kwargs)
         self.encoder.requires_grad_(False).eval()
-        states = self.encoder.config.num_hidden_layers + 1
-        layers = layers or [-4, -3, -2, -1]
-        if not all(-states <= layer < states for layer in layers):
-            raise ConfigurationError(f"layers is {layers}, but the encoder has only 0 (embeddings) to {states - 1}")
-        self.layers = [layer % states for layer in layers]
-        self.mix = nn.Parameter(torch.zeros(len(layers))) if len(layers) > 1 else None
-        self.scale = nn.Parameter(torch.ones(()))
         self.cache_gb = cache_gb
         self._cache: FeatureCache | None = None
 
@@ -181,22 +199,20 @@ class FrozenTransformer(Transformer):
             stop = start + len(passage.document.words)
             own = [window for window in self.cut(whole) if start - len(window.sizes) < window.start < stop]
             wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
-        encoded = iter(self._normalised([window for own, _ in wanted for window in own]))
-        weights = self.scale.expand(1) if self.mix is None else self.scale * self.mix.softmax(dim=0)
-        layers = (torch.cat(list(islice(encoded, len(own))))[words] for own, words in wanted)  # (T, layers, D)
-        return [(features * weights[:, None]).sum(dim=1) for features in layers]
+        encoded = iter(self._cached([window for own, _ in wanted for window in own]))
+        return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
 
     @torch.no_grad()
-    def _normalised(self, windows: Sequence[Window]) -> list[Tensor]:
+    def _cached(self, windows: Sequence[Window]) -> list[Tensor]:
         cache = self._open_cache() if self.in_training_run and self.cache_gb > 0 else None
         found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
         missing = [index for index in range(len(windows)) if index not in found]
         for index, features in zip(missing, self._encode([windows[index] for index in missing]), strict=True):
-            found[index] = nn.functional.layer_norm(features, features.shape[2:])
+            found[index] = _normalised(features)
             if cache:  # rounded now too, so that a cold cache trains as a warm one does
                 found[index] = found[index] if self.precision == "float32" else found[index].half()
                 cache.put(windows[index], found[index])
-        return [found[index].to(self.device).float() for index in range(len(windows))]
+        return [found[index].to(self.device) for index in range(len(windows))]
 
     def _open_cache(self) -> FeatureCache:
         if self._cache is None:

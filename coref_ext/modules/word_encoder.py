@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.transformers import Transformer
 from coref_ext.segments import pack
 
@@ -66,7 +67,7 @@ class WordEncoder(nn.Module, Registrable):
             self.context_layer = context_layer.construct(input_dim=self.context_dim, input_size=self.context_dim)
             self.context_dim = self.context_layer.get_output_dim()
         self.by_sentence = by_sentence
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.register_buffer("_here", torch.zeros(0), persistent=False)  # follows the module to its device
 
     def forward(self, passages: Sequence[Passage]) -> list[WordVectors]:

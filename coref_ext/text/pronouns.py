@@ -2,7 +2,10 @@
 
 from coref_ext.text.word_classes import word_set
 
-SPEAKER = word_set("i me my mine myself we us our ours ourselves you your yours yourself yourselves")
+ONE_SPEAKER = word_set("i me my mine myself")
+SPEAKERS_GROUP = word_set("we us our ours ourselves")
+LISTENER = word_set("you your yours yourself yourselves")
+SPEAKER = ONE_SPEAKER | SPEAKERS_GROUP | LISTENER
 PLURAL = word_set("we us our ours ourselves yourselves they them their theirs themselves")
 GENDERED = word_set("he him his himself she her hers herself")
 SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself themself")
@@ -10,6 +13,7 @@ SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself thems
 SUBJECTS = word_set("i we you he she it they")
 # "her" is left out: it is an object too.
 POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
+POSSESSIVE_ENDINGS = frozenset({"'s", "’s", "'", "’"})
 
 _ALL = SPEAKER | PLURAL | SINGULAR
 
