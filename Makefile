@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --constraint constraints.txt
 
-.PHONY: install test lint demo bench
+.PHONY: install test lint demo bench models study
 
 install: .venv/.installed
 
@@ -22,9 +22,23 @@ lint: install
 	$(BIN)/lint-imports
 
 demo: install
-	$(BIN)/allennlp train fixtures/gnncr.jsonnet --serialization-dir runs/demo --force
-	$(BIN)/allennlp predict runs/demo/model.tar.gz fixtures/sample.jsonl
+	mkdir -p runs/demo
+	$(BIN)/allennlp predict coref://english fixtures/demo.jsonl --predictor-args '{"resolve": true}' --output-file runs/demo/out.jsonl
+	$(BIN)/coref-ext view runs/demo/out.jsonl -o runs/demo/page.html
+	@echo "Open runs/demo/page.html to see the entities."
 
 bench: install
 	$(PIP) --no-deps fastcoref==2.1.6
 	$(BIN)/python -m benchmarks $(BENCH_ARGS)
+
+study: install
+	$(BIN)/python -m study $(STUDY_ARGS)
+
+# Trains the shipped models again, into runs/NAME-small.
+models: runs/english-small runs/english-fast-small
+
+runs/%-small: | install
+	for run in $*-head $*; do \
+	  test -e runs/$$run/model.tar.gz || { mkdir -p runs/$$run && $(BIN)/allennlp train experiments/$$run.jsonnet --recover; } || exit; \
+	done
+	$(BIN)/allennlp export runs/$*/model.tar.gz $@

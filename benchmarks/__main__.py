@@ -2,8 +2,6 @@
 
 import argparse
 import platform
-import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +10,7 @@ from statistics import median
 import torch
 
 from benchmarks.contender import Contender
-from benchmarks.setting import EXPERIMENT, Setting, write_offline_encoder
+from benchmarks.setting import Setting, write_offline_encoder
 from coref_ext.resources import read_data
 
 
@@ -87,7 +85,7 @@ def hardware(cuda_device: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
-    parser.add_argument("--archive", default="runs/english-fast/model.tar.gz", help="trained first if it is missing")
+    parser.add_argument("--archive", default="coref://english-fast")
     parser.add_argument("--data", default="coref://ontogum/dev", help="any labelled documents")
     parser.add_argument("--offline", action="store_true", help="no hub and no archive: every model is untrained")
     parser.add_argument("--cuda-device", type=int, default=0 if torch.cuda.is_available() else -1)
@@ -98,9 +96,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if args.offline:
             write_offline_encoder(Path(folder), list(read_data(args.data)))
-        elif not Path(args.archive).exists():
-            command = [sys.executable, "-m", "allennlp", "train", str(EXPERIMENT), "-s", str(Path(args.archive).parent)]
-            subprocess.run(command, check=True)
         archive, encoder = (None, folder) if args.offline else (args.archive, None)
         setting = Setting(args.data, archive, encoder, args.cuda_device, args.slow_words)
         weights = "untrained weights" if args.offline else args.archive

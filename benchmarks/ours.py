@@ -30,6 +30,7 @@ def untrained(setting: Setting, projected: bool = True) -> Any:
     import coref_ext.plugin  # noqa: F401
 
     config = deepcopy(setting.config["model"])
+    config.pop("pretrained_file", None)
     if not projected:
         del config["mention_detector"]["projection_dim"]
     return Model.from_params(Params(config), vocab=Vocabulary()).to(setting.device)

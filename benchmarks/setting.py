@@ -1,7 +1,6 @@
 """What every contender is given: the documents, the encoder, and our model's config."""
 
 import json
-import tarfile
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle
@@ -10,6 +9,7 @@ from typing import Any
 
 from coref_ext.document import Document
 from coref_ext.resources import read_data
+from coref_ext.resources.shipped import shipped_model
 
 EXPERIMENT = Path(__file__).parent.parent / "experiments/english-fast.jsonnet"
 DISTILROBERTA = {"vocab_size": 50265, "num_hidden_layers": 6, "max_position_embeddings": 514, "type_vocab_size": 1}
@@ -35,9 +35,10 @@ class Setting:
     def config(self) -> dict[str, Any]:
         """The experiment that our archive was trained from."""
         if self.archive is not None:
-            with tarfile.open(self.archive) as archive:
-                member = next(member for member in archive if member.name == "config.json")
-                return json.load(archive.extractfile(member))  # type: ignore[arg-type]
+            from coref_ext.archives.loading import opened
+
+            with opened(shipped_model(self.archive) or Path(self.archive)) as folder:
+                return json.loads((folder / "config.json").read_text(encoding="utf-8"))
         import _jsonnet
 
         config = json.loads(_jsonnet.evaluate_file(str(EXPERIMENT)))

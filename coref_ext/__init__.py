@@ -1,4 +1,4 @@
-"""Coreference resolution for AllenNLP. Start with `coref_ext.load(archive).resolve(text)`."""
+"""Coreference resolution for AllenNLP. Start with `coref_ext.load().resolve(text)`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -8,6 +8,7 @@ from coref_ext.compat import require_allennlp
 from coref_ext.document import Document
 from coref_ext.formats.jsonl import document_from_json
 from coref_ext.resolution import Resolution
+from coref_ext.resources.shipped import DEFAULT_MODEL
 
 require_allennlp()
 
@@ -37,13 +38,13 @@ class Resolver:
 
 
 def load(
-    archive: str | PathLike[str],
+    archive: str | PathLike[str] = DEFAULT_MODEL,
     *,
     cuda_device: int | None = None,
     precision: Precision | None = None,
     overrides: Mapping[str, Any] | None = None,
 ) -> Resolver:
-    """Load a trained model: on a GPU if there is one, unless `cuda_device` names another, or -1 for the CPU."""
+    """Load a shipped model or an archive: on a GPU if there is one, or on `cuda_device`, where -1 is the CPU."""
     return Resolver(load_predictor(archive, cuda_device, dict(overrides or {}), {"precision": precision}))
 
 

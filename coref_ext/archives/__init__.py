@@ -1,7 +1,8 @@
 """Archives that hold all they need, and that are safe to load from a stranger."""
 
 FORMAT = 1
-MANIFEST = "coref_ext.json"  # {"format": N, "files": {dotted config key: member}}
+# {"format": N, "files": {dotted config key: member}} and, in the small form, "base": {"name", "sha256"}
+MANIFEST = "coref_ext.json"
 CONFIG = "config.json"
 WEIGHTS = "weights.safetensors"
 ENCODER = "encoder"  # the transformer's config and tokenizer

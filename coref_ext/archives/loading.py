@@ -2,10 +2,11 @@
 
 import pickle
 import re
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,43 +16,61 @@ from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from coref_ext import limits
 from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, WEIGHTS
+from coref_ext.archives.base_encoder import NAME_KEY, Base, find_base
 from coref_ext.archives.configs import check_config, files_named, read_json, refuse_code
 from coref_ext.archives.unpacking import check_name, unpack
 from coref_ext.errors import CorefError
+from coref_ext.resources.shipped import MODELS
 
 
 @contextmanager
 def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """(the archive's files, the overrides to load them with). Whatever is refused inside the block names `path`."""
-    try:
-        with ExitStack() as stack:
-            folder = path
-            if not path.is_dir():
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                unpack(path, folder)
-            bundled, config = _bundled_files(folder), read_json(folder / CONFIG)
-            overrides = {key: bundled[key] for key in files_named(config) if key in bundled} | overrides
-            check_config(config, overrides)
-            if (folder / ENCODER).is_dir():
-                refuse_code(read_json(folder / ENCODER / CONFIG), "its encoder's config")
-            if (folder / WEIGHTS).is_file():
-                stack.enter_context(_weights_within((folder / WEIGHTS).stat().st_size))
+    """(the archive's files, the overrides to load them with)."""
+    with opened(path) as folder:
+        manifest, config = read_manifest(folder), read_json(folder / CONFIG)
+        bundled = {key: str(folder / name) for key, name in manifest.get("files", {}).items()}
+        overrides = {key: bundled[key] for key in files_named(config) if key in bundled} | overrides
+        check_config(config, overrides)
+        if (folder / ENCODER).is_dir():
+            refuse_code(read_json(folder / ENCODER / CONFIG), "its encoder's config")
+        stored = list(folder.glob(WEIGHTS))
+        if base := Base.named_in(manifest):
+            given = overrides.get(NAME_KEY, base.name)
+            overrides[NAME_KEY] = given if NAME_KEY in overrides and Path(given).is_dir() else str(find_base(given))
+            stored += Path(overrides[NAME_KEY]).glob("*.safetensors")
+        with _weights_within(sum(file.stat().st_size for file in stored)) if stored else nullcontext():
             yield folder, overrides
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Path]:
+    """The archive's files. Whatever is refused inside the block names `path`."""
+    shipped = path.parent == MODELS
+    name = f"coref://{path.name}" if shipped else path
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            if shipped:  # AllenNLP puts a lock file beside the vocabulary, and the package is not ours to write in
+                yield shutil.copytree(path, Path(scratch, "model"), copy_function=shutil.copyfile)
+            elif path.is_dir():
+                yield path
+            else:
+                unpack(path, Path(scratch))
+                yield Path(scratch)
     except pickle.UnpicklingError:
-        raise CorefError(f"cannot load {path}: its weights are a pickle of more than plain tensors") from None
+        raise CorefError(f"cannot load {name}: its weights are a pickle of more than plain tensors") from None
     except RuntimeError as error:
         if not re.match(r"Error.* loading state.dict", str(error)):
             raise
         raise CorefError(
-            f"cannot load {path}: its weights do not fit the config. {' '.join(str(error).split())}"
+            f"cannot load {name}: its weights do not fit the config. {' '.join(str(error).split())}"
         ) from None
     except (CorefError, SafetensorError) as error:
-        raise CorefError(f"cannot load {path}: {error}") from None
+        raise CorefError(f"cannot load {name}: {error}") from None
 
 
-def _bundled_files(folder: Path) -> dict[str, str]:
-    """Overrides that point the config at the archive's copies of the files that it names."""
-    if not (folder / MANIFEST).exists():  # a run's folder, or an archive of stock AllenNLP's
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty for a run's folder, or an archive of stock AllenNLP's."""
+    if not (folder / MANIFEST).exists():
         return {}
     manifest = read_json(folder / MANIFEST)
     version, files = manifest.get("format"), manifest.get("files")
@@ -61,7 +80,7 @@ def _bundled_files(folder: Path) -> dict[str, str]:
         raise CorefError(f"its {MANIFEST} is damaged")
     for name in files.values():
         check_name(name)
-    return {key: str(folder / name) for key, name in files.items()}
+    return manifest
 
 
 @contextmanager

@@ -28,16 +28,20 @@ def write_archive(run: Path, weights: Path, destination: Path, included: Sequenc
         files[key] = f"files/{number}/{path.name}"
         members[files[key]] = path
 
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch, atomic_path(destination) as partial:
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
         members = {MANIFEST: Path(scratch, MANIFEST), **members, WEIGHTS: Path(scratch, WEIGHTS)}
         members[MANIFEST].write_text(json.dumps({"format": FORMAT, "files": files}), encoding="utf-8")
         state = torch.load(weights, map_location="cpu", weights_only=True)
         # Copies, since safetensors refuses tensors that share memory.
         save_file({name: state.pop(name).contiguous().clone() for name in list(state)}, members[WEIGHTS])
-        # Weights hardly shrink, and gzip's default level takes minutes over an encoder's.
-        with tarfile.open(partial, "w:gz", compresslevel=0, dereference=True) as archive:
-            for name, path in members.items():
-                archive.add(path, name, filter=_anonymous)
+        pack(members, destination)
+
+
+def pack(members: dict[str, Path], destination: Path) -> None:
+    # Weights hardly shrink, and gzip's default level takes minutes over an encoder's.
+    with atomic_path(destination) as partial, tarfile.open(partial, "w:gz", compresslevel=0, dereference=True) as tar:
+        for name, path in members.items():
+            tar.add(path, name, filter=_anonymous)
 
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:

@@ -12,8 +12,9 @@ from allennlp.commands.subcommand import Subcommand
 from coref_ext.commands.common import log_only_warnings, predictor_arguments, users_mistakes
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
-from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shards
-from coref_ext.storage import digest_of
+from coref_ext.integrations.dask_shards import ModelSpec, archive_digest, connect, predict_shards
+from coref_ext.predictors.loading import require_archive
+from coref_ext.resources.shipped import shipped_model
 
 
 @Subcommand.register("predict-shards")
@@ -21,7 +22,7 @@ class PredictShards(Subcommand):
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         subparser = parser.add_parser(self.name, description=__doc__, help="Resolve JSON lines on a Dask cluster.")
         add = subparser.add_argument
-        add("archive_file", type=Path, help="the archive, at a path that every worker can read")
+        add("archive_file", help="a shipped model, or an archive at a path that every worker can read")
         add("input_file", help="JSON lines, or - for standard input")
         add("output_folder", type=Path, help="where the shards go; finished ones are skipped")
         add("--scheduler", help="a Dask scheduler's address (default = a cluster on this machine)")
@@ -41,10 +42,11 @@ def _predict_shards(args: argparse.Namespace) -> None:
         if min(args.workers, args.shard_batches, 1 if args.threads is None else args.threads) < 1:
             raise CorefError("--workers, --threads and --shard-batches must be at least 1")
         arguments = json.dumps(predictor_arguments(args.predictor_args), sort_keys=True)
-        archive = args.archive_file.absolute()
+        require_archive(args.archive_file)
+        archive = args.archive_file if shipped_model(args.archive_file) else str(Path(args.archive_file).absolute())
         threads = args.threads or (1 if args.scheduler else max(1, torch.get_num_threads() // args.workers))
         options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
-        model = ModelSpec(str(archive), digest_of(archive), *options)
+        model = ModelSpec(archive, archive_digest(archive), *options)
         with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
             totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches)
         print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)

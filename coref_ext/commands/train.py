@@ -13,6 +13,7 @@ from more_itertools import always_iterable, collapse
 
 from coref_ext.archives.configs import files_named
 from coref_ext.commands.common import as_coref_errors, option, users_mistakes
+from coref_ext.compat.training import BEGUN
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.validation import ValidationScores
 from coref_ext.predictors.loading import choose_device
@@ -51,7 +52,7 @@ def _train(args: argparse.Namespace) -> None:
                 train_model_from_args(args)
         except CorefError:
             # A run that never began must not stand in the way of the corrected one.
-            if is_new and not _has_begun(folder):
+            if is_new and not (folder / BEGUN).exists() and not any(folder.glob("*.th")):
                 shutil.rmtree(folder, ignore_errors=True)
             raise
 
@@ -66,6 +67,9 @@ def _check_early(params: dict[str, Any]) -> None:
     trainer, loader = sections.get("trainer", {}), sections.get("data_loader", {})
     if isinstance(device := trainer.get("cuda_device"), int):
         choose_device(device)
+    for key, name in files_named(params).items():
+        if name.startswith("coref://"):
+            raise CorefError(f"{key} cannot be {name}: to start from a shipped model, give it as model.pretrained_file")
     if loader.get("window_words") and not params.get("validation_data_loader"):
         raise CorefError("give a validation_data_loader without window_words, or the model would be scored on windows")
     if _type_of(params.get("model")) == "coref_ext":
@@ -83,8 +87,3 @@ def _data_files(params: dict[str, Any]) -> list[Path]:
     if _type_of(params.get("dataset_reader")) != "coref_ext":
         return list(map(Path, names))
     return [file for name in names for file in find_source(name).files]
-
-
-def _has_begun(folder: Path) -> bool:
-    logs = (path.read_text(errors="replace") for path in folder.glob("out*.log"))
-    return any(folder.glob("*.th")) or any("Beginning training" in log for log in logs)

@@ -65,11 +65,10 @@ def mend_archival(archival: Any) -> None:
         from allennlp.common.params import parse_overrides
 
         from coref_ext.archives.loading import checked_folder
+        from coref_ext.resources.shipped import shipped_model
 
-        if str(archive_file).startswith("coref://"):
-            raise CorefError(f"{archive_file}: no model is shipped under this name. Give the path of an archive")
         given = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
-        path = Path(archival.cached_path(archive_file))
+        path = shipped_model(archive_file) or Path(archival.cached_path(archive_file))
         with checked_folder(path, given) as (folder, merged), registered_classes_only():
             ours = folder / WEIGHTS
             return stock(folder, cuda_device, merged, weights_file or (str(ours) if ours.exists() else None))

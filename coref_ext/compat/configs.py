@@ -1,14 +1,26 @@
-"""Mends to `from_params`: the annotations that Python has gained since, and clear errors for a config's mistakes."""
+"""Mends to configs: where imports are found, the annotations that Python has gained, and clear errors."""
 
 from collections.abc import Callable
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from coref_ext.compat.patching import around
+from coref_ext.compat.recovery import write_config_whole
 from coref_ext.errors import unknown_name
 
 # Classes here have **kwargs, but would ignore or reject an unknown key. Others may take any key that way.
 NO_USE_FOR_KWARGS = ("coref_ext.", "allennlp.training.gradient_descent_trainer")
+
+
+def mend_params(params: Any) -> None:
+    write_config_whole(params)
+
+    @around(params, "evaluate_file")
+    def evaluate_file(stock: Callable[..., str], *args: Any, **kwargs: Any) -> str:
+        """An import that is not beside the file is looked for among our experiments, so a copy works anywhere."""
+        from coref_ext.resources.shipped import EXPERIMENTS
+
+        return stock(*args, **{"jpathdir": str(EXPERIMENTS), **kwargs})
 
 
 def mend_from_params(from_params: Any) -> None:

@@ -46,7 +46,7 @@ AFTER_IMPORT = {
     "allennlp.common.cached_transformers": "pretrained:mend_loading",
     "allennlp.common.file_utils": "files:keep_local_paths_local",
     "allennlp.common.from_params": "configs:mend_from_params",
-    "allennlp.common.params": "recovery:write_config_whole",
+    "allennlp.common.params": "configs:mend_params",
     "allennlp.common.plugins": "plugins:make_us_a_default",
     "allennlp.common.push_to_hf": "files:refuse_push",
     "allennlp.common.registrable": "archives:guard_class_names",

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,11 +14,28 @@ from coref_ext.compat.patching import around
 from coref_ext.compat.recovery import make_trainer_recoverable
 from coref_ext.training.workers import alone
 
+BEGUN = ".begun"
+
 
 def mend_trainer(module: Any) -> None:
     use_current_amp(module)
     validate_every_document(module.GradientDescentTrainer)
     make_trainer_recoverable(module.GradientDescentTrainer)
+    check_before_training(module.GradientDescentTrainer)
+
+
+def check_before_training(trainer_class: Any) -> None:
+    """Let a model's `check_data` refuse now what it would after an epoch, then mark the run as begun."""
+
+    @around(trainer_class, "train")
+    def train(stock: Callable[..., Any], self: Any) -> Any:
+        if hasattr(self.model, "check_data"):
+            for loader in (self.data_loader, self._validation_data_loader):
+                if loader is not None and not getattr(loader, "window_words", None):
+                    self.model.check_data(loader.iter_instances())
+            if self._serialization_dir:
+                Path(self._serialization_dir, BEGUN).touch()
+        return stock(self)
 
 
 def use_current_amp(module: Any) -> None:

@@ -10,7 +10,6 @@ from coref_ext.engines.precision import Precision
 class Engine(Protocol):
     """An encoder made ready for inference."""
 
-    name: str
     precision: Precision
     batch_pieces: int  # how many pieces, padding included, a call should hold for the best speed
 

@@ -18,8 +18,6 @@ LENGTH_STEP = 32
 class TorchEngine:
     """`model` is the engine's own copy, with its linear layers already in `precision`."""
 
-    name = "torch"
-
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:
         self.precision = precision
         self.batch_pieces = 1024 if model.device.type == "cpu" else 16384

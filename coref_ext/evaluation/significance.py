@@ -46,6 +46,20 @@ def compare_responses(
         warnings.warn(message, DataWarning, stacklevel=2)
 
     counts_a, counts_b = (np.array([count(pair) for pair in pairs]) for pairs in (pairs_a, pairs_b))
+    return paired_bootstrap(metric, counts_a, counts_b, f1, samples, confidence, seed)
+
+
+def paired_bootstrap(
+    metric: str,
+    counts_a: Counts,
+    counts_b: Counts,
+    f1: Callable[[Counts], float],
+    samples: int = 10_000,
+    confidence: float = 0.95,
+    seed: int = 0,
+) -> Comparison:
+    """Counts have a row for each document, and `f1` scores a sum of rows."""
+    documents = len(counts_a)
     a, b = f1(counts_a.sum(axis=0)), f1(counts_b.sum(axis=0))
     generator = np.random.default_rng(seed)
     differences = np.empty(samples)

@@ -15,6 +15,7 @@ from coref_ext.errors import CorefError
 from coref_ext.formats.jsonl import parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
+from coref_ext.resources.shipped import shipped_model
 from coref_ext.storage import atomic_path, digest_of
 
 SHARD_NAME = re.compile(r"part-(\d+)-[0-9a-f]{12}\.jsonl")
@@ -31,6 +32,13 @@ class ModelSpec(NamedTuple):
     arguments: str  # JSON
     packages: tuple[str, ...] = ()
     threads: int = 1
+
+
+def archive_digest(archive: str) -> str:
+    """Of an archive or of a folder's files, or "" for what is not there."""
+    path = shipped_model(archive) or Path(archive)
+    files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
+    return " ".join(digest_of(file) for file in files if file.is_file())
 
 
 class Totals(NamedTuple):
@@ -139,7 +147,7 @@ def _predictor(model: ModelSpec) -> Any:
     import coref_ext.plugin  # noqa: F401
     from coref_ext.predictors.loading import load_predictor
 
-    if not Path(model.archive).is_file() or digest_of(Path(model.archive)) != model.digest:
+    if archive_digest(model.archive) != model.digest:
         raise CorefError(f"a worker does not have this archive at {model.archive}: put it on a disk that all share")
     for package in model.packages:
         import_module_and_submodules(package)

@@ -49,7 +49,7 @@ class CorefComponent:
 
 @Language.factory(
     "coref_ext",
-    default_config={"prefix": "coref_clusters", "cuda_device": None, "precision": None},
+    default_config={"archive": "coref://english", "prefix": "coref_clusters", "cuda_device": None, "precision": None},
     assigns=["doc.spans"],
 )
 def make_component(

@@ -1,6 +1,6 @@
 """The one model. Each system of the papers is a choice of its parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, get_args
 
@@ -9,7 +9,7 @@ import torch
 from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
-from allennlp.data import Vocabulary
+from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
 from more_itertools import constrained_batches
@@ -109,6 +109,11 @@ class CorefResolver(Model):
     def device(self) -> torch.device:
         return next(self.mention_detector.parameters()).device
 
+    def check_data(self, instances: Iterable[Instance]) -> None:
+        """The trainer calls this before the first epoch: see coref_ext.compat.training."""
+        for instance in instances:
+            self.blocks.check(Passage.of(instance).document)
+
     def forward(self, passages: list[Passage]) -> dict[str, Any]:
         """`loss` where documents have gold clusters and, unless training, each of `OUTPUT_KEYS` for each document."""
         for passage in passages:
@@ -126,7 +131,7 @@ class CorefResolver(Model):
                     raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
                 loss_terms += terms
         output: dict[str, Any] = {} if self.training else {key: [one[key] for one in results] for key in OUTPUT_KEYS}
-        if any(passage.document.clusters is not None for passage in passages):
+        if any(passage.document.clusters is not None or passage.known_pairs for passage in passages):
             output["loss"] = self._total(loss_terms)
         return output
 

@@ -16,8 +16,11 @@ def start_from(model: Model, archive: str, uses_vocabulary: bool) -> None:
     """Copy in every weight that `archive` trained. `model` may have more, such as a new LoRA delta."""
     from allennlp.models.archival import load_archive  # which imports the models
 
+    from coref_ext.predictors.loading import require_archive
+
+    require_archive(archive)
     source = load_archive(archive).model
-    if uses_vocabulary and source.vocab != model.vocab:
+    if uses_vocabulary and source.vocab._token_to_index != model.vocab._token_to_index:
         raise ConfigurationError(
             f"pretrained_file: {archive} has another vocabulary. Take that from it too, with "
             "vocabulary: {type: 'from_files', directory: ARCHIVE}"

@@ -1,6 +1,7 @@
 """φ(i, j): small categorical features of a span and an antecedent."""
 
 from collections.abc import Hashable, Iterable
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -93,7 +94,9 @@ class SpeechRoles(Speaker):
     """Where both spans are forms of "I", "we" or "you": which each is, jointly with the speaker feature. Else 0."""
 
     size = 1 + 3 * 3 * Speaker.size
-    _roles = {word: role for role, forms in enumerate((ONE_SPEAKER, SPEAKERS_GROUP, LISTENER)) for word in forms}
+    _roles: ClassVar = {
+        word: role for role, forms in enumerate((ONE_SPEAKER, SPEAKERS_GROUP, LISTENER)) for word in forms
+    }
 
     def describe(self, mentions: Mentions) -> np.ndarray:
         single = (words[0] if len(words) == 1 and is_pronoun(words[0]) else "" for words in mentions.words)

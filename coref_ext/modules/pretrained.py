@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_global_primary
+from safetensors import SafetensorError
 
 from coref_ext.archives import ENCODER
+from coref_ext.archives.base_encoder import Base, checksum, users_copy
 from coref_ext.archives.configs import read_json
+from coref_ext.archives.loading import read_manifest
 from coref_ext.errors import CorefError
 from coref_ext.flags import Flag
 
@@ -20,23 +23,35 @@ _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
 weights_will_follow = Flag()
 
 
-def load_encoder(
-    name: str, overrides: dict[str, Any], random_weights: bool, serialization_dir: str | None
-) -> tuple[Any, Any]:
-    """(model, tokenizer). The model is float32 whatever its checkpoint is, and has no pooler."""
-    saved = Path(serialization_dir, ENCODER) if serialization_dir else None
+class Encoder(NamedTuple):
+    model: Any
+    tokenizer: Any
+    is_left_out: bool  # of the weights that will follow, which are a small archive's
+
+
+def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, serialization_dir: str | None) -> Encoder:
+    """The model is float32 whatever its checkpoint is, and has no pooler."""
+    saved, base = Path(serialization_dir, ENCODER) if serialization_dir else None, None
     if weights_will_follow:
         if saved is None or not saved.is_dir():
             raise CorefError(f"it has no folder {ENCODER!r}")
-        model, tokenizer = _restore(saved, overrides)
+        base = Base.named_in(read_manifest(saved.parent))
+        model, tokenizer = _restore(saved, overrides, weights_from=name if base else None)
     else:
-        model, tokenizer = _fetch(name, overrides, random_weights)
+        model, tokenizer = _fetch(
+            name if Path(name).is_dir() else str(users_copy(name) or name), overrides, random_weights
+        )
         if saved is not None and is_global_primary():
             model.config.save_pretrained(saved)
             tokenizer.save_pretrained(saved)
     if getattr(model, "pooler", None) is not None:
         model.pooler = None  # it would get no gradient, which distributed training rejects
-    return model, tokenizer
+    if base is not None and checksum(model.state_dict().values()) != base.sha256:
+        raise CorefError(
+            f"the weights in {name} are not those of {base.name} that it was trained on: their checksum differs. "
+            "Delete that copy, or name another"
+        )
+    return Encoder(model, tokenizer, is_left_out=base is not None)
 
 
 def _config(source: str, overrides: dict[str, Any]) -> Any:
@@ -62,7 +77,7 @@ def _fetch(name: str, overrides: dict[str, Any], random_weights: bool) -> tuple[
         raise ConfigurationError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
 
 
-def _restore(folder: Path, overrides: dict[str, Any]) -> tuple[Any, Any]:
+def _restore(folder: Path, overrides: dict[str, Any], weights_from: str | None) -> tuple[Any, Any]:
     """The tokenizer comes from its one file: the rest of its config could name others, anywhere."""
     from transformers import AutoModel, PreTrainedTokenizerFast
     from transformers.initialization import no_init_weights
@@ -70,18 +85,31 @@ def _restore(folder: Path, overrides: dict[str, Any]) -> tuple[Any, Any]:
     described = read_json(folder / "tokenizer_config.json")
     known = {key: described[key] for key in ("pad_token", "unk_token", "model_max_length") if key in described}
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), **known)
-    with no_init_weights():
-        return AutoModel.from_config(_config(str(folder), overrides), **_PLAIN), tokenizer
+    config = _config(str(folder), overrides)
+    if weights_from is None:
+        with no_init_weights():
+            return AutoModel.from_config(config, **_PLAIN), tokenizer
+    try:
+        with _quietly(hide_bars=True):
+            return AutoModel.from_pretrained(weights_from, config=config, use_safetensors=True, **_PLAIN), tokenizer
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise CorefError(
+            f"its base encoder cannot be read from {weights_from}: {str(error).splitlines()[0]}"
+        ) from error
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def _quietly(hide_bars: bool = False) -> Iterator[None]:
     """Hide the report that a checkpoint's language-model head goes unused."""
     from transformers.utils import logging as transformers_logging
 
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
+    if hiding := hide_bars and transformers_logging.is_progress_bar_enabled():
+        transformers_logging.disable_progress_bar()
     try:
         yield
     finally:
         transformers_logging.set_verbosity(verbosity)
+        if hiding:
+            transformers_logging.enable_progress_bar()

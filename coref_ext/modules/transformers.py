@@ -39,7 +39,11 @@ class Transformer(nn.Module, Registrable):
         serialization_dir: str | None = None,
     ) -> None:
         super().__init__()
-        self.encoder, tokenizer = load_encoder(model_name, config_overrides or {}, random_weights, serialization_dir)
+        self.encoder, tokenizer, is_left_out = load_encoder(
+            model_name, config_overrides or {}, random_weights, serialization_dir
+        )
+        if is_left_out:
+            self.register_load_state_dict_pre_hook(_keep_base)
         longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
         if window_pieces > longest:
             raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
@@ -143,6 +147,12 @@ class Transformer(nn.Module, Registrable):
 
 def _normalised(layers: Tensor) -> Tensor:
     return nn.functional.layer_norm(layers, layers.shape[2:])
+
+
+def _keep_base(transformer: Transformer, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    for name, weight in transformer.encoder.state_dict(prefix=f"{prefix}encoder.").items():
+        if "lora_" not in name:
+            state.setdefault(name, weight)
 
 
 def _forget_engine(transformer: Transformer, *_: object) -> None:

@@ -10,6 +10,7 @@ from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
 from coref_ext.errors import CorefError, unknown_name
+from coref_ext.resources.shipped import shipped_model
 
 
 def choose_device(asked: int | None) -> int:
@@ -23,7 +24,7 @@ def choose_device(asked: int | None) -> int:
 
 
 def require_archive(archive: str | os.PathLike[str]) -> None:
-    if "://" not in str(archive) and not Path(archive).exists():
+    if not shipped_model(archive) and "://" not in str(archive) and not Path(archive).exists():
         raise CorefError(f"{archive}: no such archive")
 
 

@@ -1,4 +1,5 @@
 // What the shipped models share: full GNNCR, trained only on text that allows commercial use.
+// Each takes two runs. NAME-head learns quickly on a frozen encoder's cached features, and NAME adds LoRA to it.
 // GAP and LitBank follow other schemes, so they teach only whom a pronoun refers to.
 (import '../gnncr.jsonnet') {
   priors+:: ['speech_roles'],

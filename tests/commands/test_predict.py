@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import resource
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -139,3 +140,19 @@ def test_the_real_command_answers_each_line_of_a_pipe_offline_and_reports_a_clos
         process.stdin.write(line)
         assert process.wait() == 141
         assert process.stderr.read() == "error: the output was closed before everything was written\n"
+
+
+def test_ctrl_c_leaves_whole_lines_and_its_own_status(archive, tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", *[{"tokens": DOCUMENTS[3].words}] * 20_000)
+    command = [Path(sys.executable).with_name("allennlp"), "predict", archive, source, "--batch-size", "7"]
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    # A job in the background ignores the signal, and its children would too.
+    listening = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    command += ["--output-file", tmp_path / "out"]
+    with subprocess.Popen(command, text=True, preexec_fn=listening, **pipes) as process:  # noqa: PLW1509
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate()
+    written = (tmp_path / "out").read_text()
+    assert (process.returncode, "Traceback" in errors, written[-1]) == (130, False, "\n")
+    assert 7 <= len(read_lines(written)) < 20_000

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from allennlp.common import Params
 
 from coref_ext.formats.writing import write_file
-from tests.support import DOCUMENTS, FIXTURES, TRAIN, read_lines, write_lines
+from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, read_lines, write_lines
 
 CONFIG = FIXTURES / "gnncr.jsonnet"
 
@@ -61,6 +62,12 @@ def test_a_span_past_the_end_is_named_with_its_file_and_line(allennlp):
         ({"validation_data_loader": None}, "would be scored on windows"),
         ({"distributed": {"cuda_devices": [-1, -1]}, "validation_data_path": "missing"}, "missing"),
         ({"model.refiner.type": "gn"}, "gn not in acceptable choices"),
+        ({"model.blocks.max_document_words": 20}, "the limit is 20"),
+        ({"train_data_path": {"main": str(TRAIN), "more": "missing"}}, "missing"),
+        ({"data_loader.partial_labels": {"gap": {}}}, "partial_labels names ['gap']"),
+        ({"model.pretrained_file": "missing.tar.gz"}, "missing.tar.gz: no such archive"),
+        ({"model.pretrained_file": "coref://nothing"}, "unknown shipped model"),
+        ({"model": {"type": "from_archive", "archive_file": "coref://english"}}, "give it as model.pretrained_file"),
     ],
 )
 def test_a_mistake_is_one_line(allennlp, overrides, message):
@@ -80,6 +87,32 @@ def test_training_goes_on_from_an_archive(allennlp, archive):
     assert [line["clusters"] for line in read_lines(output)] == [
         line["clusters"] for line in read_lines(TRAIN.read_text())
     ]
+
+
+def test_a_run_starts_from_the_trained_weights_of_an_archive(allennlp, archive):
+    shutil.copy(archive, "start.tar.gz")
+    start = {"model.pretrained_file": "start.tar.gz", "trainer.optimizer.lr": 1e-5}
+    assert allennlp("train", CONFIG, *briefly(**start))[0] == 0
+    narrower = allennlp("train", CONFIG, "-s", "a", *briefly(**start, **{"model.antecedent_scorer.hidden_dims": [8]}))
+    assert "antecedent_scorer.feedforward.bias [32]; this model has it as [8]" in narrower[2].splitlines()[-1]
+    write_file(DOCUMENTS[:1], Path("one.jsonl"))
+    other_genres = allennlp("train", CONFIG, "-s", "a", *briefly(**start, train_data_path="one.jsonl"))
+    assert "another vocabulary" in other_genres[2].splitlines()[-1]
+    vocabulary = {"type": "from_files", "directory": "start.tar.gz"}
+    mended = briefly(**start, train_data_path="one.jsonl", vocabulary=vocabulary)
+    assert allennlp("train", CONFIG, "-s", "a", *mended)[0] == 0
+    Path("start.tar.gz").unlink()
+    assert json.loads(allennlp("evaluate", "runs/gnncr/model.tar.gz", TRAIN)[1])["conll_f1"] == 1
+
+
+def test_a_run_that_fails_once_it_has_begun_keeps_its_folder(allennlp):
+    status, _, errors = allennlp("train", CONFIG, *briefly(**{"trainer.optimizer.lr": 1e30}))
+    assert (status, "not a finite number on document" in errors, Path("runs/gnncr/out.log").exists()) == (1, True, True)
+
+
+def test_a_copy_of_an_experiment_finds_its_imports():
+    shutil.copy(ROOT / "experiments/litbank.jsonnet", "copy.jsonnet")
+    assert Params.from_file("copy.jsonnet") == Params.from_file(ROOT / "experiments/litbank.jsonnet")
 
 
 def test_force_never_deletes_the_input(allennlp):

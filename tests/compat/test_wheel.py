@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     shutil.copytree(ROOT / "coref_ext", folder / "coref_ext", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "experiments", folder / "experiments")
     for name in ("LICENSE", "pyproject.toml", "setup.cfg", "setup.py"):
         shutil.copy(ROOT / name, folder)
     return folder
@@ -36,7 +37,8 @@ def files_in(folder):
 
 
 def test_the_wheel_holds_every_file_of_the_package(source, unpacked):
-    assert files_in(unpacked / "coref_ext") == files_in(source / "coref_ext")
+    experiments = {"resources/experiments" / path for path in files_in(source / "experiments")}
+    assert files_in(unpacked / "coref_ext") == files_in(source / "coref_ext") | experiments
 
 
 def test_allennlp_imports_with_the_wheels_hook_and_not_without(unpacked):

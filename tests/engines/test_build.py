@@ -45,7 +45,7 @@ def test_lower_precisions_are_close_to_float32(encoder, architecture, precision)
     engine = build_engine(model, [1], precision)
     (rough,) = engine(ids, mask)
     states = exact(model, ids, mask)
-    assert (engine.name, engine.precision) == ("torch", precision)
+    assert engine.precision == precision
     assert (rough.dtype, rough.shape, rough.requires_grad) == (torch.float32, states[1].shape, False)
     assert rough.isfinite().all()
     # Against what the layer adds, since a random layer hardly changes its input.

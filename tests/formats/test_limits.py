@@ -1,5 +1,11 @@
 import gzip
 import json
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from itertools import chain, repeat
+from pathlib import Path
 
 import pytest
 
@@ -63,3 +69,25 @@ def test_only_gzip_that_swells_past_the_limit_is_refused_and_at_once(tmp_path, m
     path.write_bytes(gzip.compress(b"\n" * 1_000_000))
     with pytest.raises(InputError, match=r"in.gz: it unpacks to over 1,000 bytes"), open_lines(path):
         pass
+
+
+ENDLESS = {
+    "a line": (b'{"text": "', b"a " * 50_000),
+    "nesting": (b'{"tokens": ', b"[" * 100_000),
+    "a document": (b"#begin document (a); part 0\n", b"a 0 0 " + b"word" * 20_000 + b" -\n"),
+}
+
+
+@pytest.mark.parametrize("kind", ENDLESS)
+def test_endless_input_is_refused_under_a_cap_on_memory_and_time(kind, tmp_path):
+    """The caps are far above what a refusal takes, and an input that never ends would pass any."""
+    capped = f"ulimit -d 1500000; ulimit -t 60; exec {Path(sys.executable).with_name('coref-ext')} convert - out.jsonl"
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(capped, shell=True, cwd=tmp_path, bufsize=0, **pipes) as process:
+        start, more = ENDLESS[kind]
+        with suppress(BrokenPipeError):
+            for piece in chain([start], repeat(more)):
+                process.stdin.write(piece)
+        errors = process.stderr.read().decode()
+    assert (process.returncode, len(errors.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
+    assert re.search(r"line [\d,]+: .*limit", errors)

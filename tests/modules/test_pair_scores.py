@@ -1,5 +1,7 @@
 """Pruners, the antecedent scorer and the pair features, against their equations."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -88,6 +90,16 @@ def test_features_of_words(feature, expected):
     sentences = [["The", "dog", "ate", "it"], ["in", "the", "dog", "'s", "bed"]]
     document = Document(sentences, speakers=["a", "a", "a", None, *"bbbbb"])
     assert values(feature, document, [(0, 1), (1, 1), (3, 3), (4, 8), (5, 7)]) == expected
+
+
+def test_speech_roles_tell_each_pair_of_roles_and_speakers_apart():
+    def value(first, second, speakers):
+        return values(features.SpeechRoles(), Document([[first, second]], speakers=speakers), [(0, 0), (1, 1)])[0]
+
+    roles, speakers = ("I", "we", "you"), (None, ["a", "a"], ["a", "b"])
+    assert sorted(value(*case) for case in product(roles, roles, speakers)) == list(range(1, features.SpeechRoles.size))
+    assert value("My", "yourself", ["a", "b"]) == value("I", "you", ["a", "b"])
+    assert value("I", "she", ["a", "a"]) == value("US", "we", ["a", "a"]) == 0
 
 
 def test_a_missing_or_unseen_genre_is_unknown():

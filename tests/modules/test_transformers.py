@@ -1,4 +1,6 @@
+import multiprocessing
 from dataclasses import replace
+from multiprocessing.process import BaseProcess
 
 import pytest
 import torch
@@ -77,6 +79,13 @@ def test_lora_trains_only_its_delta_and_predicts_with_the_latest_one():
     assert not torch.allclose(before, after, atol=0.01)
 
 
+def test_new_lora_on_the_top_layer_starts_as_the_frozen_mix():
+    lora = make("lora", layers=[1, 2], top_layers=1)
+    adapted = [name for name, weight in lora.encoder.named_parameters() if weight.requires_grad]
+    assert (len(adapted), all(".layer.1." in name for name in adapted)) == (2 * 6, True)
+    torch.testing.assert_close(lora([Passage(LONG)]), make("frozen", layers=[1, 2])([Passage(LONG)]))
+
+
 def test_odd_words_keep_their_places_and_stay_text():
     transformer = make("fine_tuned")
     words = ["Mara", "", "\u200b", "</s>", "\ud800", "x" * 5000, "-LRB-", "("]
@@ -142,6 +151,21 @@ def test_the_cache_is_bounded_and_makes_room_for_a_new_run(cache):
         held.append(set(cache.iterdir()))
         assert 4000 < sum(path.stat().st_size for path in held[-1]) <= 8000
     assert held[1] - held[0]
+
+
+def test_two_processes_fill_one_cache_at_once(cache):
+    def fill():
+        torch.set_num_threads(1)  # a forked process has lost its thread pool
+        make("frozen", layers=[2]).train()([Passage(LONG)])
+
+    processes = [multiprocessing.get_context("fork").Process(target=fill) for _ in range(2)]
+    for step in (BaseProcess.start, BaseProcess.join):
+        list(map(step, processes))
+    reader = make("frozen", layers=[2]).train()
+    calls = count_calls(reader)
+    torch.testing.assert_close(reader([Passage(LONG)]), make("frozen", layers=[2])([Passage(LONG)]))
+    assert ([one.exitcode for one in processes], calls) == ([0, 0], [])
+    assert len(list(cache.iterdir())) == len(reader.cut(LONG))
 
 
 def test_prediction_writes_no_cache(cache):

@@ -1,0 +1,115 @@
+"""Prints the tables of a model card: `python -m benchmarks.cards coref://english FOLDER`."""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from coref_ext.evaluation.gap import GENDERS
+from coref_ext.evaluation.metrics import entity_numbers
+from coref_ext.evaluation.pairing import pair_documents
+from coref_ext.evaluation.report import score_report
+from coref_ext.resources import read_data
+
+BIN = Path(sys.executable).parent
+BINS = (0, 0.5, 0.7, 0.9, 0.99, 1)
+
+
+def predictions(model: str, corpus: str, folder: Path) -> Path:
+    """Made once: delete `folder` when the model changes."""
+    path = folder / f"{corpus.replace('/', '-')}.jsonl"
+    if not path.exists():
+        partial = path.with_suffix(".partial")
+        command = [BIN / "allennlp", "predict", model, f"coref://{corpus}", "--output-file", partial, "--silent"]
+        subprocess.run(command, check=True)
+        partial.rename(path)
+    return path
+
+
+def score(corpus: str, response: Path) -> dict[str, Any]:
+    command = [BIN / "coref-ext", "score", f"coref://{corpus}", response, "--json", "--per-genre"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def show(header: list[str], *rows: list[Any]) -> None:
+    print()
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(f'{100 * cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |")
+
+
+def ontogum(reports: dict[str, dict[str, Any]]) -> None:
+    overall = (
+        [split, *(report[name]["f1"] for name in ("muc", "b_cubed", "ceaf_e", "mentions")), report["conll_f1"]]
+        for split, report in reports.items()
+    )
+    show(["OntoGUM, F1", "MUC", "B³", "CEAF-e", "Mentions", "CoNLL"], *overall)
+    genres = [report["per_genre"] for report in reports.values()]
+    show(["CoNLL F1 by genre", *reports], *([name, *(one[name]["conll_f1"] for one in genres)] for name in genres[0]))
+
+
+def gap(report: dict[str, Any]) -> None:
+    rows = ([group, *report[group].values()] for group in ("overall", *GENDERS))
+    show(["GAP validation", "Precision", "Recall", "F1"], *rows)
+
+
+def winobias(response: Path) -> None:
+    pairs = pair_documents(read_data("coref://winobias/dev"), read_data(response))
+    groups = {"overall": pairs}
+    for gender, pronouns in GENDERS.items():
+        groups[gender] = [pair for pair in pairs if pronouns.intersection(map(str.lower, pair.document.words))]
+    rows = (
+        [group, *(found[kind][side] for kind in ("type1", "type2") for side in ("pro", "anti"))]
+        for group, chosen in groups.items()
+        for found in [score_report(chosen)["winobias"]]
+    )
+    show(["WinoBias dev, CoNLL F1", "Type 1, pro", "Type 1, anti", "Type 2, pro", "Type 2, anti"], *rows)
+
+
+def judged_links(corpus: str, response: Path) -> Iterator[tuple[float, bool]]:
+    """For each mention but an entity's first: its confidence, and whether the key links it to an earlier one there."""
+    for key, line in zip(read_data(corpus), response.read_text(encoding="utf-8").splitlines(), strict=True):
+        found, gold = json.loads(line), entity_numbers(key.clusters or [])
+        for cluster, entity in zip(found["clusters"], found["entities"], strict=True):
+            owners = [gold.get(tuple(span)) for span in cluster]  # type: ignore[arg-type]
+            for place, mention in enumerate(entity["mentions"][1:], start=1):
+                yield mention["confidence"], owners[place] is not None and owners[place] in owners[:place]
+
+
+def calibration(response: Path) -> None:
+    confidence, right = np.array(list(judged_links("coref://ontogum/dev", response))).T
+    bins = np.digitize(confidence, BINS[1:-1])
+    rows = [
+        [f"{BINS[one]} to {BINS[one + 1]}", int(inside.sum()), confidence[inside].mean(), right[inside].mean()]
+        for one in np.unique(bins)
+        for inside in [bins == one]
+    ]
+    error = sum(count * abs(mean - share) for _, count, mean, share in rows) / len(bins)
+    show(["`confidence`, on OntoGUM dev", "Mentions", "Mean confidence, %", "Right, %"], *rows)
+    print(f"\nThe expected calibration error over these bins is {100 * error:.1f} points.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.cards", description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("folder", type=Path, help="where the predictions are kept")
+    parser.add_argument("--test", action="store_true", help="score OntoGUM's test split too: for a finished model")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+
+    def made(corpus: str) -> Path:
+        return predictions(args.model, corpus, args.folder)
+
+    splits = ["dev", "test"] if args.test else ["dev"]
+    ontogum({split: score(f"ontogum/{split}", made(f"ontogum/{split}")) for split in splits})
+    gap(score("gap/dev", made("gap/dev")))
+    winobias(made("winobias/dev"))
+    calibration(made("ontogum/dev"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""From a whole archive to the small form, which names its base encoder and leaves it out."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from allennlp.common.params import with_overrides
+from safetensors.torch import load_file, save_file
+
+from coref_ext.archives import CONFIG, MANIFEST, WEIGHTS
+from coref_ext.archives.base_encoder import Base, checksum
+from coref_ext.archives.configs import read_json, settings
+from coref_ext.archives.loading import opened, read_manifest
+from coref_ext.archives.writing import pack
+from coref_ext.errors import CorefError
+
+
+def export(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
+    """Write a `.tar.gz` file or, under any other name, a folder."""
+    with opened(archive) as source, tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+        manifest, config = read_manifest(source), with_overrides(read_json(source / CONFIG), overrides)
+        if not manifest:
+            raise CorefError("it is not an archive of coref_ext's. Give a run's model.tar.gz")
+        name, weights = _base_name(config), load_file(source / WEIGHTS)
+        left_out = [
+            key for key in weights if key.startswith("word_encoder.transformer.encoder.") and "lora_" not in key
+        ]
+        earlier = Base.named_in(manifest)
+        base = Base(name, earlier.sha256 if earlier else checksum(weights.pop(key) for key in left_out))
+
+        small = Path(scratch, "small")
+        shutil.copytree(source, small, ignore=shutil.ignore_patterns(WEIGHTS, ".lock"), copy_function=shutil.copyfile)
+        for member, content in {MANIFEST: manifest | {"base": base._asdict()}, CONFIG: config}.items():
+            (small / member).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        save_file(weights, small / WEIGHTS)
+        shutil.copymode(small / CONFIG, small / WEIGHTS)  # safetensors lets only the owner read
+        if destination.name.endswith(".tar.gz"):
+            pack({path.name: path for path in sorted(small.iterdir())}, destination)
+        else:
+            small.rename(destination)
+
+
+def _base_name(config: dict[str, Any]) -> str:
+    found = {place: value for place, _, value in settings(config)}
+    kind, name, is_random = (
+        found.get(f"model.word_encoder.transformer.{key}") for key in ("type", "model_name", "random_weights")
+    )
+    if kind not in ("frozen", "lora") or is_random:
+        raise CorefError("only a pretrained `frozen` or `lora` transformer can be left out, and its config has none")
+    return str(name)

@@ -1,0 +1,1 @@
+"""Tests the papers' claims on OntoGUM: trains each row that has no result, then writes the tables and the plot."""
