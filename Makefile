@@ -18,7 +18,7 @@ test: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy coref_ext
+	$(BIN)/mypy coref_ext study
 	$(BIN)/lint-imports
 
 demo: install
@@ -39,6 +39,6 @@ models: runs/english-small runs/english-fast-small
 
 runs/%-small: | install
 	for run in $*-head $*; do \
-	  test -e runs/$$run/model.tar.gz || { mkdir -p runs/$$run && $(BIN)/allennlp train experiments/$$run.jsonnet --recover; } || exit; \
+	  test -e runs/$$run/model.tar.gz || $(BIN)/allennlp train experiments/$$run.jsonnet --recover || exit; \
 	done
 	$(BIN)/allennlp export runs/$*/model.tar.gz $@

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from coref_ext.evaluation.gap import GENDERS
 from coref_ext.evaluation.metrics import entity_numbers
 from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
+from coref_ext.integrations.dask_shards import archive_digest
 from coref_ext.resources import read_data
 
 BIN = Path(sys.executable).parent
@@ -21,8 +23,8 @@ BINS = (0, 0.5, 0.7, 0.9, 0.99, 1)
 
 
 def predictions(model: str, corpus: str, folder: Path) -> Path:
-    """Made once: delete `folder` when the model changes."""
-    path = folder / f"{corpus.replace('/', '-')}.jsonl"
+    """Made once for each model."""
+    path = folder / f"{corpus.replace('/', '-')}-{sha256(archive_digest(model).encode()).hexdigest()[:12]}.jsonl"
     if not path.exists():
         partial = path.with_suffix(".partial")
         command = [BIN / "allennlp", "predict", model, f"coref://{corpus}", "--output-file", partial, "--silent"]

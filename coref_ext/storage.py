@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,3 +32,14 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def copy_files(source: Path, destination: Path, leave_out: Container[str] = ()) -> Path:
+    """Copy a folder without its modes, so that the copy of a read-only one can be changed and removed."""
+    destination.mkdir()
+    for path in source.iterdir():
+        if path.is_dir():
+            copy_files(path, destination / path.name, leave_out)
+        elif path.name not in leave_out:
+            shutil.copyfile(path, destination / path.name)
+    return destination

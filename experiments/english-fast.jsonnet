@@ -1,25 +1,12 @@
-// Full GNNCR on DistilRoBERTa with LoRA, trained only on text that allows commercial use.
-(import 'gnncr.jsonnet') {
-  features:: [feature for feature in super.features if feature != 'genre'],
-  train_data_path: 'coref://ontogum/train-commercial',
-  data_loader+: { window_words: 500 },
-  model+: {
-    word_encoder: {
-      transformer: {
-        type: 'lora',
-        model_name: 'distilbert/distilroberta-base',
-        rank: 32,
-        alpha: 64,
-        window_pieces: 320,
-        // A short run needs none, and without it a CPU can use the fused attention kernel.
-        config_overrides: { attention_probs_dropout_prob: 0, hidden_dropout_prob: 0 },
-      },
-      dropout: 0.1,
-    },
+// coref://english-fast: five layers of DistilRoBERTa with LoRA. Train english-fast-head.jsonnet first.
+(import 'english-fast-head.jsonnet') + (import 'lib/lora.libsonnet')('english-fast', rank=32) + {
+  train_data_path: (import 'lib/shipped.libsonnet').train_data_path,
+  data_loader+: {
+    partial_labels: { gap: { per_batch: 1, weight: 2 }, litbank: { per_batch: 1, window_words: 80, weight: 0.25 } },
   },
   trainer+: {
     num_epochs: 4,
-    optimizer+: { lr: 1e-3, parameter_groups: [[['lora_'], { lr: 5e-4 }]] },
-    learning_rate_scheduler+: { warmup_steps: 60 },
+    optimizer+: { lr: 7e-4, parameter_groups: [[['lora_'], { lr: 5e-4 }]] },
+    learning_rate_scheduler+: { warmup_steps: 40 },
   },
 }

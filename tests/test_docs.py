@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from allennlp.common import Registrable
 
+from coref_ext.dataset_readers.partial_labels import PartialCorpus
 from coref_ext.models.blocks import Blocks
 from tests.support import FIXTURES, ROOT, TRAIN
 
@@ -23,16 +24,14 @@ def blocks(page):
     return re.findall(r"^```(sh|python|jsonnet)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/predicting.md", "docs/training.md", "docs/configuration.md"])
-def test_each_recipe_runs(page, archive, allennlp, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/predicting.md", "docs/training.md", "docs/extending.md"])
+def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     Path("experiments").mkdir()
     Path("experiments/gnncr.jsonnet").write_text(f"import '{FIXTURES}/gnncr.jsonnet'")
+    shutil.copy(ROOT / "experiments/fine-tune.jsonnet", "experiments")
     recipes = blocks(page)
-    if not any("train experiments/gnncr" in code for _, code in recipes):
-        Path("runs/gnncr").mkdir(parents=True)
-        shutil.copy(archive, "runs/gnncr")
     assert recipes
     for language, code in recipes:
         if named := re.match(r"(?:#|//) (\w+\.(?:py|jsonnet))\n", code):
@@ -51,7 +50,7 @@ def test_each_recipe_runs(page, archive, allennlp, tmp_path, monkeypatch):
 
 def test_every_config_key_and_registered_name_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
-    names, classes = set(), {Blocks}
+    names, classes = set(), {Blocks, PartialCorpus}
     for registry in Registrable._registry.values():
         for name, (registered, _) in registry.items():
             if re.match(r"coref_ext\.(modules|models|dataset_readers)", registered.__module__):

@@ -4,5 +4,6 @@ FORMAT = 1
 # {"format": N, "files": {dotted config key: member}} and, in the small form, "base": {"name", "sha256"}
 MANIFEST = "coref_ext.json"
 CONFIG = "config.json"
+META = "meta.json"
 WEIGHTS = "weights.safetensors"
 ENCODER = "encoder"  # the transformer's config and tokenizer

@@ -28,6 +28,11 @@ class Base(NamedTuple):
         return cls(base["name"], base["sha256"])
 
 
+def is_base(name: str) -> bool:
+    """Whether one of an encoder's weights is the pretrained model's, and not LoRA's."""
+    return "lora_" not in name
+
+
 def checksum(weights: Iterable[Tensor]) -> str:
     """Of the values alone, since LoRA and new releases of transformers both rename weights."""
     digests = sorted(hashlib.sha256(weight.contiguous().numpy(force=True).data).digest() for weight in weights)
@@ -55,6 +60,6 @@ def find_base(name: str) -> Path:
         return Path(cached if isinstance(cached, str) else hf_hub_download(name, CHECKPOINT)).parent
     except Exception as error:  # the hub's client raises those of its HTTP library, besides its own
         raise CorefError(
-            f"it needs the encoder {name}, which could not be fetched from the Hugging Face hub. Put its {CHECKPOINT} "
+            f"it needs the encoder {name}, which could not be fetched from the Hugging Face hub. Put its files "
             f"in a folder DIR/{_short_name(name)}, and set {FOLDERS}=DIR. The cause: {' '.join(str(error).split())}"
         ) from error

@@ -1,6 +1,7 @@
 """What an archive's config may say."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ BUILT = ("model", "dataset_reader", "validation_dataset_reader", "data_loader", 
 # AllenNLP drops these from the model (though not inside a list) before it loads one: the weights make them needless.
 DROPPED = ("pretrained_file", "initializer")
 RUNS_CODE = ("trust_remote_code", "auto_map", "quantization_config")
-LOADS_MORE = ("_pretrained", "serialization_dir", "cache_dir")
+LOADS_MORE = ("_pretrained", "serialization_dir", "cache_dir", "configuration_files")
+# spaCy imports the package, or opens the folder, that a `language` names. These are its own models' names.
+SPACY_NAME = re.compile(r"[a-z]{2}(_(core|dep|ent|sent)_[a-z]+_(sm|md|lg|trf))?")
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -44,13 +47,14 @@ def settings(value: Any, prefix: str = "") -> Iterator[tuple[str, str, Any]]:
 
 
 def files_named(config: dict[str, Any]) -> dict[str, str]:
-    """The files that building from this config would open, by dotted key."""
+    """The files that loading a model of this config would open, by dotted key."""
     return {
         place: value
         for place, key, value in settings({name: config.get(name) for name in BUILT})
         if isinstance(value, str)
         and (
             key.endswith(("_file", "_path", "_directory"))
+            or ("_kwargs." in place and value and _is_local(value))
             # Our own transformer comes from the archive, whatever its name.
             or (key == "model_name" and not place.endswith("word_encoder.transformer.model_name") and _is_local(value))
         )
@@ -61,7 +65,7 @@ def _is_local(name: str) -> bool:
     return len(name) > 255 or Path(name).exists()
 
 
-def refuse_code(config: dict[str, Any], source: str) -> None:
+def refuse_unsafe_keys(config: dict[str, Any], source: str) -> None:
     for place, key, value in settings(config):
         from_the_hub = key.removesuffix("_internal").endswith("_implementation") and "/" in str(value)
         if from_the_hub or (key in RUNS_CODE and value):
@@ -72,8 +76,15 @@ def refuse_code(config: dict[str, Any], source: str) -> None:
 
 def check_config(config: dict[str, Any], replaced: Collection[str]) -> None:
     """`replaced` are the dotted keys whose values will come from the user, or from the archive's own files."""
-    refuse_code({name: config.get(name) for name in BUILT}, "its config")
-    for place, path in files_named(config).items():
+    refuse_unsafe_keys({name: config.get(name) for name in BUILT}, "its config")
+    if missing := [name for name in ("model", "dataset_reader") if not config.get(name)]:
+        raise CorefError(f"its config has no {missing[0]}")
+    outside = files_named(config) | {
+        place: value
+        for place, key, value in settings({name: config.get(name) for name in BUILT})
+        if key == "language" and isinstance(value, str) and not SPACY_NAME.fullmatch(value)
+    }
+    for place, path in outside.items():
         if not any(f"{place}.".startswith(f"{key}.") for key in replaced):
             raise CorefError(
                 f"its config sets {place} to {path!r}, outside the archive. If you trust that, give it in --overrides"

@@ -1,41 +1,38 @@
 """From a whole archive to the small form, which names its base encoder and leaves it out."""
 
 import json
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from allennlp.common.params import with_overrides
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from coref_ext.archives import CONFIG, MANIFEST, WEIGHTS
-from coref_ext.archives.base_encoder import Base, checksum
+from coref_ext.archives.base_encoder import Base, checksum, is_base
 from coref_ext.archives.configs import read_json, settings
 from coref_ext.archives.loading import opened, read_manifest
 from coref_ext.archives.writing import pack
 from coref_ext.errors import CorefError
+from coref_ext.storage import copy_files
 
 
 def export(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
     """Write a `.tar.gz` file or, under any other name, a folder."""
-    with opened(archive) as source, tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
-        manifest, config = read_manifest(source), with_overrides(read_json(source / CONFIG), overrides)
-        if not manifest:
-            raise CorefError("it is not an archive of coref_ext's. Give a run's model.tar.gz")
-        name, weights = _base_name(config), load_file(source / WEIGHTS)
-        left_out = [
-            key for key in weights if key.startswith("word_encoder.transformer.encoder.") and "lora_" not in key
-        ]
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+        with opened(archive) as source:
+            manifest, config = read_manifest(source), with_overrides(read_json(source / CONFIG), overrides)
+            if not manifest:
+                raise CorefError("it is not an archive of coref_ext's. Give a run's model.tar.gz")
+            name, weights = _base_name(config), load_file(source / WEIGHTS)
+            small = copy_files(source, Path(scratch, "small"), leave_out=(WEIGHTS, ".lock"))
+        left_out = [key for key in weights if key.startswith("word_encoder.transformer.encoder.") and is_base(key)]
         earlier = Base.named_in(manifest)
         base = Base(name, earlier.sha256 if earlier else checksum(weights.pop(key) for key in left_out))
 
-        small = Path(scratch, "small")
-        shutil.copytree(source, small, ignore=shutil.ignore_patterns(WEIGHTS, ".lock"), copy_function=shutil.copyfile)
         for member, content in {MANIFEST: manifest | {"base": base._asdict()}, CONFIG: config}.items():
             (small / member).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-        save_file(weights, small / WEIGHTS)
-        shutil.copymode(small / CONFIG, small / WEIGHTS)  # safetensors lets only the owner read
+        (small / WEIGHTS).write_bytes(save(weights))
         if destination.name.endswith(".tar.gz"):
             pack({path.name: path for path in sorted(small.iterdir())}, destination)
         else:

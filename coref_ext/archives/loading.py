@@ -2,7 +2,6 @@
 
 import pickle
 import re
-import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -15,12 +14,13 @@ from torch import Tensor, nn
 from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from coref_ext import limits
-from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, WEIGHTS
+from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, META, WEIGHTS
 from coref_ext.archives.base_encoder import NAME_KEY, Base, find_base
-from coref_ext.archives.configs import check_config, files_named, read_json, refuse_code
-from coref_ext.archives.unpacking import check_name, unpack
+from coref_ext.archives.configs import check_config, files_named, read_json, refuse_unsafe_keys
+from coref_ext.archives.unpacking import check_name, refuse_links, unpack
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import MODELS
+from coref_ext.storage import copy_files
 
 
 @contextmanager
@@ -31,12 +31,16 @@ def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path
         bundled = {key: str(folder / name) for key, name in manifest.get("files", {}).items()}
         overrides = {key: bundled[key] for key in files_named(config) if key in bundled} | overrides
         check_config(config, overrides)
+        if (folder / META).exists() and not isinstance(read_json(folder / META).get("version"), str):
+            raise CorefError(f"its {META} is damaged")
         if (folder / ENCODER).is_dir():
-            refuse_code(read_json(folder / ENCODER / CONFIG), "its encoder's config")
-        stored = list(folder.glob(WEIGHTS))
+            refuse_unsafe_keys(read_json(folder / ENCODER / CONFIG), "its encoder's config")
+        stored = [file for name in (WEIGHTS, "weights.th", "best.th") for file in folder.glob(name)]
         if base := Base.named_in(manifest):
-            given = overrides.get(NAME_KEY, base.name)
-            overrides[NAME_KEY] = given if NAME_KEY in overrides and Path(given).is_dir() else str(find_base(given))
+            if NAME_KEY not in overrides:
+                overrides[NAME_KEY] = str(find_base(base.name))
+            elif not Path(overrides[NAME_KEY]).is_dir():
+                raise CorefError(f"there is no folder {overrides[NAME_KEY]} to take its base encoder from")
             stored += Path(overrides[NAME_KEY]).glob("*.safetensors")
         with _weights_within(sum(file.stat().st_size for file in stored)) if stored else nullcontext():
             yield folder, overrides
@@ -50,8 +54,9 @@ def opened(path: Path) -> Iterator[Path]:
     try:
         with tempfile.TemporaryDirectory() as scratch:
             if shipped:  # AllenNLP puts a lock file beside the vocabulary, and the package is not ours to write in
-                yield shutil.copytree(path, Path(scratch, "model"), copy_function=shutil.copyfile)
+                yield copy_files(path, Path(scratch, "model"))
             elif path.is_dir():
+                refuse_links(path)
                 yield path
             else:
                 unpack(path, Path(scratch))
@@ -64,6 +69,8 @@ def opened(path: Path) -> Iterator[Path]:
         raise CorefError(
             f"cannot load {name}: its weights do not fit the config. {' '.join(str(error).split())}"
         ) from None
+    except (AssertionError, KeyError, UnicodeError) as error:  # how AllenNLP meets a broken vocabulary or config
+        raise CorefError(f"cannot load {name}: it is damaged ({error!r})") from error
     except (CorefError, SafetensorError) as error:
         raise CorefError(f"cannot load {name}: {error}") from None
 

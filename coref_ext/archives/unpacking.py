@@ -11,6 +11,7 @@ from coref_ext import limits
 from coref_ext.errors import CorefError
 
 CHUNK = 1 << 20
+NOT_PLAIN = "its member {!r} is a link or a device, not a plain file"
 
 
 class _Bounded:
@@ -58,7 +59,14 @@ def _unpack_member(members: tarfile.TarFile, member: tarfile.TarInfo, folder: Pa
         with (folder / member.name).open("wb") as file:
             shutil.copyfileobj(content, file, CHUNK)
     else:
-        raise CorefError(f"its member {member.name!r} is a link or a device, not a plain file")
+        raise CorefError(NOT_PLAIN.format(member.name))
+
+
+def refuse_links(folder: Path) -> None:
+    """For an archive that is already a folder."""
+    for path in folder.rglob("*"):
+        if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            raise CorefError(NOT_PLAIN.format(path.relative_to(folder).as_posix()))
 
 
 def check_name(name: str) -> None:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from allennlp.commands.subcommand import Subcommand
 from allennlp.common.params import parse_overrides
+from allennlp.models.archival import load_archive
 
 from coref_ext.archives.exporting import export
-from coref_ext.commands.common import check_output, users_mistakes
+from coref_ext.commands.mistakes import users_mistakes
+from coref_ext.commands.options import check_output, log_only_warnings
 from coref_ext.errors import CorefError
 from coref_ext.predictors.loading import require_archive
 from coref_ext.resources.shipped import shipped_model
@@ -31,4 +33,7 @@ def _export(args: argparse.Namespace) -> None:
             raise CorefError(f"{args.output} exists: choose another name for the output")
         check_output(str(args.output), [])
         archive = shipped_model(args.archive_file) or Path(args.archive_file)
-        export(archive, args.output, parse_overrides(args.overrides))
+        if overrides := parse_overrides(args.overrides):
+            log_only_warnings()
+            load_archive(archive, overrides=overrides)  # or a misspelt key would be stored
+        export(archive, args.output, overrides)

@@ -14,15 +14,9 @@ from allennlp.commands.subcommand import Subcommand
 from allennlp.common.file_utils import cached_path
 from tqdm import tqdm
 
-from coref_ext.commands.common import (
-    check_output,
-    log_only_warnings,
-    option,
-    predictor_arguments,
-    prefer_a_gpu,
-    users_mistakes,
-)
 from coref_ext.commands.line_output import open_line_file
+from coref_ext.commands.mistakes import users_mistakes
+from coref_ext.commands.options import check_output, log_only_warnings, option, predictor_arguments, prefer_a_gpu
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.predictors.batching import document_batches, line_batches

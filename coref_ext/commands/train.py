@@ -1,7 +1,6 @@
 """`allennlp train`, with a default folder, and care for an earlier run."""
 
 import argparse
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,9 @@ from allennlp.common import Params
 from more_itertools import always_iterable, collapse
 
 from coref_ext.archives.configs import files_named
-from coref_ext.commands.common import as_coref_errors, option, users_mistakes
-from coref_ext.compat.training import BEGUN
+from coref_ext.commands.mistakes import as_coref_errors, users_mistakes
+from coref_ext.commands.options import option
+from coref_ext.commands.run_folder import run_folder
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.validation import ValidationScores
 from coref_ext.predictors.loading import choose_device
@@ -36,25 +36,14 @@ def _train(args: argparse.Namespace) -> None:
         args.serialization_dir = str(folder)
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
         _check_early(params)
-        data_files = _data_files(params)  # a missing path is refused here, before any worker starts
-        if folder.is_dir() and any(folder.iterdir()) and not args.recover:
-            if not args.force:
-                raise CorefError(
-                    f"{folder} holds an earlier run: resume it with --recover, choose another folder with -s, "
-                    "or delete it with --force"
-                )
-            for path in [Path(args.param_path), *data_files, *map(Path, files_named(params).values())]:
-                if path.resolve().is_relative_to(folder.resolve()):
-                    raise CorefError(f"--force would delete {folder}, which holds the input {path}: choose another")
-        is_new = not folder.exists()
-        try:
-            with as_coref_errors():
-                train_model_from_args(args)
-        except CorefError:
-            # A run that never began must not stand in the way of the corrected one.
-            if is_new and not (folder / BEGUN).exists() and not any(folder.glob("*.th")):
-                shutil.rmtree(folder, ignore_errors=True)
-            raise
+        # A missing data path is refused here, before any worker starts.
+        inputs = [Path(args.param_path), *_data_files(params), *_other_inputs(params)]
+        with run_folder(folder, args.recover, args.force, inputs) as args.recover, as_coref_errors():
+            train_model_from_args(args)
+
+
+def _section(params: dict[str, Any], key: str) -> dict[str, Any]:
+    return params[key] if isinstance(params.get(key), dict) else {}
 
 
 def _type_of(section: object) -> object:
@@ -63,8 +52,7 @@ def _type_of(section: object) -> object:
 
 def _check_early(params: dict[str, Any]) -> None:
     """Mistakes that would otherwise show only in a worker, or after an epoch."""
-    sections = {key: value for key, value in params.items() if isinstance(value, dict)}
-    trainer, loader = sections.get("trainer", {}), sections.get("data_loader", {})
+    trainer, loader = _section(params, "trainer"), _section(params, "data_loader")
     if isinstance(device := trainer.get("cuda_device"), int):
         choose_device(device)
     for key, name in files_named(params).items():
@@ -87,3 +75,9 @@ def _data_files(params: dict[str, Any]) -> list[Path]:
     if _type_of(params.get("dataset_reader")) != "coref_ext":
         return list(map(Path, names))
     return [file for name in names for file in find_source(name).files]
+
+
+def _other_inputs(params: dict[str, Any]) -> list[Path]:
+    """Also those that only training reads, and that an archive therefore leaves out."""
+    starts = (_section(params, "model").get("pretrained_file"), _section(params, "vocabulary").get("directory"))
+    return [Path(name) for name in (*files_named(params).values(), *starts) if isinstance(name, str)]

@@ -20,7 +20,8 @@ def mend_params(params: Any) -> None:
         """An import that is not beside the file is looked for among our experiments, so a copy works anywhere."""
         from coref_ext.resources.shipped import EXPERIMENTS
 
-        return stock(*args, **{"jpathdir": str(EXPERIMENTS), **kwargs})
+        folders = [str(EXPERIMENTS / "study"), str(EXPERIMENTS)]  # the last wins; the first serves "../lib"
+        return stock(*args, **{"jpathdir": folders, **kwargs})
 
 
 def mend_from_params(from_params: Any) -> None:

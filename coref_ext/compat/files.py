@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -35,7 +36,8 @@ def keep_local_paths_local(file_utils: Any) -> None:
     def lock(stock: Callable[..., Any], lock_file: str | Path, timeout: float = -1, read_only_ok: bool = False) -> Any:
         if os.access(lock_file if Path(lock_file).exists() else Path(lock_file).parent, os.W_OK):
             return filelock.FileLock(lock_file, timeout=timeout)
-        return stock(lock_file, timeout=timeout, read_only_ok=read_only_ok)
+        # The stock lock accepts a read-only folder only if a lock file is already in it.
+        return nullcontext() if read_only_ok else stock(lock_file, timeout=timeout)
 
 
 def refuse_push(module: Any) -> None:

@@ -24,7 +24,7 @@ class Passage:
     token_indexers: dict[str, TokenIndexer] = field(default_factory=dict, compare=False)
     # For a training window: the whole document, whose frozen features serve every window, and the first word in it.
     cut_from: tuple[Document, int] | None = None
-    # For a training window of a partly labelled corpus, whose document then has no clusters.
+    # What a partly labelled corpus says. Its training windows have these in place of clusters.
     known_pairs: list[KnownPair] | None = None
 
     @staticmethod

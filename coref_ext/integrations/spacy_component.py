@@ -7,6 +7,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
+from coref_ext.resources.shipped import DEFAULT_MODEL
+
 
 class CorefComponent:
     """Fills `doc.spans["PREFIX_1"]` and so on, one group for each entity, and `doc._.coref_resolved`."""
@@ -49,7 +51,7 @@ class CorefComponent:
 
 @Language.factory(
     "coref_ext",
-    default_config={"archive": "coref://english", "prefix": "coref_clusters", "cuda_device": None, "precision": None},
+    default_config={"archive": DEFAULT_MODEL, "prefix": "coref_clusters", "cuda_device": None, "precision": None},
     assigns=["doc.spans"],
 )
 def make_component(

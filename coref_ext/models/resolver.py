@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
@@ -30,7 +31,6 @@ from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
 from coref_ext.modules.mention_detector import MentionDetector
 from coref_ext.modules.mentions import Mentions
-from coref_ext.modules.pair_features import Genre
 from coref_ext.modules.pair_loss import pair_loss
 from coref_ext.modules.pretrained import weights_will_follow
 from coref_ext.modules.refiners import Refiner
@@ -93,9 +93,9 @@ class CorefResolver(Model):
         self._validation = ValidationScores()
         if initializer is not None:
             initializer(self)
-        if pretrained_file is not None:
-            uses_genre = any(isinstance(one, Genre) for part in self.modules() for one in getattr(part, "features", []))
-            start_from(self, pretrained_file, uses_vocabulary=uses_genre or bool(word_encoder.embedders))
+        resuming = self.serialization_dir and any(Path(self.serialization_dir).glob("model_state_*.th"))
+        if pretrained_file is not None and not resuming:
+            start_from(self, pretrained_file)
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""

@@ -1,18 +1,16 @@
 """Starting a run from what another has learned."""
 
+from typing import Any
+
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.models import Model
-from torch import Tensor, nn
 
-
-def trained_weights(model: nn.Module) -> dict[str, Tensor]:
-    """All but a frozen or LoRA encoder's base."""
-    return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+from coref_ext.archives.base_encoder import checksum
+from coref_ext.modules.pair_features import Genre, PairFeature
 
 
 @torch.no_grad()
-def start_from(model: Model, archive: str, uses_vocabulary: bool) -> None:
+def start_from(model: Any, archive: str) -> None:
     """Copy in every weight that `archive` trained. `model` may have more, such as a new LoRA delta."""
     from allennlp.models.archival import load_archive  # which imports the models
 
@@ -20,14 +18,41 @@ def start_from(model: Model, archive: str, uses_vocabulary: bool) -> None:
 
     require_archive(archive)
     source = load_archive(archive).model
+    if type(source).__name__ != type(model).__name__:
+        raise ConfigurationError(f"pretrained_file: {archive} holds a {type(source).__name__}, not one of our models")
+    if unlike := _difference(source, model):
+        raise ConfigurationError(f"pretrained_file: {archive} has {unlike}")
+    ours = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    for name, weight in source.named_parameters():
+        if weight.requires_grad:
+            if name not in ours or ours[name].shape != weight.shape:
+                found = f"has it as {list(ours[name].shape)}" if name in ours else "trains no such weight"
+                raise ConfigurationError(
+                    f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}"
+                )
+            ours[name].copy_(weight)
+
+
+def _difference(source: Any, model: Any) -> str | None:
+    """What would change the meaning of weights whose names and shapes still fit."""
+    features = _features(source)
+    for part, kinds in features.items():
+        if _features(model).get(part, [])[: len(kinds)] != kinds:
+            return f"other pair features in its {part}: keep them in order, and add new ones at the end"
+    uses_vocabulary = source.word_encoder.embedders or any(Genre in kinds for kinds in features.values())
     if uses_vocabulary and source.vocab._token_to_index != model.vocab._token_to_index:
-        raise ConfigurationError(
-            f"pretrained_file: {archive} has another vocabulary. Take that from it too, with "
-            "vocabulary: {type: 'from_files', directory: ARCHIVE}"
-        )
-    ours = dict(model.named_parameters())
-    for name, weight in trained_weights(source).items():
-        if name not in ours or ours[name].shape != weight.shape:
-            found = f"has it as {list(ours[name].shape)}" if name in ours else "has no such weight"
-            raise ConfigurationError(f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}")
-        ours[name].copy_(weight)
+        return "another vocabulary. Take that too, with vocabulary: {type: 'from_files', directory: 'RUN/vocabulary'}"
+    theirs, ours = source.word_encoder.transformer, model.word_encoder.transformer
+    if theirs is None or ours is None:
+        return None
+    for setting in ("layers", "pooling", "alpha"):
+        if hasattr(theirs, setting) and getattr(theirs, setting) != getattr(ours, setting, None):
+            return f"a transformer whose {setting} is {getattr(theirs, setting)}"
+    base_is_trained = all(weight.requires_grad for weight in theirs.encoder.parameters())
+    if not base_is_trained and checksum(theirs.base_weights().values()) != checksum(ours.base_weights().values()):
+        return "another base encoder"
+    return None
+
+
+def _features(model: Any) -> dict[str, list[type[PairFeature]]]:
+    return {name: list(map(type, part.features)) for name, part in model.named_children() if hasattr(part, "features")}

@@ -12,7 +12,8 @@ from torch import Tensor
 from coref_ext.dataset_readers.passage import GENRES
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.tensors import take
-from coref_ext.text.pronouns import LISTENER, ONE_SPEAKER, POSSESSIVE_ENDINGS, SPEAKERS_GROUP, is_pronoun
+from coref_ext.text.phrases import POSSESSIVE_MARKERS
+from coref_ext.text.pronouns import LISTENER, ONE_SPEAKER, SPEAKERS_GROUP, is_pronoun
 
 # 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
 BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")
@@ -118,7 +119,7 @@ class SameText(Match):
     def _key(self, words: list[str]) -> str | None:
         if len(words) == 1 and is_pronoun(words[0]):
             return None
-        if len(words) > 1 and words[-1] in POSSESSIVE_ENDINGS:
+        if len(words) > 1 and words[-1] in POSSESSIVE_MARKERS:
             words = words[:-1]
         return " ".join(self._compared(words)).lower()
 

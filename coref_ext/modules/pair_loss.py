@@ -10,7 +10,9 @@ from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.document import Span
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.tensors import with_dummy
-from coref_ext.text.pronouns import POSSESSIVE_ENDINGS, is_pronoun
+from coref_ext.text.phrases import COORDINATORS, POSSESSIVE_MARKERS
+from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.word_classes import PREPOSITIONS
 
 FLOOR = 1e-6  # bounds what one wrong label can cost
 
@@ -38,6 +40,7 @@ def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
     for pair in pairs:
         pronoun = np.flatnonzero((spans == pair.pronoun).all(axis=1))
         others = _standing_for(words, cores, _core(words, pair.other), loosely=pair.corefer)
+        others[pronoun] = False
         if len(pronoun) and others.any():
             usable.append((pronoun[0], others, pair.corefer, pair.weight))
     if not usable:
@@ -51,7 +54,7 @@ def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
 
 def _core(words: list[str], span: Span) -> Span:
     """Schemes differ on whether a possessive ending is part of the mention."""
-    return Span(span.first, span.last - (span.last > span.first and words[span.last] in POSSESSIVE_ENDINGS))
+    return Span(span.first, span.last - (span.last > span.first and words[span.last] in POSSESSIVE_MARKERS))
 
 
 def _standing_for(words: list[str], spans: np.ndarray, labelled: Span, loosely: bool) -> np.ndarray:
@@ -66,4 +69,8 @@ def _standing_for(words: list[str], spans: np.ndarray, labelled: Span, loosely: 
         return exact
     after_the_shorter = np.minimum(np.minimum(last, labelled.last) + 1, len(words) - 1)
     before_a_comma = np.array([words[place] == "," for place in after_the_shorter.tolist()], dtype=bool)
-    return (last == labelled.last) | ((first == labelled.first) & before_a_comma)
+    same_end = last == labelled.last
+    for index in np.flatnonzero(same_end).tolist():  # but "the wife of John" is not John
+        extra = words[min(first[index], labelled.first) : max(first[index], labelled.first)]
+        same_end[index] = not any(word.lower() in PREPOSITIONS or word.lower() in COORDINATORS for word in extra)
+    return same_end | ((first == labelled.first) & before_a_comma)

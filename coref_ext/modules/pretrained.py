@@ -10,7 +10,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_global_primary
 from safetensors import SafetensorError
 
-from coref_ext.archives import ENCODER
+from coref_ext.archives import CONFIG, ENCODER
 from coref_ext.archives.base_encoder import Base, checksum, users_copy
 from coref_ext.archives.configs import read_json
 from coref_ext.archives.loading import read_manifest
@@ -38,9 +38,8 @@ def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, ser
         base = Base.named_in(read_manifest(saved.parent))
         model, tokenizer = _restore(saved, overrides, weights_from=name if base else None)
     else:
-        model, tokenizer = _fetch(
-            name if Path(name).is_dir() else str(users_copy(name) or name), overrides, random_weights
-        )
+        copy = None if Path(name).is_dir() else users_copy(name)
+        model, tokenizer = _fetch(str(copy) if copy and (copy / CONFIG).exists() else name, overrides, random_weights)
         if saved is not None and is_global_primary():
             model.config.save_pretrained(saved)
             tokenizer.save_pretrained(saved)
@@ -84,8 +83,11 @@ def _restore(folder: Path, overrides: dict[str, Any], weights_from: str | None) 
 
     described = read_json(folder / "tokenizer_config.json")
     known = {key: described[key] for key in ("pad_token", "unk_token", "model_max_length") if key in described}
-    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), **known)
-    config = _config(str(folder), overrides)
+    try:
+        tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), **known)
+        config = _config(str(folder), overrides)
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise CorefError(f"its encoder's tokenizer or config cannot be used: {' '.join(str(error).split())}") from error
     if weights_from is None:
         with no_init_weights():
             return AutoModel.from_config(config, **_PLAIN), tokenizer

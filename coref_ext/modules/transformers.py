@@ -11,7 +11,9 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
+from coref_ext.archives.base_encoder import is_base
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Document
 from coref_ext.engines.engine import Engine
 from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
@@ -70,6 +72,9 @@ class Transformer(nn.Module, Registrable):
 
     def get_output_dim(self) -> int:
         return self.encoder.config.hidden_size
+
+    def base_weights(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.encoder.state_dict().items() if is_base(name)}
 
     @property
     def device(self) -> torch.device:
@@ -150,9 +155,7 @@ def _normalised(layers: Tensor) -> Tensor:
 
 
 def _keep_base(transformer: Transformer, state: dict[str, Tensor], prefix: str, *_: object) -> None:
-    for name, weight in transformer.encoder.state_dict(prefix=f"{prefix}encoder.").items():
-        if "lora_" not in name:
-            state.setdefault(name, weight)
+    state.update({f"{prefix}encoder.{name}": weight for name, weight in transformer.base_weights().items()})
 
 
 def _forget_engine(transformer: Transformer, *_: object) -> None:
@@ -181,6 +184,7 @@ class LoraTransformer(Transformer):
         lower = "|".join(map(str, range(depth - (top_layers or depth))))  # gradients stop above these
         excluded = rf"[a-z_.]+\.({lower})\..*" if lower else None
         config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear", exclude_modules=excluded)
+        self.alpha = alpha
         self.encoder = LoraModel(self.encoder, config, "default")
 
     def _plain_encoder(self) -> Any:
@@ -196,6 +200,7 @@ class FrozenTransformer(Transformer):
         self.encoder.requires_grad_(False).eval()
         self.cache_gb = cache_gb
         self._cache: FeatureCache | None = None
+        self._cuts: dict[int, tuple[Document, list[Window]]] = {}
 
     def train(self, mode: bool = True) -> "FrozenTransformer":
         super().train(mode)
@@ -207,10 +212,17 @@ class FrozenTransformer(Transformer):
         for passage in passages:
             whole, start = passage.cut_from or (passage.document, 0)
             stop = start + len(passage.document.words)
-            own = [window for window in self.cut(whole) if start - len(window.sizes) < window.start < stop]
+            windows = self._windows_of(whole) if passage.cut_from else self.cut(whole)
+            own = [window for window in windows if start - len(window.sizes) < window.start < stop]
             wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
         encoded = iter(self._cached([window for own, _ in wanted for window in own]))
         return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
+
+    def _windows_of(self, whole: Document) -> list[Window]:
+        """A training document is cut once, however many crops are drawn from it. Holding it keeps its id unique."""
+        if id(whole) not in self._cuts:
+            self._cuts[id(whole)] = whole, self.cut(whole)
+        return self._cuts[id(whole)][1]
 
     @torch.no_grad()
     def _cached(self, windows: Sequence[Window]) -> list[Tensor]:

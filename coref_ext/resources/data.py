@@ -15,11 +15,10 @@ from coref_ext.formats.lines import source_name
 from coref_ext.formats.losses import Losses
 from coref_ext.formats.reading import UnknownFormatError, read_file
 from coref_ext.resources.corpora import find_split
+from coref_ext.resources.shipped import OUR_NAME
 
 DataPath = str | os.PathLike[str]
 
-# pathlib folds the two slashes into one.
-_CORPUS_NAME = re.compile(r"coref:/+(.*)", re.DOTALL)
 _DATA_ENDING = re.compile(r"(?i)(conllu?|\.jsonl|\.jsonlines|\.ndjson)(\.gz)?$")
 _PAPERWORK = re.compile(r"(?i)^(readme|licen[sc]e)(\.txt)?$|\.(md|rst|readme)$")
 
@@ -63,8 +62,8 @@ def find_source(path: DataPath) -> Source:
     name = os.fspath(path)
     if not name:
         raise InputError("the data path is empty")
-    if corpus := _CORPUS_NAME.fullmatch(name):
-        split = find_split(corpus[1].rstrip("/"))
+    if corpus := OUR_NAME.fullmatch(name):
+        split = find_split(corpus[1])
         return Source(name, split.files, split.read)
     if name == "-":
         return Source(source_name(name), [Path("/dev/stdin")], partial(read_file, name))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from coref_ext.errors import CorefError, unknown_name
 
+OUR_NAME = re.compile(r"coref:/+(.*?)/*", re.DOTALL)  # pathlib folds the two slashes into one
 MODELS = Path(__file__).parent / "models"
 DEFAULT_MODEL = "coref://english"
 
@@ -16,7 +17,7 @@ EXPERIMENTS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "
 
 def shipped_model(name: str | os.PathLike[str]) -> Path | None:
     """The folder of `coref://NAME`, or None for what is not such a name."""
-    if not (named := re.fullmatch(r"coref:/+(.*?)/*", os.fspath(name), re.DOTALL)):  # pathlib folds the two slashes
+    if not (named := OUR_NAME.fullmatch(os.fspath(name))):
         return None
     folders = {f"coref://{manifest.parent.name}": manifest.parent for manifest in MODELS.glob("*/coref_ext.json")}
     if (wanted := f"coref://{named[1]}") not in folders:

@@ -13,7 +13,6 @@ SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself thems
 SUBJECTS = word_set("i we you he she it they")
 # "her" is left out: it is an object too.
 POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
-POSSESSIVE_ENDINGS = frozenset({"'s", "’s", "'", "’"})
 
 _ALL = SPEAKER | PLURAL | SINGULAR
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import sys
 import tarfile
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 import torch
 from allennlp.common.params import with_overrides
 from allennlp.models import archival
-from safetensors.torch import load
+from safetensors.torch import load, save_file
 
 import coref_ext
 from coref_ext.errors import CorefError
@@ -51,11 +52,16 @@ def refused(path, message):
 
 
 @pytest.mark.parametrize("path", sorted(KEPT.glob("*.tar.gz")), ids=lambda path: path.name)
-def test_each_format_gives_its_recorded_output_offline(path, monkeypatch):
+def test_each_format_gives_its_recorded_output_offline(path, members, tmp_path, monkeypatch):
+    prefix, whole = "word_encoder.transformer.encoder.", load(members["weights.safetensors"])
+    base = {name.removeprefix(prefix): weight for name, weight in whole.items() if name.startswith(prefix)}
+    (tmp_path / "tiny").mkdir()
+    save_file(base, tmp_path / "tiny/model.safetensors")  # for the small form
+    monkeypatch.setenv("COREF_ENCODERS", str(tmp_path))
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("the network was used"))
     predictor = coref_ext.load(path, cuda_device=-1).predictor
     results = predictor.predict_batch_json(read_lines((FIXTURES / "sample.jsonl").read_text()))
-    expected = read_lines(path.with_name(path.name.replace(".tar.gz", ".jsonl")).read_text())
+    expected = read_lines(path.with_name(path.name.replace("-small", "").replace(".tar.gz", ".jsonl")).read_text())
     for result in (*results, *expected):
         mentions = [mention for entity in result["entities"] for mention in entity["mentions"]]
         result["confidences"] = [mention.pop("confidence") for mention in mentions]
@@ -117,6 +123,9 @@ def test_nor_by_evaluate(members, pack, allennlp):
         ("config.json", {"model.word_encoder.token_embedders": {"e": {"weight_file": "w"}}}, "e.weight_file to 'w'"),
         ("config.json", {"dataset_reader.token_indexers": {"t": {"model_name": "."}}}, "model_name to '.'"),
         ("config.json", {"model.mention_detector.hidden_dims": [4_000_000]}, "far larger"),
+        ("config.json", {"dataset_reader.tokenizer": {"language": "harmless"}}, "language to 'harmless'"),
+        ("config.json", {"dataset_reader.t": {"tokenizer_kwargs": {"vocab": "."}}}, "vocab to '.'"),
+        ("encoder/config.json", {"configuration_files": ["config.5.0.json"]}, "configuration_files"),
         ("encoder/config.json", {"auto_map": {"AutoModel": "harmless.Model"}}, "auto_map"),
         ("encoder/config.json", {"attn_implementation": "some/kernel"}, "attn_implementation"),
         ("coref_ext.json", {"files": {"model.a_file": "../outside"}}, "outside its folder"),
@@ -143,6 +152,8 @@ def test_only_plain_tensors_are_unpickled(members, pack, tmp_path):
 
     state = load(members.pop("weights.safetensors"))
     assert coref_ext.load(pack(pickled(state))).resolve("Mara said she won the race.").clusters
+    huge = {"model.mention_detector.hidden_dims": [4_000_000]}
+    refused(pack(edited(pickled(state), "config.json", huge)), "far larger")
     refused(pack(pickled(state | {"extra": Touch()})), "more than plain tensors")
     assert not (tmp_path / "ran").exists()
 
@@ -174,3 +185,22 @@ def test_a_damaged_archive(archive, members, pack, tmp_path):
         refused(tmp_path / "model.tar.gz", "damaged")
     refused(pack(members | {"weights.safetensors": b"nothing"}), "header")
     refused(pack({"notes.txt": b""}), "no config.json")
+
+
+def test_a_folder_with_a_link(archive, tmp_path):
+    (tmp_path / "model.tar.gz").mkdir()
+    (tmp_path / "model.tar.gz/config.json").symlink_to(archive.parent / "config.json")
+    refused(tmp_path / "model.tar.gz", "'config.json' is a link")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_mangled_archive_loads_or_is_refused_in_one_line(seed, members, pack, allennlp):
+    chance = random.Random(seed)
+    name = chance.choice(sorted(members))
+    content, place = members[name], chance.randrange(min(len(members[name]) + 1, 3000))
+    mangled = [None, b"", b"[]", b"{}", content[:place], content[:place] + chance.randbytes(2) + content[place + 2 :]]
+    members[name] = chance.choice(mangled)
+    path = pack({name: content for name, content in members.items() if content is not None})
+    status, output, errors = allennlp("predict", path, TRAIN)
+    assert (status, len(read_lines(output))) in [(0, 4), (1, 0)]
+    assert status == 0 or errors.splitlines()[-1].startswith("error: ")

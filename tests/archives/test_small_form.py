@@ -1,6 +1,7 @@
 """`allennlp export`, and how a small archive finds and checks its base encoder."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -91,6 +92,15 @@ def test_an_archive_cannot_name_a_folder_as_its_base(whole, small):
         coref_ext.load(small)
 
 
+def test_a_read_only_folder_loads_and_is_left_alone(whole, small, monkeypatch):
+    monkeypatch.setenv("COREF_ENCODERS", str(whole.parents[1]))
+    before, usual = sorted(small.rglob("*")), os.access
+    # Root may write anywhere, whatever the modes say.
+    monkeypatch.setattr("os.access", lambda path, mode, **more: "small" not in Path(path).parts and usual(path, mode))
+    assert results(small)
+    assert sorted(small.rglob("*")) == before
+
+
 def test_overrides_are_stored(whole, small, allennlp):
     assert allennlp("export", whole, "other", "-o", '{"model.decoder.link_threshold": -1}')[0] == 0
     assert json.loads(Path("other/config.json").read_text())["model"]["decoder"]["link_threshold"] == -1
@@ -100,5 +110,9 @@ def test_what_export_refuses(whole, small, archive, allennlp):
     assert "small exists" in allennlp("export", whole, small)[2]
     assert "Give a run's model.tar.gz" in allennlp("export", whole.parent, "out")[2]
     assert "only a pretrained `frozen` or `lora`" in allennlp("export", archive, "out")[2]
+    assert (
+        "did you mean 'link_threshold'"
+        in allennlp("export", whole, "out", "-o", '{"model.decoder.link_treshold": 1}')[2]
+    )
     assert "there is no folder" in allennlp("export", whole, "no/out")[2]
     assert [path.name for path in Path().iterdir()] == ["small"]

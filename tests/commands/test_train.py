@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -95,10 +96,18 @@ def test_a_run_starts_from_the_trained_weights_of_an_archive(allennlp, archive):
     assert allennlp("train", CONFIG, *briefly(**start))[0] == 0
     narrower = allennlp("train", CONFIG, "-s", "a", *briefly(**start, **{"model.antecedent_scorer.hidden_dims": [8]}))
     assert "antecedent_scorer.feedforward.bias [32]; this model has it as [8]" in narrower[2].splitlines()[-1]
+    for change, message in [
+        ({"model.word_encoder.transformer.layers": [1, 2]}, "whose layers is [0, 2]"),
+        ({"pytorch_seed": 1}, "another base encoder"),
+        ({"model.antecedent_pruner.priors": ["sentence_distance", "same_text"]}, "other pair features"),
+    ]:
+        assert message in allennlp("train", CONFIG, "-s", "a", *briefly(**start, **change))[2].splitlines()[-1]
+    own = briefly(**{"model.pretrained_file": "runs/gnncr/model.tar.gz"})
+    assert "would delete" in allennlp("train", CONFIG, "--force", *own)[2]
     write_file(DOCUMENTS[:1], Path("one.jsonl"))
     other_genres = allennlp("train", CONFIG, "-s", "a", *briefly(**start, train_data_path="one.jsonl"))
     assert "another vocabulary" in other_genres[2].splitlines()[-1]
-    vocabulary = {"type": "from_files", "directory": "start.tar.gz"}
+    vocabulary = {"type": "from_files", "directory": str(archive.parent / "vocabulary")}
     mended = briefly(**start, train_data_path="one.jsonl", vocabulary=vocabulary)
     assert allennlp("train", CONFIG, "-s", "a", *mended)[0] == 0
     Path("start.tar.gz").unlink()
@@ -110,9 +119,14 @@ def test_a_run_that_fails_once_it_has_begun_keeps_its_folder(allennlp):
     assert (status, "not a finite number on document" in errors, Path("runs/gnncr/out.log").exists()) == (1, True, True)
 
 
-def test_a_copy_of_an_experiment_finds_its_imports():
-    shutil.copy(ROOT / "experiments/litbank.jsonnet", "copy.jsonnet")
-    assert Params.from_file("copy.jsonnet") == Params.from_file(ROOT / "experiments/litbank.jsonnet")
+@pytest.mark.parametrize("name", ["litbank", "fine-tune", "ontonotes/gnncr"])
+def test_a_copy_of_an_experiment_finds_its_imports(name):
+    original = ROOT / f"experiments/{name}.jsonnet"
+    shutil.copy(original, "copy.jsonnet")
+    files = dict.fromkeys(
+        re.findall(r"extVar\('(\w+)'", (ROOT / "experiments/lib/ontonotes.libsonnet").read_text()), "x"
+    )
+    assert Params.from_file("copy.jsonnet", ext_vars=files) == Params.from_file(original, ext_vars=files)
 
 
 def test_force_never_deletes_the_input(allennlp):

@@ -73,6 +73,7 @@ def test_only_gzip_that_swells_past_the_limit_is_refused_and_at_once(tmp_path, m
 
 ENDLESS = {
     "a line": (b'{"text": "', b"a " * 50_000),
+    "a word": (b'{"tokens": ["' + b"a" * 10_000_000 + b'"]}\n', b"\n" * 100_000),
     "nesting": (b'{"tokens": ', b"[" * 100_000),
     "a document": (b"#begin document (a); part 0\n", b"a 0 0 " + b"word" * 20_000 + b" -\n"),
 }

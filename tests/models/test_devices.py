@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
+from coref_ext.dataset_readers.partial_labels import known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from tests.models.variants import VARIANTS, build_variant
 from tests.support import DOCUMENTS, run
 
-PASSAGES = [Passage(document) for document in DOCUMENTS]
+PARTLY = Passage(replace(DOCUMENTS[0], clusters=None, mentions=sum(DOCUMENTS[0].clusters, [])))  # noqa: RUF017
+PASSAGES = [*map(Passage, DOCUMENTS), replace(PARTLY, known_pairs=list(known_pairs(DOCUMENTS[0])))]
 
 
 class NoStrayTensors(TorchFunctionMode):
@@ -51,7 +55,8 @@ def test_every_part_runs_under_mixed_precision(name):
 def test_cuda_equals_the_cpu_in_float32(name):
     cpu, gpu = build_variant(name), build_variant(name).cuda()
     outputs = [model(PASSAGES) for model in (cpu, gpu)]
-    assert outputs[0]["clusters"] == outputs[1]["clusters"] == run(gpu, *DOCUMENTS)["clusters"]
+    assert outputs[0]["clusters"] == outputs[1]["clusters"]
+    assert outputs[0]["clusters"][:-1] == run(gpu, *DOCUMENTS)["clusters"]
     for output in outputs:
         output["loss"].backward()
     results = [

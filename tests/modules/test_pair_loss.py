@@ -53,6 +53,8 @@ def loss_of(text, kept, labelled, corefer, weight=1.0):
         ("Dr. Mara Voss said she", (0, 2), (1, 2), True, False),
         ("Mara , who won , said she", (0, 4), (0, 0), True, False),
         ("the friend of him said he", (0, 3), (3, 3), False, False),
+        ("the wife of John said he", (0, 3), (3, 3), False, False),
+        ("Mara met the rival her", (0, 0), (2, 4), False, False),
         ("Mara met Ines and she", (0, 0), (2, 2), False, False),
     ],
 )

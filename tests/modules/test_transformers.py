@@ -7,6 +7,7 @@ import torch
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
+from tokenizers.normalizers import Replace
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
@@ -134,6 +135,16 @@ def test_a_changed_encoder_meets_no_stale_features(change):
     make("frozen", layers=[2]).train()([Passage(LONG)])
     cached, fresh = (make("frozen", **{"layers": [2], **change}, cache_gb=size).train() for size in (1, 0))
     torch.testing.assert_close(cached([Passage(LONG)]), fresh([Passage(LONG)]), atol=0.01, rtol=0)
+
+
+def test_nor_does_a_changed_tokenizer_or_corpus():
+    cached, fresh = (make("frozen", layers=[2], cache_gb=size).train() for size in (1, 0))
+    cached([Passage(LONG)])
+    edited = Passage(Document([["Tom", *LONG.sentences[0][1:]], *LONG.sentences[1:]]))
+    torch.testing.assert_close(cached([edited]), fresh([edited]))
+    for transformer in (cached, fresh):
+        transformer.tokenizer.backend_tokenizer.normalizer = Replace("a", "e")
+    torch.testing.assert_close(cached([Passage(LONG)]), fresh([Passage(LONG)]))
 
 
 def test_a_damaged_cache_is_computed_again(cache):

@@ -7,6 +7,14 @@ from coref_ext.resources import download, repositories
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        """As the Hugging Face hub answers."""
+        content = self.server.content_of(self.path)
+        self.send_response(200)
+        for name, value in {"X-Repo-Commit": "0" * 40, "ETag": "1" * 40, "Content-Length": len(content)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)

@@ -1,14 +1,19 @@
 import hashlib
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 
 import pytest
+from huggingface_hub import hf_hub_download
 
 from coref_ext import limits
+from coref_ext.archives.base_encoder import find_base
 from coref_ext.errors import CorefError
 from coref_ext.resources import download as downloads
 from coref_ext.resources import repositories
-from coref_ext.resources.download import download
+from coref_ext.resources.download import fetch
 from coref_ext.resources.repositories import FileSet, Repository, locate
 
 CONTENT = b"some content"
@@ -27,18 +32,9 @@ def serve(server, monkeypatch):
     monkeypatch.delenv("COREF_DATA", raising=False)
 
 
-def test_a_file_is_fetched_once_and_again_if_it_is_damaged(server, tmp_path):
-    path = tmp_path / "new" / "file"
-    for requests in (1, 1, 2):
-        if requests == 2:
-            path.write_bytes(b"damaged")
-        assert download(f"{server.url}/file", path, SHA256).read_bytes() == CONTENT
-        assert len(server.requests) == requests
-
-
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("drop", "dropped after 11 of 12 bytes"), ("stall", "timed out"), ("corrupt", "checksum"), ("busy", "503")],
+    [("drop", "dropped after 11 of 12 bytes"), ("stall", "timed out"), ("busy", "503")],
 )
 def test_a_lasting_fault_leaves_nothing_and_a_passing_one_is_overcome(server, tmp_path, monkeypatch, fault, message):
     path = tmp_path / "file"
@@ -46,18 +42,19 @@ def test_a_lasting_fault_leaves_nothing_and_a_passing_one_is_overcome(server, tm
     with monkeypatch.context() as patch, pytest.raises(CorefError, match=f"cannot download .*/file: .*{message}"):
         if fault == "stall":
             patch.setattr(downloads, "STALL_SECONDS", 0.1)
-        download(f"{server.url}/file", path, SHA256)
-    assert {file.name for file in tmp_path.iterdir()} <= {"file.lock"}
-    server.faults = ["drop", "corrupt"]
-    assert download(f"{server.url}/file", path, SHA256).read_bytes() == CONTENT
+        fetch(f"{server.url}/file", path)
+    assert not list(tmp_path.iterdir())
+    server.faults = ["drop", "busy"]
+    fetch(f"{server.url}/file", path)
+    assert path.read_bytes() == CONTENT
 
 
 def test_a_missing_or_oversized_file_is_not_tried_again(server, tmp_path, monkeypatch):
     with pytest.raises(CorefError, match="404"):
-        download(f"{server.url}/absent", tmp_path / "file", SHA256)
+        fetch(f"{server.url}/absent", tmp_path / "file")
     monkeypatch.setattr(limits, "MAX_DOWNLOAD_BYTES", 5)
     with pytest.raises(CorefError, match="larger than the limit of 5 bytes"):
-        download(f"{server.url}/file", tmp_path / "file", SHA256)
+        fetch(f"{server.url}/file", tmp_path / "file")
     assert len(server.requests) == 2
 
 
@@ -94,16 +91,33 @@ def test_a_local_copy_comes_first(server, tmp_path, monkeypatch):
     assert locate(FILES, ["b/c"])[0].read_bytes() == CONTENT
 
 
-def test_two_processes_at_once_fetch_each_file_once(server, tmp_path):
+def test_two_processes_at_once_fetch_each_file_once(server):
     script = f"""
-from pathlib import Path
-from coref_ext.resources import download, repositories
+from coref_ext.resources import repositories
 from coref_ext.resources.repositories import FileSet, Repository
 repositories.RAW_FILES_URL = {server.url!r}
 print(repositories.locate({FILES!r}, ["a"])[0].read_text())
-print(download.download("{server.url}/file", Path({str(tmp_path / "file")!r}), {SHA256!r}).read_text())
 """
-    server.faults = ["slow"] * 3
+    server.faults = ["slow"] * 2
     processes = [subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) for _ in range(2)]
-    assert [process.communicate()[0].splitlines() for process in processes] == [[CONTENT] * 2] * 2
-    assert len(server.requests) == 3
+    assert [process.communicate()[0].splitlines() for process in processes] == [[CONTENT]] * 2
+    assert len(server.requests) == 2
+
+
+def test_a_base_encoder_comes_whole_from_the_hub_and_only_once(server, tmp_path, monkeypatch):
+    """A corrupt one is for the checksum to catch: see tests/archives/test_small_form.py."""
+    server.content_of = {"/a-team/base/resolve/main/model.safetensors": CONTENT}.get
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 0.2)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", partial(hf_hub_download, endpoint=server.url))
+    for fault in ("stall", "drop"):
+        server.faults = [fault]
+        with suppress(CorefError):  # the hub's client may try again by itself
+            assert (find_base("a-team/base") / "model.safetensors").read_bytes() == CONTENT
+        shutil.rmtree(tmp_path / "hub/models--a-team--base/snapshots")
+        shutil.rmtree(tmp_path / "hub/models--a-team--base/blobs")
+        assert not server.faults
+    assert (find_base("a-team/base") / "model.safetensors").read_bytes() == CONTENT
+    server.requests.clear()
+    assert (find_base("a-team/base") / "model.safetensors").exists()
+    assert not server.requests
