@@ -24,12 +24,15 @@ def segment(sentence_bounds: Sequence[int], size_before: Sequence[int], limit: i
     return runs
 
 
-def pack(lengths: Sequence[int], budget: int, mix_lengths: bool = True) -> Iterator[list[int]]:
-    """Indices in batches of like length, each within `budget` once padded, or of one alone."""
+def pack(lengths: Sequence[int], budget: int, least_share: float = 0.0) -> Iterator[list[int]]:
+    """Indices in batches of like length, each within `budget` once padded, or of one alone.
+
+    A batch's shortest is at least `least_share` of its longest.
+    """
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         longest = lengths[batch[0] if batch else index]
-        if batch and ((len(batch) + 1) * longest > budget or not (mix_lengths or lengths[index] == longest)):
+        if batch and ((len(batch) + 1) * longest > budget or lengths[index] < least_share * longest):
             yield batch
             batch = []
         batch.append(index)

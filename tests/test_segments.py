@@ -24,7 +24,8 @@ def test_runs_are_even():
 
 def test_packing_keeps_to_the_budget():
     assert list(pack([10, 50, 12, 30, 9, 30], 60)) == [[1], [3, 5], [2, 0, 4]]
-    assert list(pack([10, 50, 10, 30, 9, 30], 60, mix_lengths=False)) == [[1], [3, 5], [0, 2], [4]]
+    assert list(pack([10, 50, 10, 30, 9, 30], 60, least_share=1)) == [[1], [3, 5], [0, 2], [4]]
+    assert list(pack([10, 50, 40, 9], 200, least_share=0.8)) == [[1, 2], [0, 3]]
 
 
 def test_an_excerpt_keeps_only_whole_spans():

@@ -14,6 +14,7 @@ from coref_ext.segments import pack, segment
 
 MAX_WORD_PIECES = 16
 LENGTH_STEP = 16
+LEAST_SHARE = 0.8  # of a batch's longest window: padding costs as much as text
 # Words that running text writes with no space before them, which is how byte-level encoders have seen them.
 ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 
@@ -58,7 +59,7 @@ class WindowCutter:
         """
         step = LENGTH_STEP if alike else 1
         lengths = [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
-        for indices in pack(lengths, budget, mix_lengths=not alike):
+        for indices in pack(lengths, budget, least_share=1 if alike else LEAST_SHARE):
             table = np.zeros((2, len(indices), lengths[indices[0]]), np.int64)
             table[0] = self._padding
             for row, pieces in enumerate(windows[index].pieces for index in indices):
