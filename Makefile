@@ -37,8 +37,11 @@ study: install
 # Trains the shipped models again, into runs/NAME-small.
 models: runs/english-small runs/english-fast-small
 
-runs/%-small: | install
-	for run in $*-head $*; do \
-	  test -e runs/$$run/model.tar.gz || $(BIN)/allennlp train experiments/$$run.jsonnet --recover || exit; \
-	done
-	$(BIN)/allennlp export runs/$*/model.tar.gz $@
+runs/%-small: runs/%/model.tar.gz
+	$(BIN)/allennlp export $< $@
+
+runs/english-fast/model.tar.gz: runs/english-fast-head/model.tar.gz
+
+.PRECIOUS: runs/%/model.tar.gz
+runs/%/model.tar.gz: | install
+	$(BIN)/allennlp train experiments/$*.jsonnet --recover

@@ -1,9 +1,14 @@
-// GNNCR on LitBank's fold 0, in its own scheme, with singletons. Train litbank-head.jsonnet first.
-(import 'litbank-head.jsonnet') + (import 'lib/lora.libsonnet')('litbank', rank=32, top_layers=6) + {
-  model+: { word_encoder+: { dropout: 0.2 } },
-  trainer+: {
-    num_epochs: 1,
-    optimizer+: { lr: 3e-4, parameter_groups: [[['lora_'], { lr: 7e-4 }]] },
-    learning_rate_scheduler+: { warmup_steps: 15 },
+// GNNCR on LitBank's fold 0, in its own scheme, with singletons, starting from coref://english.
+// The documents are long, so windows and K are larger.
+(import 'lib/shipped.libsonnet') {
+  sizes+:: { antecedents: 40 },
+  train_data_path: 'coref://litbank/0/train',
+  validation_data_path: 'coref://litbank/0/dev',
+  data_loader+: { window_words: 1100, partial_labels: {} },
+  model+: {
+    pretrained_file: 'coref://english',
+    mention_detector+: { spans_per_word: 0.2 },
+    singleton_threshold: 0.5,
   },
+  trainer+: { num_epochs: 6, learning_rate_scheduler+: { warmup_steps: 30 } },
 }

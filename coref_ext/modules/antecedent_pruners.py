@@ -8,20 +8,25 @@ from torch import Tensor, nn
 from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import Prior
 from coref_ext.modules.mentions import Candidates, Mentions
-from coref_ext.modules.pair_features import PairFeature
+from coref_ext.modules.pair_features import PairFeature, SpeechRoles
 from coref_ext.modules.tensors import chunks, full_precision, take
+
+FORBIDDEN = 100.0  # far past any score, and finite, as the sum of arcs needs
 
 
 class AntecedentPruner(nn.Module, Registrable):
     """Chooses candidates, and gives the terms of s(i, j) other than s_a."""
 
-    def __init__(self, max_antecedents: int, priors: list[PairFeature] | None = None) -> None:
+    def __init__(
+        self, max_antecedents: int, priors: list[PairFeature] | None = None, separate_speakers: bool = False
+    ) -> None:
         super().__init__()
         if max_antecedents < 1:
             raise ConfigurationError("max_antecedents must be at least 1")
         self.max_antecedents = max_antecedents
         self.features = priors or []
         self.priors = nn.ModuleList(Prior(feature.size) for feature in self.features)
+        self._roles = SpeechRoles() if separate_speakers else None
 
     def forward(self, mentions: Mentions) -> Candidates:
         raise NotImplementedError
@@ -35,6 +40,9 @@ class AntecedentPruner(nn.Module, Registrable):
         scores = take(mentions.scores, spans)[:, None] + take(mentions.scores, antecedents)
         for feature, prior in zip(self.features, self.priors, strict=True):
             scores = scores + prior(feature(mentions, spans, antecedents))
+        # Training seldom meets such a pair with no better candidate beside it, so the model would not learn this.
+        if self._roles is not None and not self.training and mentions.document.speakers is not None:
+            scores = scores - FORBIDDEN * (self._roles(mentions, spans, antecedents) == SpeechRoles.TWO_SPEAKERS_SAY_I)
         return scores
 
     def _count(self, mentions: Mentions) -> int:
@@ -57,9 +65,14 @@ class CoarseToFinePruner(AntecedentPruner):
     """The K best by s_m(i) + s_m(j) + s_c(i, j), where s_c(i, j) = g_i · W_c g_j (Lee eqs. 9 and 10)."""
 
     def __init__(
-        self, span_dim: int, max_antecedents: int, priors: list[PairFeature] | None = None, dropout: float = 0.2
+        self,
+        span_dim: int,
+        max_antecedents: int,
+        priors: list[PairFeature] | None = None,
+        dropout: float = 0.2,
+        separate_speakers: bool = False,
     ) -> None:
-        super().__init__(max_antecedents, priors)
+        super().__init__(max_antecedents, priors, separate_speakers)
         self.bilinear = nn.Linear(span_dim, span_dim, bias=False)
         self.dropout = Dropout(dropout)
 

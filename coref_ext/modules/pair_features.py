@@ -95,6 +95,7 @@ class SpeechRoles(Speaker):
     """Where both spans are forms of "I", "we" or "you": which each is, jointly with the speaker feature. Else 0."""
 
     size = 1 + 3 * 3 * Speaker.size
+    TWO_SPEAKERS_SAY_I = 2
     _roles: ClassVar = {
         word: role for role, forms in enumerate((ONE_SPEAKER, SPEAKERS_GROUP, LISTENER)) for word in forms
     }

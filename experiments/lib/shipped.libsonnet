@@ -1,5 +1,4 @@
 // What the shipped models share: full GNNCR, trained only on text that allows commercial use.
-// Each takes two runs. NAME-head learns quickly on a frozen encoder's cached features, and NAME adds LoRA to it.
 // GAP and LitBank follow other schemes, so they teach only whom a pronoun refers to.
 (import '../gnncr.jsonnet') {
   priors+:: ['speech_roles'],
@@ -12,5 +11,6 @@
   data_loader+: {
     partial_labels: { gap: { per_batch: 3, weight: 2 }, litbank: { per_batch: 1, window_words: 250, weight: 0.25 } },
   },
+  model+: { antecedent_pruner+: { separate_speakers: true } },
   trainer+: { num_epochs: 12 },
 }

@@ -1,5 +1,7 @@
 """Pruners, the antecedent scorer and the pair features, against their equations."""
 
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,7 +14,7 @@ from coref_ext.modules import pair_features as features
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner, DistancePruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.mentions import Mentions
-from tests.support import assert_same_values_and_gradients, plain_ffnn, random_mentions, randomise
+from tests.support import assert_same_values_and_gradients, plain_ffnn, random_mentions, randomise, take_scores
 
 
 def bucket(distance):
@@ -100,6 +102,16 @@ def test_speech_roles_tell_each_pair_of_roles_and_speakers_apart():
     assert sorted(value(*case) for case in product(roles, roles, speakers)) == list(range(1, features.SpeechRoles.size))
     assert value("My", "yourself", ["a", "b"]) == value("I", "you", ["a", "b"])
     assert value("I", "she", ["a", "a"]) == value("US", "we", ["a", "a"]) == 0
+
+
+@pytest.mark.parametrize("kind", [DistancePruner, partial(CoarseToFinePruner, 6, dropout=0)])
+def test_separate_speakers_rules_out_only_one_speakers_i_with_anothers_and_only_in_prediction(kind):
+    document = Document([["I", "you", "me", "my", "I"]], speakers=["a", "a", "a", "b", None])
+    mentions = replace(random_mentions(5), document=document, spans=np.arange(5).repeat(2).reshape(5, 2))
+    pruner = kind(max_antecedents=4, separate_speakers=True)
+    for training, expected in [(True, set()), (False, {(3, 0), (3, 2)})]:
+        scores = take_scores(*pruner.train(training)(mentions))
+        assert {pair for pair, score in scores.items() if score < -50} == expected
 
 
 def test_a_missing_or_unseen_genre_is_unknown():

@@ -1,0 +1,95 @@
+"""The committed weights: what they are, and what users have reported other tools getting wrong."""
+
+import json
+import random
+from itertools import product
+
+import pytest
+from allennlp.common import Params
+
+import coref_ext
+from coref_ext.errors import CorefError
+from coref_ext.resources.shipped import MODELS
+from tests.support import ROOT
+
+NAMES = ["english", "english-fast"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_model_is_small_and_is_its_experiments(name):
+    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 35_000_000
+    config = json.loads((MODELS / name / "config.json").read_text())
+    assert config == Params.from_file(ROOT / f"experiments/{name}.jsonnet").as_dict(quiet=True)
+    allowed = {"coref://ontogum/train-commercial", "coref://litbank/0/train", "coref://gap/train"}
+    assert set(config["train_data_path"].values()) == allowed
+
+
+def test_a_misspelt_name():
+    with pytest.raises(CorefError, match="did you mean 'coref://english-fast'"):
+        coref_ext.load("coref://english_fast")
+
+
+@pytest.fixture(scope="module", params=NAMES)
+def shipped(request):
+    return coref_ext.load(f"coref://{request.param}")
+
+
+def entities(result):
+    return [[mention.text for mention in entity.mentions] for entity in result.entities]
+
+
+def test_the_readmes_example(shipped):
+    result = shipped.resolve("Mara said she won the race. Tom saw her finish it.")
+    assert result.clusters == [[(0, 0), (2, 2), (9, 9)], [(4, 5), (11, 11)]]
+    assert result.resolved == "Mara said Mara won the race. Tom saw Mara finish the race."
+
+
+@pytest.mark.parametrize(
+    ("text", "resolved"),
+    [
+        ("The twins sold their car.", "The twins sold the twins' car."),
+        ("Omar called his sister. She answered.", "Omar called Omar's sister. Omar's sister answered."),
+        ("Mara said Tom saw her", "Mara said Tom saw Mara"),
+        ("Mara left.  She ran.", "Mara left.  Mara ran."),
+        ("Zoë 🙂 left.\n\nShe ran.", "Zoë 🙂 left.\n\nZoë ran."),
+    ],
+)
+def test_rewriting(shipped, text, resolved):
+    assert shipped.resolve(text).resolved == resolved
+
+
+def test_a_pronoun_before_its_name(shipped, request):
+    if "fast" in request.node.name:
+        request.applymarker(pytest.mark.xfail(reason="a known failure, in its card"))
+    assert shipped.resolve("Before she left, Mara ate.").resolved == "Before Mara left, Mara ate."
+
+
+def test_tiny_input_has_no_clusters(shipped):
+    assert [result.clusters for result in shipped.resolve_all(["Hi", "Hi.", "", " "])] == [[]] * 4
+
+
+def test_two_speakers_who_say_i_are_two_entities(shipped):
+    said = [{"speaker": "Ines", "text": "I like my tea."}, {"speaker": "Tom", "text": "I like my coffee."}]
+    assert entities(shipped.resolve({"utterances": said})) == [["I", "my"], ["I", "my"]]
+    alone = [line | {"speaker": "Ines"} for line in said]
+    assert entities(shipped.resolve({"utterances": alone})) == [["I", "my", "I", "my"]]
+
+
+def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipped):
+    words = ["Mara", "said", "she", "won", ".", "Tom", "said", "he", "saw", "her", "."]
+    result = shipped.resolve({"tokens": words, "mentions": [[0, 0], [2, 2], [5, 5]]})
+    assert entities(result) == [["Mara", "she"]]
+    assert all(0.5 < confidence <= 1 for confidence in result.confidences[0])
+
+
+def test_two_people_over_five_encoder_windows_are_two_entities(shipped):
+    chance = random.Random(0)
+    deeds = ["baked bread", "painted a fence", "wrote letters", "went fishing", "sold apples", "mended nets"]
+    deeds += ["read poems", "planted beans"]
+    moods = ["was tired", "felt proud", "slept well", "sang loudly", "ate little", "stayed up late"]
+    days = product(range(1, 81), [("Mara", "she"), ("Tom", "he")])
+    story = (f"On day {day}, {who} {chance.choice(deeds)}, and {it} {chance.choice(moods)}." for day, (who, it) in days)
+    result = shipped.resolve(" ".join(story))
+    assert len(shipped.predictor._model.word_encoder.transformer.cut(result.document)) >= 5
+    people = [entity for entity in entities(result) if {"Mara", "she", "Tom", "he"} & set(entity)]
+    assert people == [["Mara", "she"] * 80, ["Tom", "he"] * 80]
