@@ -59,7 +59,7 @@ def difference(row: Row, baseline: Row) -> list[str]:
         return ["", "", ""]
     found = row.against(baseline)
     low, high = found.interval
-    return [f"{found.difference:+.2f}", f"{low:+.2f} to {high:+.2f}", f"{found.p_value:.3f}"]
+    return [f"{found.difference:+.2f}", f"{low:+.2f} to {high:+.2f}", f"{max(found.p_value, 0.001):.3f}"]
 
 
 def tables(results: dict[str, Result]) -> str:
@@ -123,7 +123,7 @@ def _learning(results: dict[str, Result]) -> str:
         gate, decoding = result.get("gate"), result.get("decoding")
         parts = (result["learning"].get(name) for name in ("antecedent_scorer", "refiner", "sibling_scorer"))
         return [
-            *(f"{part['moved']:.1f}, {part['gradient']:.2g}" if part else "" for part in parts),
+            *(f"{part['moved']:.1f}, {part['gradient']:.3g}" if part else "" for part in parts),
             f"{gate['mean']:.2f} ± {gate['deviation']:.2f}" if gate else "",
             f"{decoding['eisner start']['changed']:,}" if decoding else "",
         ]
