@@ -2,8 +2,9 @@
 
 import json
 import time
-from collections import Counter
 from copy import deepcopy
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any
 
 import torch
@@ -17,6 +18,7 @@ from benchmarks.setting import Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
+from coref_ext.engines.lanes import in_lanes
 from coref_ext.engines.precision import Precision
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
@@ -29,6 +31,7 @@ def untrained(setting: Setting, projected: bool = True) -> Any:
     """allennlp-models cannot project its span vectors, so the same sizes means without our projection."""
     import coref_ext.plugin  # noqa: F401
 
+    torch.manual_seed(0)  # the decoder's work depends on the scores
     config = deepcopy(setting.config["model"])
     config.pop("pretrained_file", None)
     if not projected:
@@ -53,47 +56,59 @@ def predict_lines(predictor: CorefPredictor, documents: list[Document]) -> None:
 
 def end_to_end(setting: Setting) -> Job:
     predictor = load(setting)
-    spent: Counter[str] = Counter()
+    moments: list[tuple[str, int, float]] = []  # (stage, -1 as it starts and 1 as it ends, when), from any thread
 
-    def clock() -> float:
+    def note(stage: str, sign: int, *_: object) -> None:
         if setting.cuda_device >= 0:
             torch.cuda.synchronize()
-        return time.perf_counter()
+        moments.append((stage, sign, time.perf_counter()))
 
-    for stage in STAGES:
-        part = getattr(predictor._model, stage)
-        part.register_forward_pre_hook(lambda *_, stage=stage: spent.subtract({stage: clock()}))
-        part.register_forward_hook(lambda *_, stage=stage: spent.update({stage: clock()}))
-    predictor._model.register_forward_pre_hook(lambda *_: spent.subtract({"model": clock()}))
-    predictor._model.register_forward_hook(lambda *_: spent.update({"model": clock()}))
+    for stage in (*STAGES, ""):  # the last is the whole model
+        part = predictor._model.get_submodule(stage)
+        part.register_forward_pre_hook(partial(note, stage, -1))
+        part.register_forward_hook(partial(note, stage, 1))
 
     def run(documents: list[Document]) -> dict[str, Any]:
-        spent.clear()
-        start = clock()
+        moments.clear()
+        start = time.perf_counter()
         predict_lines(predictor, documents)
-        stages = {stage: spent[stage] for stage in STAGES}
-        stages["refiner and clusters"] = spent["model"] - sum(stages.values())
-        stages["text in, JSON out"] = clock() - start - spent["model"]
+        stages = stage_seconds(moments, time.perf_counter() - start)
         return {"stages": stages, "precision": predictor._model.word_encoder.transformer.engine.precision}
 
     return Job(setting.documents, run)
 
 
+def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict[str, float]:
+    """Two lanes overlap, so the stages share out the time in which the model was running in either."""
+    spent = {name: sum(sign * when for stage, sign, when in moments if stage == name) for name in (*STAGES, "")}
+    model = sorted((when, sign) for stage, sign, when in moments if not stage)
+    ended = accumulate(sign for _, sign in model)  # below 0 while a call is under way
+    busy = sum(stop - start for ((start, _), (stop, _)), net in zip(pairwise(model), ended, strict=False) if net < 0)
+    in_model = spent.pop("")
+    spent["refiner and clusters"] = in_model - sum(spent.values())
+    return {stage: own * busy / in_model for stage, own in spent.items()} | {"text in, JSON out": seconds - busy}
+
+
 def bare_encoder(setting: Setting) -> Job:
-    """Our engine alone, on windows that are already cut, packed and on the device."""
+    """Our engine alone, on windows that are already cut, packed and on the device. On a CPU it has our two lanes."""
     transformer = load(setting)._model.word_encoder.transformer
     engine = transformer.engine
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:
         windows = [window for document in documents for window in transformer.cut(document)]
-        batches = transformer.cut.batches(windows, engine.batch_pieces, alike=engine.precision == "int8")
-        return [torch.as_tensor(table, device=setting.device) for _, table in batches]
+        return [torch.as_tensor(table, device=setting.device) for _, table in transformer.batches(windows, live=False)]
+
+    def encode(batches: list[torch.Tensor]) -> list[int]:
+        return [len(engine(pieces, mask)) for pieces, mask in batches]
 
     ready = batches_of(setting.documents)
 
     def run(documents: list[Document]) -> None:
-        for pieces, mask in ready if documents is setting.documents else batches_of(documents):
-            engine(pieces, mask)
+        batches = ready if documents is setting.documents else batches_of(documents)
+        if setting.cuda_device >= 0:
+            encode(batches)
+        else:
+            in_lanes(encode, batches, [pieces.numel() for pieces, _ in batches])
 
     return Job(setting.documents, run)
 

@@ -20,7 +20,7 @@ def _allennlp_models(setting: Setting) -> tuple[Any, Any]:
 
     import coref_ext.plugin  # noqa: F401
 
-    ours, name = setting.config["model"], setting.transformer["model_name"]
+    ours, name = setting.config["model"], setting.encoder
     detector, width = ours["mention_detector"], AutoConfig.from_pretrained(name).hidden_size
     encoder = {"type": "pretrained_transformer_mismatched", "model_name": name}
     encoder["max_length"] = setting.transformer["window_pieces"]
@@ -104,7 +104,7 @@ def f_coref(setting: Setting) -> Job:
     from fastcoref.utilities.collate import DynamicBatchSampler, LeftOversCollator
     from transformers import AutoConfig, AutoTokenizer
 
-    name = setting.transformer["model_name"]
+    name = setting.encoder
     config, tokenizer = AutoConfig.from_pretrained(name), AutoTokenizer.from_pretrained(name, add_prefix_space=True)
     config.coref_head = {"max_span_length": 30, "top_lambda": 0.25, "ffnn_size": 1024, "dropout_prob": 0.3}
     config.coref_head["max_segment_len"] = 512

@@ -7,6 +7,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from coref_ext.archives.base_encoder import users_copy
 from coref_ext.document import Document
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import shipped_model
@@ -48,6 +49,12 @@ class Setting:
     @property
     def transformer(self) -> dict[str, Any]:
         return self.config["model"]["word_encoder"]["transformer"]
+
+    @property
+    def encoder(self) -> str:
+        """Our base encoder's name or folder, for the peers."""
+        name = self.transformer["model_name"]
+        return str(users_copy(name) or name)
 
     def few_documents(self) -> list[Document]:
         """Every seventh document, for a spread of genres, up to `slow_words`."""

@@ -6,17 +6,21 @@ from typing import Literal, get_args
 
 import torch
 
-from coref_ext.errors import CorefError
+from coref_ext.errors import CorefError, unknown_name
 
 Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
 
 HALF_TYPES = {"bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
+def check_precision(asked: Precision) -> None:
+    if asked not in get_args(Precision):
+        raise CorefError(unknown_name("precision", str(asked), get_args(Precision)))
+
+
 def choose_precision(asked: Precision, device: torch.device, *, training: bool) -> Precision:
     """What `asked` comes to on `device`: never "auto", and never "int8" in training, which has no gradients."""
-    if asked not in get_args(Precision):
-        raise CorefError(f"Unknown precision {asked!r}: choose one of {', '.join(get_args(Precision))}.")
+    check_precision(asked)
     chosen = _fastest(device) if asked == "auto" else asked
     # Training in float16 needs a gradient scaler, so it happens only when asked for.
     if training and (chosen == "int8" or (chosen == "float16" and asked == "auto")):

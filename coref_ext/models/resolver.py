@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,8 +19,8 @@ from torch import Tensor
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.clusters import Links, confidences, entities
 from coref_ext.document import Document, Span
-from coref_ext.engines.precision import Precision, autocast, choose_precision
-from coref_ext.errors import CorefError, unknown_name
+from coref_ext.engines.precision import Precision, autocast, check_precision, choose_precision
+from coref_ext.errors import CorefError
 from coref_ext.models.blocks import Blocks
 from coref_ext.models.validation import ValidationScores
 from coref_ext.models.warm_start import start_from
@@ -35,7 +35,7 @@ from coref_ext.modules.pair_loss import pair_loss
 from coref_ext.modules.pretrained import weights_will_follow
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
-from coref_ext.modules.tensors import with_dummy
+from coref_ext.modules.tensors import reuse_freed_memory, with_dummy
 from coref_ext.modules.word_encoder import WordEncoder, WordVectors
 
 ENCODED_TOGETHER = 16_384  # words
@@ -72,6 +72,7 @@ class CorefResolver(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        reuse_freed_memory()
         self.word_encoder = word_encoder
         self.mention_detector = mention_detector.construct(
             context_dim=word_encoder.context_dim, head_dim=word_encoder.head_dim
@@ -99,8 +100,7 @@ class CorefResolver(Model):
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""
-        if precision not in get_args(Precision):
-            raise CorefError(unknown_name("precision", str(precision), get_args(Precision)))
+        check_precision(precision)
         self.precision = precision
         if self.word_encoder.transformer is not None:
             self.word_encoder.transformer.run_in(precision)
@@ -108,6 +108,13 @@ class CorefResolver(Model):
     @property
     def device(self) -> torch.device:
         return next(self.mention_detector.parameters()).device
+
+    @property
+    def runs_in_lanes(self) -> bool:
+        """Whether two threads may predict at once, and would gain by it. AllenNLP's embedders can keep state."""
+        encoder = self.word_encoder
+        in_training_run = getattr(encoder.transformer, "in_training_run", False)
+        return self.device.type == "cpu" and not encoder.embedders and not in_training_run
 
     def check_data(self, instances: Iterable[Instance]) -> None:
         """The trainer calls this before the first epoch: see coref_ext.compat.training."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,6 +20,14 @@ def chunks(rows: int, row_size: int, device: torch.device) -> Iterator[slice]:
     """Slices over `rows` that bound the memory of one step. There is always one, even for no rows."""
     step = max(1, (CPU_CHUNK if device.type == "cpu" else GPU_CHUNK) // max(1, row_size))
     return (slice(start, min(start + step, rows)) for start in range(0, max(1, rows), step))
+
+
+def reuse_freed_memory() -> None:
+    """Spare each layer the page faults of taking its tensors' memory from the system afresh.
+
+    glibc hands back any block larger than the largest it has seen freed, up to 32 MiB. So free one of that size.
+    """
+    np.empty(2**25 - 2**16, np.uint8)
 
 
 def full_precision(tensor: Tensor) -> torch.autocast:

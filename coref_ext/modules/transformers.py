@@ -1,6 +1,8 @@
 """Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from copy import deepcopy
 from itertools import islice
 from typing import Any, Literal
@@ -14,13 +16,18 @@ from torch import Tensor, nn
 from coref_ext.archives.base_encoder import is_base
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
+from coref_ext.engines.attention import attention_for_any_shape
 from coref_ext.engines.engine import Engine
 from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.pretrained import load_encoder
-from coref_ext.modules.windows import Window, WindowCutter
+from coref_ext.modules.windows import LEAST_SHARE, Window, WindowCutter
 
-TRAINING_BATCH_PIECES = 4096
+CPU_TRAINING_PIECES = 4096  # in one batch
+GPU_TRAINING_PIECES = 16_384
+FLOAT32_LEAST_SHARE = 0.95  # its products are at full speed even on a small batch
+
+_BUILDING = threading.Lock()
 
 
 class Transformer(nn.Module, Registrable):
@@ -49,6 +56,7 @@ class Transformer(nn.Module, Registrable):
         longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
         if window_pieces > longest:
             raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
+        self._checkpointing = gradient_checkpointing
         if gradient_checkpointing:
             self.encoder.gradient_checkpointing_enable({"use_reentrant": False})
         self.tokenizer = tokenizer
@@ -83,13 +91,14 @@ class Transformer(nn.Module, Registrable):
     @property
     def engine(self) -> Engine:
         """Built when first needed, from the weights as they are then."""
-        if self._engine is None or self._engine_device != self.device:
-            from coref_ext.engines.build import build_engine  # which imports transformers
+        with _BUILDING:
+            if self._engine is None or self._engine_device != self.device:
+                from coref_ext.engines.build import build_engine  # which imports transformers
 
-            plain = self._plain_encoder().eval()
-            self._engine = build_engine(plain, self.layers, self.precision, tokenizer=self.tokenizer)
-            self._engine_device = self.device
-        return self._engine
+                plain = self._plain_encoder().eval()
+                self._engine = build_engine(plain, self.layers, self.precision, tokenizer=self.tokenizer)
+                self._engine_device = self.device
+            return self._engine
 
     def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
         """(T, D) for each passage."""
@@ -114,20 +123,32 @@ class Transformer(nn.Module, Registrable):
         """A Hugging Face model that computes what `encoder` does."""
         return self.encoder
 
+    def batches(self, windows: Sequence[Window], live: bool) -> Iterator[tuple[list[int], np.ndarray]]:
+        """For the `live` encoder, or for the engine. On a GPU another batch costs more than padding does."""
+        if self.device.type != "cpu":
+            return self.cut.batches(windows, GPU_TRAINING_PIECES if live else self.engine.batch_pieces, False, 0)
+        if live:
+            return self.cut.batches(windows, CPU_TRAINING_PIECES, False)
+        precision = self.engine.precision
+        least_share = FLOAT32_LEAST_SHARE if precision == "float32" else LEAST_SHARE
+        return self.cut.batches(windows, self.engine.batch_pieces, precision == "int8", least_share)
+
     def _encode(self, windows: Sequence[Window]) -> list[Tensor]:
         """(words, layers, D) for each window."""
         live = self.in_training_run or torch.is_grad_enabled()
-        run, budget = (self._run_live, TRAINING_BATCH_PIECES) if live else (self.engine, self.engine.batch_pieces)
+        run = self._run_live if live else self.engine
         encoded: dict[int, Tensor] = {}
-        alike = not live and self.engine.precision == "int8"
-        for indices, table in self.cut.batches(windows, budget, alike):
+        for indices, table in self.batches(windows, live):
             batch = [windows[index] for index in indices]
             layers = run(*torch.as_tensor(table, device=self.device))
             encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
         return [encoded[index] for index in range(len(windows))]
 
     def _run_live(self, pieces: Tensor, mask: Tensor) -> list[Tensor]:
-        with autocast(choose_precision(self.precision, self.device, training=True), self.device):
+        precision = choose_precision(self.precision, self.device, training=True)
+        # Checkpointing runs layers again outside this block, and they must find the same kernel there.
+        kernels = nullcontext() if self._checkpointing else attention_for_any_shape(self.device)
+        with autocast(precision, self.device), kernels:
             states = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
         return [states[layer].float() for layer in self.layers]
 

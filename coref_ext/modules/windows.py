@@ -14,7 +14,7 @@ from coref_ext.segments import pack, segment
 
 MAX_WORD_PIECES = 16
 LENGTH_STEP = 16
-LEAST_SHARE = 0.8  # of a batch's longest window: padding costs as much as text
+LEAST_SHARE = 0.8  # of a batch's longest window: on a CPU, padding costs as much as text
 # Words that running text writes with no space before them, which is how byte-level encoders have seen them.
 ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 
@@ -51,7 +51,9 @@ class WindowCutter:
             for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
         ]
 
-    def batches(self, windows: Sequence[Window], budget: int, alike: bool) -> Iterator[tuple[list[int], np.ndarray]]:
+    def batches(
+        self, windows: Sequence[Window], budget: int, alike: bool, least_share: float = LEAST_SHARE
+    ) -> Iterator[tuple[list[int], np.ndarray]]:
         """(the windows' indices, their pieces and mask (2, B, L)), within `budget` pieces.
 
         With `alike`, a window is padded as it would be alone. Padding changes the last bit of attention's sums, and
@@ -59,7 +61,7 @@ class WindowCutter:
         """
         step = LENGTH_STEP if alike else 1
         lengths = [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
-        for indices in pack(lengths, budget, least_share=1 if alike else LEAST_SHARE):
+        for indices in pack(lengths, budget, least_share=1 if alike else least_share):
             table = np.zeros((2, len(indices), lengths[indices[0]]), np.int64)
             table[0] = self._padding
             for row, pieces in enumerate(windows[index].pieces for index in indices):
@@ -69,6 +71,7 @@ class WindowCutter:
     def _pieces(self, words: list[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(words))
         spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in map(for_encoder, distinct)]
-        self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
+        if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
+            self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
         encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
         return {word: one.ids[:MAX_WORD_PIECES] or [self._unknown] for word, one in zip(distinct, encoded, strict=True)}

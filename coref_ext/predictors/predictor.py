@@ -12,6 +12,7 @@ from allennlp.predictors import Predictor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
+from coref_ext.engines.lanes import in_lanes
 from coref_ext.engines.precision import Precision
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
@@ -67,6 +68,11 @@ class CorefPredictor(Predictor):
         """One batch. Gold clusters are ignored."""
         instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
         passages = [Passage.of(instance) for instance in instances]
+        if not self._model.runs_in_lanes:
+            return self._resolve_passages(passages)
+        return in_lanes(self._resolve_passages, passages, [len(passage.document.words) for passage in passages])
+
+    def _resolve_passages(self, passages: list[Passage]) -> list[Resolution]:
         with torch.no_grad():
             output = self._model(passages)
         return [
