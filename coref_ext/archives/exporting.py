@@ -8,10 +8,11 @@ from typing import Any
 from allennlp.common.params import with_overrides
 from safetensors.torch import load_file, save
 
-from coref_ext.archives import CONFIG, MANIFEST, WEIGHTS
+from coref_ext.archives import CONFIG, ENCODER, MANIFEST, WEIGHTS
 from coref_ext.archives.base_encoder import Base, checksum, is_base
 from coref_ext.archives.configs import read_json, settings
 from coref_ext.archives.loading import opened, read_manifest
+from coref_ext.archives.tokenizer import compress_tokenizer
 from coref_ext.archives.writing import pack
 from coref_ext.errors import CorefError
 from coref_ext.storage import copy_files
@@ -32,6 +33,7 @@ def export(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
 
         for member, content in {MANIFEST: manifest | {"base": base._asdict()}, CONFIG: config}.items():
             (small / member).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        compress_tokenizer(small / ENCODER)
         (small / WEIGHTS).write_bytes(save(weights))
         if destination.name.endswith(".tar.gz"):
             pack({path.name: path for path in sorted(small.iterdir())}, destination)

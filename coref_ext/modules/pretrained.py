@@ -14,6 +14,7 @@ from coref_ext.archives import CONFIG, ENCODER
 from coref_ext.archives.base_encoder import Base, checksum, users_copy
 from coref_ext.archives.configs import read_json
 from coref_ext.archives.loading import read_manifest
+from coref_ext.archives.tokenizer import read_tokenizer
 from coref_ext.errors import CorefError
 from coref_ext.flags import Flag
 
@@ -78,13 +79,14 @@ def _fetch(name: str, overrides: dict[str, Any], random_weights: bool) -> tuple[
 
 def _restore(folder: Path, overrides: dict[str, Any], weights_from: str | None) -> tuple[Any, Any]:
     """The tokenizer comes from its one file: the rest of its config could name others, anywhere."""
+    from tokenizers import Tokenizer
     from transformers import AutoModel, PreTrainedTokenizerFast
     from transformers.initialization import no_init_weights
 
     described = read_json(folder / "tokenizer_config.json")
     known = {key: described[key] for key in ("pad_token", "unk_token", "model_max_length") if key in described}
     try:
-        tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), **known)
+        tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_buffer(read_tokenizer(folder)), **known)
         config = _config(str(folder), overrides)
     except Exception as error:  # tokenizers raises nothing narrower
         raise CorefError(f"its encoder's tokenizer or config cannot be used: {' '.join(str(error).split())}") from error

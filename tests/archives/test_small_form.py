@@ -1,5 +1,6 @@
 """`allennlp export`, and how a small archive finds and checks its base encoder."""
 
+import gzip
 import json
 import os
 import shutil
@@ -99,6 +100,20 @@ def test_a_read_only_folder_loads_and_is_left_alone(whole, small, monkeypatch):
     monkeypatch.setattr("os.access", lambda path, mode, **more: "small" not in Path(path).parts and usual(path, mode))
     assert results(small)
     assert sorted(small.rglob("*")) == before
+
+
+def test_a_tokenizer_that_is_damaged_or_unpacks_too_far_is_refused(whole, small, monkeypatch):
+    monkeypatch.setenv("COREF_ENCODERS", str(whole.parents[1]))
+    packed = small / "encoder/tokenizer.json.gz"
+    assert gzip.decompress(packed.read_bytes()) == (whole.parent / "encoder/tokenizer.json").read_bytes()
+    assert not packed.with_suffix("").exists()
+    packed.write_bytes(packed.read_bytes()[:-20])
+    with pytest.raises(CorefError, match="cannot load small: its encoder's tokenizer or config cannot be used"):
+        coref_ext.load(small)
+    monkeypatch.setattr("coref_ext.limits.MAX_UNPACKED_BYTES", 10**6)
+    packed.write_bytes(gzip.compress(b" " * (10**6 + 1)))
+    with pytest.raises(CorefError, match="unpacks to more than the limit of 1,000,000 bytes"):
+        coref_ext.load(small)
 
 
 def test_overrides_are_stored(whole, small, allennlp):
