@@ -6,4 +6,5 @@ MANIFEST = "coref_ext.json"
 CONFIG = "config.json"
 META = "meta.json"
 WEIGHTS = "weights.safetensors"
+VOCABULARY = "vocabulary"
 ENCODER = "encoder"  # the transformer's config and tokenizer

@@ -46,11 +46,15 @@ def settings(value: Any, prefix: str = "") -> Iterator[tuple[str, str, Any]]:
             yield from settings(inner, f"{prefix}{key}.")
 
 
+def _built(config: dict[str, Any]) -> dict[str, Any]:
+    return {name: config.get(name) for name in BUILT}
+
+
 def files_named(config: dict[str, Any]) -> dict[str, str]:
     """The files that loading a model of this config would open, by dotted key."""
     return {
         place: value
-        for place, key, value in settings({name: config.get(name) for name in BUILT})
+        for place, key, value in settings(_built(config))
         if isinstance(value, str)
         and (
             key.endswith(("_file", "_path", "_directory"))
@@ -76,12 +80,12 @@ def refuse_unsafe_keys(config: dict[str, Any], source: str) -> None:
 
 def check_config(config: dict[str, Any], replaced: Collection[str]) -> None:
     """`replaced` are the dotted keys whose values will come from the user, or from the archive's own files."""
-    refuse_unsafe_keys({name: config.get(name) for name in BUILT}, "its config")
+    refuse_unsafe_keys(_built(config), "its config")
     if missing := [name for name in ("model", "dataset_reader") if not config.get(name)]:
         raise CorefError(f"its config has no {missing[0]}")
     outside = files_named(config) | {
         place: value
-        for place, key, value in settings({name: config.get(name) for name in BUILT})
+        for place, key, value in settings(_built(config))
         if key == "language" and isinstance(value, str) and not SPACY_NAME.fullmatch(value)
     }
     for place, path in outside.items():

@@ -1,5 +1,6 @@
 """Opening an archive, or a run's folder, for AllenNLP's own loader."""
 
+import os
 import pickle
 import re
 import tempfile
@@ -19,8 +20,12 @@ from coref_ext.archives.base_encoder import NAME_KEY, Base, find_base
 from coref_ext.archives.configs import check_config, files_named, read_json, refuse_unsafe_keys
 from coref_ext.archives.unpacking import check_name, refuse_links, unpack
 from coref_ext.errors import CorefError
-from coref_ext.resources.shipped import MODELS
-from coref_ext.storage import copy_files
+from coref_ext.resources.shipped import MODELS, shipped_model
+
+
+def require_archive(archive: str | os.PathLike[str]) -> None:
+    if not shipped_model(archive) and "://" not in str(archive) and not Path(archive).exists():
+        raise CorefError(f"{archive}: no such archive")
 
 
 @contextmanager
@@ -52,13 +57,12 @@ def opened(path: Path) -> Iterator[Path]:
     shipped = path.parent == MODELS
     name = f"coref://{path.name}" if shipped else path
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            if shipped:  # AllenNLP puts a lock file beside the vocabulary, and the package is not ours to write in
-                yield copy_files(path, Path(scratch, "model"))
-            elif path.is_dir():
+        if path.is_dir():
+            if not shipped:  # an installer may have made the package of links
                 refuse_links(path)
-                yield path
-            else:
+            yield path
+        else:
+            with tempfile.TemporaryDirectory() as scratch:
                 unpack(path, Path(scratch))
                 yield Path(scratch)
     except pickle.UnpicklingError:

@@ -10,7 +10,7 @@ import torch
 from allennlp.common.file_utils import cached_path
 from safetensors.torch import save_file
 
-from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, META, WEIGHTS
+from coref_ext.archives import CONFIG, ENCODER, FORMAT, MANIFEST, META, VOCABULARY, WEIGHTS
 from coref_ext.archives.configs import files_named, read_json
 from coref_ext.errors import CorefError
 from coref_ext.storage import atomic_path
@@ -18,7 +18,7 @@ from coref_ext.storage import atomic_path
 
 def write_archive(run: Path, weights: Path, destination: Path, included: Sequence[str]) -> None:
     """`included` are the globs of the config's `include_in_archive`."""
-    members = {name: run / name for name in (CONFIG, META, "vocabulary", ENCODER) if (run / name).exists()}
+    members = {name: run / name for name in (CONFIG, META, VOCABULARY, ENCODER) if (run / name).exists()}
     members |= {path.relative_to(run).as_posix(): path for pattern in included for path in run.glob(pattern)}
     files = {}
     for number, (key, name) in enumerate(files_named(read_json(run / CONFIG)).items()):

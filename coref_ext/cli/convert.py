@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from coref_ext.errors import CorefError
 from coref_ext.formats.writing import write_file
 from coref_ext.resources.data import find_source, read_source
 
@@ -18,7 +17,6 @@ def convert(
 ) -> None:
     """Write the documents of IN to OUT, in the format that OUT's ending names."""
     source = find_source(data)
-    if source.includes(output):
-        raise CorefError(f"{output} is also the input: choose another name for OUT")
+    source.refuse_as_output(output)
     count = write_file(read_source(source), output)
     typer.echo(f"Wrote {count:,} document{'s' * (count != 1)} to {output}", err=True)

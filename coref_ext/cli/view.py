@@ -23,10 +23,11 @@ def view(
     """Show IN's entities on one self-contained HTML page."""
     from coref_ext.evaluation.pairing import clusters_of, without_singletons
     from coref_ext.integrations.html.page import render_documents, render_pairs
-    from coref_ext.resources import read_data
+    from coref_ext.resources.data import find_source, read_data
     from coref_ext.storage import atomic_path
 
-    _check_output(output, [data] if key is None else [data, key])
+    for each in [data] if key is None else [data, key]:
+        find_source(each).refuse_as_output(output)
     if key is None:
         documents = list(read_data(data))
         if not singletons:
@@ -53,10 +54,3 @@ def view(
 def _title(path: str) -> str:
     """A page gets passed around, so it names no folders."""
     return path if path.startswith("coref://") else Path(path).name
-
-
-def _check_output(output: Path, inputs: list[str]) -> None:
-    from coref_ext.resources.data import find_source
-
-    if any(find_source(each).includes(output) for each in inputs):
-        raise CorefError(f"{output} is also an input: choose another name for the page")

@@ -8,10 +8,10 @@ from allennlp.common.params import parse_overrides
 from allennlp.models.archival import load_archive
 
 from coref_ext.archives.exporting import export
+from coref_ext.archives.loading import require_archive
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings
 from coref_ext.errors import CorefError
-from coref_ext.predictors.loading import require_archive
 from coref_ext.resources.shipped import shipped_model
 
 

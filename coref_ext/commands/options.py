@@ -44,8 +44,7 @@ def check_output(output: str, inputs: Iterable[str | None]) -> None:
     path = Path(output)
     for name in filter(None, inputs):
         with suppress(InputError):  # whoever reads this input says what is wrong with it
-            if find_source(name).includes(path):
-                raise CorefError(f"{output} is also an input: choose another name for the output")
+            find_source(name).refuse_as_output(output)
     if path.is_dir():
         raise CorefError(f"{output} is a folder: name a file for the output")
     if not path.exists() and not path.parent.is_dir():

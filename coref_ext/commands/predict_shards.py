@@ -9,12 +9,12 @@ from pathlib import Path
 import torch
 from allennlp.commands.subcommand import Subcommand
 
+from coref_ext.archives.loading import require_archive
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import log_only_warnings, predictor_arguments
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.integrations.dask_shards import ModelSpec, archive_digest, connect, predict_shards
-from coref_ext.predictors.loading import require_archive
 from coref_ext.resources.shipped import shipped_model
 
 

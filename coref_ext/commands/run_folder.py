@@ -9,12 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from coref_ext.archives import CONFIG, ENCODER, META, VOCABULARY
 from coref_ext.compat.training import BEGUN
 from coref_ext.errors import CorefError
 from coref_ext.storage import cache_folder
 
 # What a run writes before its first step.
-START_UP = ("config.json", "meta.json", "out*.log", "vocabulary", "encoder", ".*.partial")
+START_UP = (CONFIG, META, VOCABULARY, ENCODER, "out*.log", ".*.partial")
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def run_folder(folder: Path, recover: bool, force: bool, inputs: Iterable[Path])
     with _held(folder):
         contents = list(folder.iterdir()) if folder.is_dir() else []
         # A run that was killed as it started has no vocabulary to recover, and nothing to lose.
-        stillborn = (folder / "config.json") in contents and all(any(map(one.match, START_UP)) for one in contents)
+        stillborn = (folder / CONFIG) in contents and all(any(map(one.match, START_UP)) for one in contents)
         held = next((path for path in inputs if path.resolve().is_relative_to(folder.resolve())), None)
         if contents and not (recover or force):
             raise CorefError(
@@ -32,7 +33,7 @@ def run_folder(folder: Path, recover: bool, force: bool, inputs: Iterable[Path])
             )
         if force and held:
             raise CorefError(f"--force would delete {folder}, which holds the input {held}: choose another")
-        restart = recover and stillborn and not held and not (folder / "vocabulary").exists()
+        restart = recover and stillborn and not held and not (folder / VOCABULARY).exists()
         if restart:
             shutil.rmtree(folder)
         is_new = not folder.exists()

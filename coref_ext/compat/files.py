@@ -10,6 +10,7 @@ import filelock
 
 from coref_ext.compat.patching import around
 from coref_ext.errors import CorefError
+from coref_ext.resources.shipped import MODELS
 
 PUSH_REFUSAL = (
     "push-to-hf needs an interface that huggingface_hub has removed. "
@@ -34,6 +35,8 @@ def keep_local_paths_local(file_utils: Any) -> None:
 
     @around(file_utils, "FileLock")
     def lock(stock: Callable[..., Any], lock_file: str | Path, timeout: float = -1, read_only_ok: bool = False) -> Any:
+        if read_only_ok and Path(lock_file).is_relative_to(MODELS):  # the package is not ours to write in
+            return nullcontext()
         if os.access(lock_file if Path(lock_file).exists() else Path(lock_file).parent, os.W_OK):
             return filelock.FileLock(lock_file, timeout=timeout)
         # The stock lock accepts a read-only folder only if a lock file is already in it.

@@ -6,6 +6,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.archives.base_encoder import checksum
+from coref_ext.archives.loading import require_archive
 from coref_ext.modules.pair_features import Genre, PairFeature
 
 
@@ -13,8 +14,6 @@ from coref_ext.modules.pair_features import Genre, PairFeature
 def start_from(model: Any, archive: str) -> None:
     """Copy in every weight that `archive` trained. `model` may have more, such as a new LoRA delta."""
     from allennlp.models.archival import load_archive  # which imports the models
-
-    from coref_ext.predictors.loading import require_archive
 
     require_archive(archive)
     source = load_archive(archive).model

@@ -2,15 +2,14 @@
 
 import inspect
 import os
-from pathlib import Path
 from typing import Any
 
 import torch
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
+from coref_ext.archives.loading import require_archive
 from coref_ext.errors import CorefError, unknown_name
-from coref_ext.resources.shipped import shipped_model
 
 
 def choose_device(asked: int | None) -> int:
@@ -21,11 +20,6 @@ def choose_device(asked: int | None) -> int:
     if asked >= present:
         raise CorefError(f"there is no GPU number {asked}: this machine has {present}. Use -1 for the CPU")
     return asked
-
-
-def require_archive(archive: str | os.PathLike[str]) -> None:
-    if not shipped_model(archive) and "://" not in str(archive) and not Path(archive).exists():
-        raise CorefError(f"{archive}: no such archive")
 
 
 def load_predictor(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coref_ext.document import Document
-from coref_ext.errors import InputError
+from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.lines import source_name
 from coref_ext.formats.losses import Losses
 from coref_ext.formats.reading import UnknownFormatError, read_file
@@ -37,6 +37,10 @@ class Source(NamedTuple):
                 if file.samefile(path):
                     return True
         return False
+
+    def refuse_as_output(self, path: DataPath) -> None:
+        if self.includes(path):
+            raise CorefError(f"{path} is also an input: choose another name for the output")
 
 
 def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:

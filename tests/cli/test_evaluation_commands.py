@@ -88,7 +88,7 @@ def test_view_never_overwrites_its_input(coref_ext, write, output):
     inputs = [Path(write(name, {"a": RIGHT})) for name in ("in/a.jsonl", "key.jsonl")]
     Path("link.html").symlink_to("key.jsonl")
     status, _, err = coref_ext("view", "in", "--key", "key.jsonl", "-o", output)
-    assert (status, err) == (1, f"error: {output} is also an input: choose another name for the page\n")
+    assert (status, err) == (1, f"error: {output} is also an input: choose another name for the output\n")
     assert [json.loads(path.read_text())["id"] for path in inputs] == ["a", "a"]
 
 

@@ -31,7 +31,7 @@ def test_the_input_is_never_overwritten(source, tmp_path, samples):
     (tmp_path / "twin.conll").hardlink_to(source)
     for data in source, tmp_path, tmp_path / "*.jsonl":
         for name in "in.jsonl", "link.conll", "twin.conll":
-            with pytest.raises(CorefError, match="is also the input"):
+            with pytest.raises(CorefError, match="is also an input"):
                 convert(str(data), tmp_path / name)
     assert source.read_text("utf-8") == samples["jsonl"]
 

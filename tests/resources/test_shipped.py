@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 from allennlp.common import Params
+from allennlp.data import Vocabulary
 
 import coref_ext
 from coref_ext.errors import CorefError
@@ -24,6 +25,11 @@ def test_a_model_is_small_and_is_its_experiments(name):
     assert set(config["train_data_path"].values()) == allowed
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_only_the_weights_are_large(name):
+    assert [path.name for path in (MODELS / name).rglob("*") if path.stat().st_size > 10**6] == ["weights.safetensors"]
+
+
 def test_a_misspelt_name():
     with pytest.raises(CorefError, match="did you mean 'coref://english-fast'"):
         coref_ext.load("coref://english_fast")
@@ -32,6 +38,11 @@ def test_a_misspelt_name():
 @pytest.fixture(scope="module", params=NAMES)
 def shipped(request):
     return coref_ext.load(f"coref://{request.param}")
+
+
+def test_loading_writes_nothing_in_the_package(monkeypatch):
+    monkeypatch.setattr("filelock.FileLock", lambda path, **_: pytest.fail(f"{path} was locked"))
+    assert Vocabulary.from_files(MODELS / "english/vocabulary").get_token_index("news", "genres") > 1
 
 
 def entities(result):
