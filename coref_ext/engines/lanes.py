@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 MOST_UNEVEN = 0.04  # of the whole, between the halves: past this, waiting for the larger costs what the lanes save
 LEAST_WORDS = 1000  # in both halves together: less runs better as one batch of the encoder's
+MOST_WORDS = 32_768  # a lane cannot be stopped, and the process waits for it before it ends
 
 
 def even_halves(sizes: Sequence[int]) -> tuple[list[int], list[int]] | None:
@@ -28,7 +29,7 @@ def even_halves(sizes: Sequence[int]) -> tuple[list[int], list[int]] | None:
             lighter = totals.index(min(totals))
             halves[lighter].append(index)
             totals[lighter] += sizes[index]
-        if sum(totals) >= LEAST_WORDS and abs(totals[0] - totals[1]) <= MOST_UNEVEN * sum(totals):
+        if LEAST_WORDS <= sum(totals) <= MOST_WORDS and abs(totals[0] - totals[1]) <= MOST_UNEVEN * sum(totals):
             return halves
     return None
 
@@ -39,17 +40,19 @@ def in_lanes(work: Callable[[list[Item]], list[Result]], items: Sequence[Item], 
     A caller off the main thread gets no lanes: it has shared out the cores in its own way.
     """
     threads = torch.get_num_threads()
-    halves = None if threads % 2 or threading.current_thread() is not threading.main_thread() else even_halves(sizes)
+    main = threading.main_thread()  # which counts as dead at exit, when no thread can start
+    halves = even_halves(sizes) if threads % 2 == 0 and threading.current_thread() is main and main.is_alive() else None
     if halves is None:
         return work(list(items))
 
     def run(indices: list[int]) -> dict[int, Result]:
         return dict(zip(indices, work([items[index] for index in indices]), strict=True))
 
+    lanes = ThreadPoolExecutor(2, initializer=partial(_keep_to, threads // 2))
     try:
-        with ThreadPoolExecutor(2, initializer=partial(_keep_to, threads // 2)) as lanes:
-            first, second = lanes.map(run, halves)
+        first, second = lanes.map(run, halves)
     finally:
+        lanes.shutdown(wait=False)  # Ctrl-C reaches the caller at once
         torch.set_num_threads(threads)  # a lane's number would be the default of every later thread
     results = first | second
     if rest := [index for index in range(len(items)) if index not in results]:

@@ -82,7 +82,7 @@ def _pieces(text: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBas
     config = model.config
     longest = config.max_position_embeddings - 2  # RoBERTa's positions start at 2
     if tokenizer is not None:
-        ids = tokenizer(text, verbose=False)["input_ids"]
+        ids = tokenizer(text, verbose=False, split_special_tokens=True)["input_ids"]  # it sticks, and windows need it
     else:
         common = min(config.vocab_size, 5000)
         ids = [int.from_bytes(word.encode(), "little") % common for word in text.split()]

@@ -74,6 +74,10 @@ class Transformer(nn.Module, Registrable):
         self.run_in("auto")
         self.register_load_state_dict_post_hook(_forget_engine)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """An engine that has run holds hooks that cannot be pickled, and is soon built again."""
+        return super().__getstate__() | {"_engine": None}
+
     def run_in(self, precision: Precision) -> None:
         self.precision = precision
         _forget_engine(self)

@@ -1,4 +1,7 @@
+import pickle
+import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -44,8 +47,8 @@ def test_the_lanes_run_at_once():
     assert sorted(in_lanes(lambda _: [both.wait()], "ab", [600, 600])) == [0, 1]
 
 
-@pytest.mark.parametrize("sizes", [[], [5000], [20, 20], [2000, 900]])
-def test_a_small_or_uneven_batch_has_no_lanes(sizes):
+@pytest.mark.parametrize("sizes", [[], [5000], [20, 20], [2000, 900], [20_000, 20_000]])
+def test_a_small_uneven_or_huge_batch_has_no_lanes(sizes):
     assert in_lanes(with_threads, sizes, sizes) == [(size, 4) for size in sizes]
 
 
@@ -61,6 +64,28 @@ def test_a_lanes_error_reaches_the_caller_and_leaves_the_threads_as_they_were():
         in_lanes(lambda items: [1 / item for item in items], [1, 0], [600, 600])
     with ThreadPoolExecutor(1) as later:
         assert later.submit(torch.get_num_threads).result() == 4
+
+
+def test_ctrl_c_does_not_wait_for_the_lanes():
+    caught, finished = threading.Event(), []
+
+    def work(items):
+        if items == ["b"]:
+            time.sleep(0.1)  # until the caller is waiting
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        finished.append(caught.wait(30))
+        return items
+
+    with pytest.raises(KeyboardInterrupt):
+        in_lanes(work, "ab", [600, 600])
+    assert not finished
+    caught.set()
+
+
+def test_a_model_that_has_predicted_can_be_pickled():
+    model, document = build_variant("top-k edges, LoRA"), random_document(60)
+    expected = run(model, document)["clusters"]
+    assert run(pickle.loads(pickle.dumps(model)), document)["clusters"] == expected != [[]]
 
 
 @pytest.mark.parametrize("variant", ["gnncr", "top-k edges, LoRA"])
