@@ -44,6 +44,8 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
                     yield previous.document(nameless)
             else:
                 block.add_comment(*comment)
+        except GeneratorExit:  # at exit, the names below may be gone
+            raise
         except InputError as error:
             raise InputError(error.cause, line=error.line or number) from None
     if block.id is not None or block.speakers:

@@ -64,6 +64,8 @@ def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
 def _reading(source: str) -> Iterator[None]:
     try:
         yield
+    except GeneratorExit:  # at exit, the names below may be gone
+        raise
     except InputError as error:
         raise InputError(error.cause, source) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

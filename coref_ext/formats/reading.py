@@ -27,6 +27,8 @@ def read_file(path: str | os.PathLike[str], losses: Losses) -> Iterator[Document
         try:
             reader, head = _find_reader(lines)
             yield from reader(chain(head, _usable(lines)), source, losses)
+        except GeneratorExit:  # at exit, the names below may be gone
+            raise
         except InputError as error:
             raise type(error)(error.cause, source, error.line) from None
 

@@ -106,6 +106,8 @@ def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
             continue
         try:
             yield from read_file(file, losses)
+        except GeneratorExit:  # at exit, the names below may be gone
+            raise
         except UnknownFormatError:
             if _DATA_ENDING.search(file.name):
                 raise
