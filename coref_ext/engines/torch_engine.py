@@ -8,7 +8,6 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers import PreTrainedModel
 
-from coref_ext.engines.attention import attention_for_any_shape
 from coref_ext.engines.copies import linear_layers, sharing_copy
 from coref_ext.engines.precision import HALF_TYPES, Precision
 
@@ -32,8 +31,7 @@ class TorchEngine:
         padding = (0, self._rounded(length) - length)
         half_type = HALF_TYPES.get(self.precision)
         # Switched off for float32 and int8, in case the caller has it on.
-        precision = torch.autocast(self._device.type, half_type, enabled=half_type is not None)
-        with precision, attention_for_any_shape(self._device):
+        with torch.autocast(self._device.type, half_type, enabled=half_type is not None):
             states = self._model(
                 input_ids=pad(input_ids, padding, value=getattr(self._model.config, "pad_token_id", None) or 0),
                 attention_mask=pad(attention_mask, padding),

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from copy import deepcopy
 from itertools import islice
 from typing import Any, Literal
@@ -16,16 +15,14 @@ from torch import Tensor, nn
 from coref_ext.archives.base_encoder import is_base
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.engines.attention import attention_for_any_shape
 from coref_ext.engines.engine import Engine
 from coref_ext.engines.precision import Precision, autocast, choose_precision
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.pretrained import load_encoder
 from coref_ext.modules.windows import LEAST_SHARE, Window, WindowCutter
 
-CPU_TRAINING_PIECES = 4096  # in one batch
-GPU_TRAINING_PIECES = 16_384
-FLOAT32_LEAST_SHARE = 0.95  # its products are at full speed even on a small batch
+TRAINING_BATCH_PIECES = 4096
+FLOAT32_LEAST_SHARE = 0.95  # on a CPU, whose products are at full speed even on a small batch
 
 _BUILDING = threading.Lock()
 
@@ -56,7 +53,6 @@ class Transformer(nn.Module, Registrable):
         longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
         if window_pieces > longest:
             raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
-        self._checkpointing = gradient_checkpointing
         if gradient_checkpointing:
             self.encoder.gradient_checkpointing_enable({"use_reentrant": False})
         self.tokenizer = tokenizer
@@ -128,13 +124,11 @@ class Transformer(nn.Module, Registrable):
         return self.encoder
 
     def batches(self, windows: Sequence[Window], live: bool) -> Iterator[tuple[list[int], np.ndarray]]:
-        """For the `live` encoder, or for the engine. On a GPU another batch costs more than padding does."""
-        if self.device.type != "cpu":
-            return self.cut.batches(windows, GPU_TRAINING_PIECES if live else self.engine.batch_pieces, False, 0)
+        """For the `live` encoder, or for the engine."""
         if live:
-            return self.cut.batches(windows, CPU_TRAINING_PIECES, False)
+            return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
         precision = self.engine.precision
-        least_share = FLOAT32_LEAST_SHARE if precision == "float32" else LEAST_SHARE
+        least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
         return self.cut.batches(windows, self.engine.batch_pieces, precision == "int8", least_share)
 
     def _encode(self, windows: Sequence[Window]) -> list[Tensor]:
@@ -149,10 +143,7 @@ class Transformer(nn.Module, Registrable):
         return [encoded[index] for index in range(len(windows))]
 
     def _run_live(self, pieces: Tensor, mask: Tensor) -> list[Tensor]:
-        precision = choose_precision(self.precision, self.device, training=True)
-        # Checkpointing runs layers again outside this block, and they must find the same kernel there.
-        kernels = nullcontext() if self._checkpointing else attention_for_any_shape(self.device)
-        with autocast(precision, self.device), kernels:
+        with autocast(choose_precision(self.precision, self.device, training=True), self.device):
             states = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
         return [states[layer].float() for layer in self.layers]
 

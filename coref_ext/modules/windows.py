@@ -14,7 +14,7 @@ from coref_ext.segments import pack, segment
 
 MAX_WORD_PIECES = 16
 LENGTH_STEP = 16
-LEAST_SHARE = 0.8  # of a batch's longest window: on a CPU, padding costs as much as text
+LEAST_SHARE = 0.8  # of a batch's longest window: padding costs as much as text
 # Words that running text writes with no space before them, which is how byte-level encoders have seen them.
 ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 
