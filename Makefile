@@ -18,7 +18,7 @@ test: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy coref_ext study
+	$(BIN)/mypy coref_ext experiments study
 	$(BIN)/lint-imports
 
 demo: install
@@ -40,7 +40,12 @@ models: runs/english-small runs/english-fast-small
 runs/%-small: runs/%/model.tar.gz
 	$(BIN)/allennlp export $< $@
 
-runs/english-fast/model.tar.gz: runs/english-fast-head/model.tar.gz
+runs/english-fast-lora/model.tar.gz: runs/english-fast-head/model.tar.gz
+runs/english-fast/model.tar.gz: runs/english-fast-lora/model.tar.gz runs/model-labelled.jsonl
+
+runs/model-labelled.jsonl: | install
+	mkdir -p runs
+	$(BIN)/python experiments/label_text.py coref://english $@
 
 .PRECIOUS: runs/%/model.tar.gz
 runs/%/model.tar.gz: | install

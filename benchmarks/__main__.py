@@ -42,11 +42,18 @@ def speed(setting: Setting, rounds: int) -> None:
         print(f"| {stage} | {spread([run['stages'][stage] / run['seconds'] for run in ours.runs], '.1%')} |")
 
 
+def _against_allennlp(title: str, task: str, setting: Setting, rounds: int) -> None:
+    same = Contender("ours, at the same sizes", f"ours.{task}", setting, False)
+    peer = Contender("allennlp-models", f"peers.allennlp_{task}", setting)
+    race(title, rounds, same, peer, Contender("ours, with its projection", f"ours.{task}", setting, True))
+
+
 def allennlp(setting: Setting, rounds: int) -> None:
-    for title, task in [("Prediction in float32", "predicting"), ("Training in float32", "learning")]:
-        same = Contender("ours, at the same sizes", f"ours.{task}", setting, False)
-        peer = Contender("allennlp-models", f"peers.allennlp_{task}", setting)
-        race(title, rounds, same, peer, Contender("ours, with its projection", f"ours.{task}", setting, True))
+    _against_allennlp("Prediction in float32", "predicting", setting, rounds)
+
+
+def training(setting: Setting, rounds: int) -> None:
+    _against_allennlp("Training in float32", "learning", setting, rounds)
 
 
 def books(setting: Setting, rounds: int) -> None:
@@ -71,7 +78,7 @@ def accuracy(setting: Setting, _: int) -> None:
             print(f"| {name} | {value if isinstance(value, bool) else f'{value:.2f}'} |")
 
 
-SECTIONS = {section.__name__: section for section in (speed, allennlp, books, stream, accuracy)}
+SECTIONS = {section.__name__: section for section in (speed, allennlp, training, books, stream, accuracy)}
 
 
 def hardware(cuda_device: int) -> str:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +57,9 @@ class Setting:
         return str(users_copy(name) or name)
 
     def few_documents(self) -> list[Document]:
-        """Every seventh document, for a spread of genres, up to `slow_words`."""
+        """Every seventh document first, for a spread of genres, up to `slow_words`."""
         chosen, words = [], 0
-        for document in self.documents[::7]:
+        for document in chain.from_iterable(self.documents[start::7] for start in range(7)):
             if words < self.slow_words:
                 chosen.append(document)
                 words += len(document.words)

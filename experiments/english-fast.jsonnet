@@ -1,26 +1,12 @@
-// coref://english-fast: five layers of DistilRoBERTa with LoRA. Train english-fast-head.jsonnet first.
-(import 'english-fast-head.jsonnet') {
-  train_data_path: (import 'lib/shipped.libsonnet').train_data_path,
-  data_loader+: {
-    partial_labels: { gap: { per_batch: 1, weight: 2 }, litbank: { per_batch: 1, window_words: 80, weight: 0.25 } },
+// coref://english-fast: the last of its three runs, in which it also learns from text that coref://english labelled.
+// `make runs/english-fast/model.tar.gz` makes all that it needs.
+(import 'english-fast-lora.jsonnet') {
+  train_data_path: {
+    ontogum: 'coref://ontogum/train-commercial',
+    gap: 'coref://gap/train',
+    model_labelled: 'runs/model-labelled.jsonl',
   },
-  model+: {
-    pretrained_file: 'runs/english-fast-head/model.tar.gz',
-    word_encoder+: {
-      transformer+: {
-        type: 'lora',
-        rank: 32,
-        alpha: 64,
-        top_layers: null,
-        // A short run needs none, and without it a CPU can use the fused attention kernel.
-        config_overrides+: { attention_probs_dropout_prob: 0, hidden_dropout_prob: 0 },
-      },
-    },
-    decoder+: { link_threshold: -1 },
-  },
-  trainer+: {
-    num_epochs: 4,
-    optimizer+: { lr: 7e-4, parameter_groups: [[['lora_'], { lr: 5e-4 }]] },
-    learning_rate_scheduler+: { warmup_steps: 40 },
-  },
+  data_loader+: { batch_size: 2, window_words: 600, partial_labels: { gap: { per_batch: 1, weight: 2 } } },
+  model+: { pretrained_file: 'runs/english-fast-lora/model.tar.gz' },
+  trainer+: { num_epochs: 2 },
 }

@@ -4,7 +4,7 @@ local shipped = 'english-fast';
 { english: import 'english.jsonnet', 'english-fast': import 'english-fast.jsonnet' }[shipped] {
   train_data_path: 'train.jsonl',
   validation_data_path: 'dev.jsonl',
-  data_loader+: { partial_labels: {} },
+  data_loader+: { batch_size: 1, partial_labels: {} },
   model+: {
     pretrained_file: 'coref://' + shipped,
     singleton_threshold: null,  // 0.5 if your data marks singletons

@@ -10,8 +10,10 @@ from allennlp.data import Vocabulary
 
 import coref_ext
 from coref_ext.errors import CorefError
+from coref_ext.resources import read_data
 from coref_ext.resources.shipped import MODELS
-from tests.support import ROOT
+from experiments import label_text
+from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast"]
 
@@ -21,8 +23,27 @@ def test_a_model_is_small_and_is_its_experiments(name):
     assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 35_000_000
     config = json.loads((MODELS / name / "config.json").read_text())
     assert config == Params.from_file(ROOT / f"experiments/{name}.jsonnet").as_dict(quiet=True)
-    allowed = {"coref://ontogum/train-commercial", "coref://litbank/0/train", "coref://gap/train"}
-    assert set(config["train_data_path"].values()) == allowed
+
+
+@pytest.mark.parametrize("name", ["english", "english-fast-head", "english-fast-lora", "english-fast"])
+def test_every_run_behind_them_reads_only_text_for_commercial_use(name):
+    data = Params.from_file(ROOT / f"experiments/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
+    paths = set(data.values()) if isinstance(data, dict) else {data}
+    if "runs/model-labelled.jsonl" in paths:
+        paths = paths - {"runs/model-labelled.jsonl"} | set(label_text.label.__defaults__)
+    assert paths <= {"coref://ontogum/train-commercial", "coref://litbank/0/train", "coref://gap/train"}
+
+
+def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive, tmp_path):
+    wrong = [{"sentences": one.sentences, "clusters": [[[0, 0], [1, 1]]]} for one in DOCUMENTS]
+    corpus = str(write_lines(tmp_path / "corpus.jsonl", *wrong))
+    label_text.label(str(archive), str(tmp_path / "out.jsonl"), corpus, corpus)
+    *whole, joined = labelled = list(read_data(tmp_path / "out.jsonl"))
+    assert [one.sentences for one in whole] == [one.sentences for one in DOCUMENTS]
+    assert joined.words == [word for one in DOCUMENTS for word in one.words]
+    found = coref_ext.load(archive).resolve_all({"sentences": one.sentences} for one in labelled)
+    assert [one.clusters for one in labelled] == [one.clusters for one in found]
+    assert all(one.clusters for one in labelled)
 
 
 @pytest.mark.parametrize("name", NAMES)
