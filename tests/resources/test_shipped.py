@@ -31,7 +31,8 @@ def test_every_run_behind_them_reads_only_text_for_commercial_use(name):
     paths = set(data.values()) if isinstance(data, dict) else {data}
     if "runs/model-labelled.jsonl" in paths:
         paths = paths - {"runs/model-labelled.jsonl"} | set(label_text.label.__defaults__)
-    assert paths <= {"coref://ontogum/train-commercial", "coref://litbank/0/train", "coref://gap/train"}
+    others = set() if name == "english-fast-head" else {"coref://litbank/0/train", "coref://gap/train"}
+    assert paths == {"coref://ontogum/train-commercial", *others}
 
 
 def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive, tmp_path):
