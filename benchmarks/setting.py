@@ -7,7 +7,6 @@ from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
-from coref_ext.archives.base_encoder import users_copy
 from coref_ext.document import Document
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import shipped_model
@@ -53,8 +52,9 @@ class Setting:
     @property
     def encoder(self) -> str:
         """Our base encoder's name or folder, for the peers."""
-        name = self.transformer["model_name"]
-        return str(users_copy(name) or name)
+        from coref_ext.modules.pretrained import encoder_source
+
+        return encoder_source(self.transformer["model_name"])
 
     def few_documents(self) -> list[Document]:
         """Every seventh document first, for a spread of genres, up to `slow_words`."""

@@ -39,8 +39,7 @@ def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, ser
         base = Base.named_in(read_manifest(saved.parent))
         model, tokenizer = _restore(saved, overrides, weights_from=name if base else None)
     else:
-        copy = None if Path(name).is_dir() else users_copy(name)
-        model, tokenizer = _fetch(str(copy) if copy and (copy / CONFIG).exists() else name, overrides, random_weights)
+        model, tokenizer = _fetch(encoder_source(name), overrides, random_weights)
         if saved is not None and is_global_primary():
             model.config.save_pretrained(saved)
             tokenizer.save_pretrained(saved)
@@ -52,6 +51,12 @@ def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, ser
             "Delete that copy, or name another"
         )
     return Encoder(model, tokenizer, is_left_out=base is not None)
+
+
+def encoder_source(name: str) -> str:
+    """The user's copy of a hub encoder, if it has a config too, or else `name`."""
+    copy = None if Path(name).is_dir() else users_copy(name)
+    return str(copy) if copy and (copy / CONFIG).exists() else name
 
 
 def _config(source: str, overrides: dict[str, Any]) -> Any:
