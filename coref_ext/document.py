@@ -37,6 +37,21 @@ class PronounChoice(NamedTuple):
     refers: tuple[bool, bool]
 
 
+class Character(NamedTuple):
+    """Someone whom the user names in advance."""
+
+    name: str
+    aliases: tuple[str, ...] = ()
+
+
+class Block(NamedTuple):
+    """Words `start` up to `stop` as a unit of layout: a "paragraph", a "heading", a "turn" of speech, and so on."""
+
+    start: int
+    stop: int
+    kind: str = "paragraph"
+
+
 @dataclass(frozen=True)
 class Document:
     """Words in sentences, and what is known of them. Treat the lists as read-only."""
@@ -55,6 +70,9 @@ class Document:
     # False where the source marks no sentences, and `sentences` is one run of all the words.
     has_sentences: bool = True
     pronoun_choice: PronounChoice | None = None
+    cast: list[Character] | None = None  # a line's `characters`
+    # Where the layout is known, blocks that cover the words in order. Each is whole sentences.
+    blocks: list[Block] | None = None
 
     @cached_property
     def words(self) -> list[str]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from coref_ext.document import Cluster, Document
+from coref_ext.entities.grouping import Grouping
 from coref_ext.text.names import name_of
 from coref_ext.text.rewrite import rewrite
 
@@ -30,6 +31,8 @@ class Resolution:
     confidences: list[list[float]]  # shaped like `clusters`
     # allennlp-models' `top_spans`, `antecedent_indices` and `predicted_antecedents`, as tensors
     tree: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    # What the entity builder found beside the clusters. None where they came from elsewhere.
+    grouping: Grouping | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def entities(self) -> list[Entity]:

@@ -17,9 +17,10 @@ from more_itertools import constrained_batches
 from torch import Tensor
 
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.decoding.clusters import Links, confidences, entities
-from coref_ext.document import Document, Span
+from coref_ext.decoding.clusters import Links
+from coref_ext.document import Document
 from coref_ext.engines.precision import Precision, autocast, check_precision, choose_precision
+from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
 from coref_ext.models.blocks import Blocks
 from coref_ext.models.validation import ValidationScores
@@ -29,6 +30,7 @@ from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
+from coref_ext.modules.entity_builders import ConnectedComponents, EntityBuilder
 from coref_ext.modules.mention_detector import MentionDetector
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.pair_loss import pair_loss
@@ -69,6 +71,8 @@ class CorefResolver(Model):
         precision: Precision = "auto",
         initializer: InitializerApplicator | None = None,
         pretrained_file: str | None = None,  # AllenNLP drops a key of this name when it loads an archive
+        entity_builder: EntityBuilder | None = None,
+        temperature: float = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -85,6 +89,8 @@ class CorefResolver(Model):
         self.decoder = decoder or GreedyDecoder()
         if self.decoder.needs_siblings and self.sibling_scorer is None:
             raise ConfigurationError("a second-order decoder needs a sibling_scorer")
+        self.entity_builder = entity_builder or ConnectedComponents()
+        self.temperature = temperature
         self.sibling_loss_weight = sibling_loss_weight
         self.max_training_siblings = max_training_siblings
         self.mention_loss_weight = mention_loss_weight
@@ -121,7 +127,7 @@ class CorefResolver(Model):
         for instance in instances:
             self.blocks.check(Passage.of(instance).document)
 
-    def forward(self, passages: list[Passage]) -> dict[str, Any]:
+    def forward(self, passages: list[Passage], groupings: bool = False) -> dict[str, Any]:
         """`loss` where documents have gold clusters and, unless training, each of `OUTPUT_KEYS` for each document."""
         for passage in passages:
             self.blocks.check(passage.document)
@@ -137,7 +143,8 @@ class CorefResolver(Model):
                 if terms and self.training and not torch.stack(terms).isfinite().all():
                     raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
                 loss_terms += terms
-        output: dict[str, Any] = {} if self.training else {key: [one[key] for one in results] for key in OUTPUT_KEYS}
+        keys = () if self.training else (*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS
+        output: dict[str, Any] = {key: [one[key] for one in results] for key in keys}
         if any(passage.document.clusters is not None or passage.known_pairs for passage in passages):
             output["loss"] = self._total(loss_terms)
         return output
@@ -206,21 +213,20 @@ class CorefResolver(Model):
 
     @torch.no_grad()
     def _decode(self, graph: AntecedentGraph) -> Links:
-        probabilities = with_dummy(graph.scores - self.decoder.link_threshold).softmax(dim=1)[:, 1:]
+        probabilities = with_dummy(graph.scores / self.temperature).softmax(dim=1)[:, 1:]
         return Links(self.decoder(graph, self.sibling_scorer), graph.arrays[0], probabilities.numpy(force=True))
 
     def _result(self, document: Document, spans: np.ndarray, is_mention: np.ndarray, links: Links) -> dict[str, Any]:
         threshold = np.inf if self.singleton_threshold is None else self.singleton_threshold
-        members = entities(links.heads, stands_alone=is_mention > threshold)
-        clusters = [[Span(*span) for span in spans[entity].tolist()] for entity in members]
+        grouping = self.entity_builder(Linked(document, spans, is_mention, is_mention > threshold, links))
         if document.clusters is not None and not self.training:
-            self._validation.add(document.clusters, clusters, spans)
-        confidence = confidences(links, is_mention)
+            self._validation.add(document.clusters, grouping.clusters, spans)
         tree = zip(TREE_KEYS, (spans, links.antecedents, links.columns), strict=True)
         return {
             "document": document.words,
-            "clusters": clusters,
-            "confidences": [confidence[entity].tolist() for entity in members],
+            "clusters": grouping.clusters,
+            "confidences": grouping.confidences,
+            "grouping": grouping,
             **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
         }
 

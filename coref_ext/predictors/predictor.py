@@ -74,13 +74,14 @@ class CorefPredictor(Predictor):
 
     def _resolve_passages(self, passages: list[Passage]) -> list[Resolution]:
         with torch.no_grad():
-            output = self._model(passages)
+            output = self._model(passages, groupings=True)
         return [
             Resolution(
                 passage.document,
                 output["clusters"][number],
                 output["confidences"][number],
                 {key: output[key][number] for key in TREE_KEYS},
+                output["grouping"][number],
             )
             for number, passage in enumerate(passages)
         ]

@@ -1,0 +1,1 @@
+"""From an antecedent tree to entities, with their names and speakers."""

@@ -1,0 +1,57 @@
+"""What an entity builder is given, and what it returns."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from coref_ext.decoding.clusters import Links
+from coref_ext.document import Cluster, Document, Span
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A whole document's M kept spans, and the model's links between them."""
+
+    document: Document
+    spans: np.ndarray  # (M, 2), sorted
+    mention_probabilities: np.ndarray  # (M,)
+    stands_alone: np.ndarray  # (M,) whether the span is an entity even with no link
+    links: Links
+
+
+class Join(NamedTuple):
+    """A link that an entity rests on, made by the model or by a rule."""
+
+    span: Span
+    other: Span | None  # None: the entity's name, where that is given from outside the text
+    probability: float
+
+
+class Name(NamedTuple):
+    """A proper name. `span` is a mention that spells it, or None for a speaker or character whom no mention does."""
+
+    text: str
+    span: Span | None = None
+    aliases: tuple[str, ...] = ()
+
+
+class Quotation(NamedTuple):
+    """Quoted speech, without its marks, and the speaker's name and entity (an index) where they are known."""
+
+    span: Span
+    speaker: str | None = None
+    entity: int | None = None
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A document's entities."""
+
+    clusters: list[Cluster]
+    confidences: list[list[float]]  # shaped like `clusters`
+    joins: list[Join] = field(default_factory=list)  # they connect each cluster
+    names: dict[int, Name] = field(default_factory=dict)  # by entity; the others take their best mention's
+    quotations: list[Quotation] = field(default_factory=list)
+    # A "they" that stands for several entities: their indices, and the probability of that reading.
+    plurals: dict[Span, tuple[tuple[int, ...], float]] = field(default_factory=dict)

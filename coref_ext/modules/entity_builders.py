@@ -1,0 +1,21 @@
+"""The registered entity builders. Their algorithms live in `coref_ext.entities`."""
+
+from allennlp.common import Registrable
+
+from coref_ext.entities.components import connected_components
+from coref_ext.entities.grouping import Grouping, Linked
+
+
+class EntityBuilder(Registrable):
+    """The step from a document's antecedent tree to its entities. It runs on the host, and has no torch weights."""
+
+    default_implementation = "components"
+
+    def __call__(self, linked: Linked) -> Grouping:
+        raise NotImplementedError
+
+
+@EntityBuilder.register("components")
+class ConnectedComponents(EntityBuilder):
+    def __call__(self, linked: Linked) -> Grouping:
+        return connected_components(linked)
