@@ -1,13 +1,16 @@
 """What a model found in a document, in the terms that users work with."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from coref_ext.document import Cluster, Document
-from coref_ext.entities.grouping import Grouping
+from coref_ext.entities.grouping import Grouping, Name
+from coref_ext.rewriting.edits import Edit, Rewritten
+from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.rewriter import rewritten
 from coref_ext.text.names import name_of
-from coref_ext.text.rewrite import rewrite
 
 
 class Mention(NamedTuple):
@@ -19,9 +22,28 @@ class Mention(NamedTuple):
     confidence: float
 
 
-class Entity(NamedTuple):
+class _NamedMentions(NamedTuple):
     name: str
     mentions: list[Mention]
+
+
+class Entity(_NamedMentions):
+    """Unpacks as (name, mentions). `aliases` are the other forms of its name."""
+
+    aliases: tuple[str, ...] = ()
+
+    def __new__(cls, name: str, mentions: list[Mention], aliases: Iterable[str] = ()) -> Self:
+        entity = super().__new__(cls, name, mentions)
+        entity.aliases = tuple(aliases)
+        return entity
+
+
+class Quote(NamedTuple):
+    """`start` and `end` slice quoted speech, without its marks, out of the input. `speaker` is a name, if known."""
+
+    start: int
+    end: int
+    speaker: str | None
 
 
 @dataclass(frozen=True)
@@ -33,38 +55,86 @@ class Resolution:
     tree: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     # What the entity builder found beside the clusters. None where they came from elsewhere.
     grouping: Grouping | None = field(default=None, repr=False, compare=False)
+    # How `resolved` is written. The methods' keywords change these for one call.
+    options: RewriteOptions = field(default_factory=RewriteOptions, repr=False, compare=False)
 
     @cached_property
     def entities(self) -> list[Entity]:
-        document = self.document
-        return [
-            Entity(
-                name_of(document, cluster),
-                [
-                    Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
-                    for span, confidence in zip(cluster, confidences, strict=True)
-                ],
-            )
-            for cluster, confidences in zip(self.clusters, self.confidences, strict=True)
-        ]
+        document, entities = self.document, []
+        for number, (cluster, confidences) in enumerate(zip(self.clusters, self.confidences, strict=True)):
+            name = self._grouping.names.get(number) or Name(name_of(document, cluster))
+            mentions = [
+                Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
+                for span, confidence in zip(cluster, confidences, strict=True)
+            ]
+            entities.append(Entity(name.text, mentions, name.aliases))
+        return entities
 
     @cached_property
+    def quotations(self) -> list[Quote]:
+        return [Quote(*self.document.characters(one.span), one.speaker) for one in self._grouping.quotations]
+
+    @property
     def resolved(self) -> str:
         """The text, with names in place of pronouns."""
-        return self.rewrite()
+        return self._rewritten.text
 
-    def rewrite(self, *, all_mentions: bool = False, speaker_pronouns: bool = False) -> str:
-        """The same, optionally replacing every mention, and "I", "you" and "we" too."""
-        return rewrite(self.document, self.clusters, all_mentions=all_mentions, speaker_pronouns=speaker_pronouns)
+    def rewrite(self, **options: Any) -> str:
+        """The same, with other options. The keywords are those of `RewriteOptions`."""
+        return self.rewritten(**options).text
 
-    def to_json(self) -> dict[str, Any]:
-        """The line that `allennlp predict` writes."""
-        return {
+    def edits(self, **options: Any) -> list[Edit]:
+        """The changes that turn the input into `rewrite(**options)`, in order."""
+        return list(self.rewritten(**options).edits)
+
+    def rewritten(self, **options: Any) -> Rewritten:
+        """The rewritten text together with its edits, and the map from its offsets to the input's."""
+        return self._rewritten_with(self.options.updated(options))
+
+    def source_offset(self, offset: int) -> int:
+        """Where the character at `offset` of `resolved` stands in the input."""
+        return self._rewritten.source_offset(offset)
+
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
+        """The (start, end) in the input of `resolved[start:end]`, so that a chunk can cite its source."""
+        return self._rewritten.source_span(start, end)
+
+    def to_json(self, options: RewriteOptions | None = None) -> dict[str, Any]:
+        """The line that `allennlp predict` writes. Given options, it has `resolved` and `edits` too."""
+        line: dict[str, Any] = {
             **({} if self.document.id is None else {"id": self.document.id}),
             "document": self.document.words,
             "clusters": [[list(span) for span in cluster] for cluster in self.clusters],
             "entities": [
-                {"name": entity.name, "mentions": [mention._asdict() for mention in entity.mentions]}
+                {
+                    "name": entity.name,
+                    "aliases": list(entity.aliases),
+                    "mentions": [mention._asdict() for mention in entity.mentions],
+                }
                 for entity in self.entities
             ],
+            "quotations": [quote._asdict() for quote in self.quotations],
         }
+        # With these, `coref-ext view` can show the text as it was written.
+        if self.document.speakers is not None:
+            line["speakers"] = self.document.speakers
+        if (raw := self.document.raw) is not None:
+            line["raw"] = {"text": raw.text, "offsets": [list(pair) for pair in raw.offsets]}
+        if options is None:
+            return line
+        result = self._rewritten_with(options)
+        return line | {"resolved": result.text, "edits": [edit._asdict() for edit in result.edits]}
+
+    @cached_property
+    def _grouping(self) -> Grouping:
+        """A grouping counts its entities, so it says nothing of clusters that have since been changed."""
+        if self.grouping is None or self.grouping.clusters != self.clusters:
+            return Grouping(self.clusters, self.confidences)
+        return replace(self.grouping, confidences=self.confidences)
+
+    @cached_property
+    def _rewritten(self) -> Rewritten:
+        return rewritten(self.document, self._grouping, self.options)
+
+    def _rewritten_with(self, options: RewriteOptions) -> Rewritten:
+        return self._rewritten if options == self.options else rewritten(self.document, self._grouping, options)

@@ -19,6 +19,7 @@ from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
 from coref_ext.resolution import Resolution
+from coref_ext.rewriting.options import RewriteOptions
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -41,19 +42,43 @@ class CorefPredictor(Predictor):
         allennlp_keys: bool = False,
         precision: Precision | None = None,
         language: str | None = None,  # allennlp-models' spaCy model, of which we need none
+        min_confidence: float | None = None,
+        keep_quotations: bool = False,
+        once_per_sentence: bool = False,
     ) -> None:
         if not isinstance(model, CorefResolver):
             raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
-        for switch in (resolve, all_mentions, speaker_pronouns, allennlp_keys):
+        for switch in (resolve, allennlp_keys):
             if switch not in (True, False):
                 raise CorefError(f"the predictor's switches take true or false, not {switch!r}")
         super().__init__(model, dataset_reader, frozen)
-        self.resolve = resolve or all_mentions or speaker_pronouns
-        self.all_mentions = all_mentions
-        self.speaker_pronouns = speaker_pronouns
+        self.options = RewriteOptions(
+            all_mentions=all_mentions,
+            speaker_pronouns=speaker_pronouns,
+            keep_quotations=keep_quotations,
+            once_per_sentence=once_per_sentence,
+        ).updated({"min_confidence": min_confidence})
+        # Any option for rewriting asks for it.
+        self.resolve = resolve or min_confidence is not None or self.options != RewriteOptions()
         self.allennlp_keys = allennlp_keys
         if precision is not None:
             model.run_in(precision)
+
+    @property
+    def all_mentions(self) -> bool:
+        return self.options.all_mentions
+
+    @all_mentions.setter
+    def all_mentions(self, value: bool) -> None:
+        self.options = replace(self.options, all_mentions=value)
+
+    @property
+    def speaker_pronouns(self) -> bool:
+        return self.options.speaker_pronouns
+
+    @speaker_pronouns.setter
+    def speaker_pronouns(self, value: bool) -> None:
+        self.options = replace(self.options, speaker_pronouns=value)
 
     def checked(self, document: Document) -> Document:
         """The document, or an `InputError` now rather than in the middle of a batch."""
@@ -82,6 +107,7 @@ class CorefPredictor(Predictor):
                 output["confidences"][number],
                 {key: output[key][number] for key in TREE_KEYS},
                 output["grouping"][number],
+                self.options,
             )
             for number, passage in enumerate(passages)
         ]
@@ -131,8 +157,7 @@ class CorefPredictor(Predictor):
 
     def coref_resolved(self, document: str) -> str:
         """The text with every mention replaced by its entity's name."""
-        result = self._resolve_one({"document": document})
-        return result.rewrite(all_mentions=True, speaker_pronouns=self.speaker_pronouns)
+        return self._resolve_one({"document": document}).rewrite(all_mentions=True)
 
     @staticmethod
     def replace_corefs(document: "Doc", clusters: list[list[list[int]]]) -> str:
@@ -153,9 +178,7 @@ class CorefPredictor(Predictor):
         return self.resolve_documents([self._document(value)])[0]
 
     def _to_json(self, result: Resolution, allennlp_keys: bool) -> JsonDict:
-        output = result.to_json()
-        if self.resolve:
-            output["resolved"] = result.rewrite(all_mentions=self.all_mentions, speaker_pronouns=self.speaker_pronouns)
+        output = result.to_json(self.options if self.resolve else None)
         if allennlp_keys:
             output |= {key: value.tolist() for key, value in result.tree.items()}
         return output

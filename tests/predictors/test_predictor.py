@@ -38,7 +38,7 @@ def texts(result):
 )
 def test_every_form_gives_the_same_clusters(predictor, form):
     result = predictor.predict_json({"doc_key": 7, "genre": "news", **form})
-    assert list(result) == ["id", "document", "clusters", "entities"]
+    assert list(result)[:5] == ["id", "document", "clusters", "entities", "quotations"]
     assert (result["id"], result["document"], result["clusters"]) == (7, DOCUMENTS[3].words, CLUSTERS)
 
 

@@ -1,0 +1,80 @@
+"""Edits to a text, the text that they give, and the way back from its offsets to the input's."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+
+class Patch(NamedTuple):
+    """`text` takes the place of characters `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Edit(NamedTuple):
+    """A patch to the input, made for the entity of this index: its name, or a verb that must agree with it."""
+
+    start: int
+    end: int
+    text: str
+    entity: int
+    confidence: float
+
+
+def patched(text: str, start: int, end: int, patches: Iterable[Patch | Edit]) -> str:
+    """`text[start:end]` after the patches. Of those that overlap, the first and longest is made."""
+    parts = []
+    for patch in sorted(patches, key=lambda patch: (patch.start, -patch.end)):
+        if start <= patch.start and patch.end <= end:
+            parts += [text[start : patch.start], patch.text]
+            start = patch.end
+    return "".join([*parts, text[start:end]])
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """An input and its edits, which are in order and do not overlap."""
+
+    source: str
+    edits: list[Edit]
+
+    @cached_property
+    def text(self) -> str:
+        return patched(self.source, 0, len(self.source), self.edits)
+
+    def source_offset(self, offset: int) -> int:
+        """Where the character at `offset` of `text` came from. All of a name comes from the start of its pronoun."""
+        self._check(offset)
+        return self._from_edit(bisect_right(self._starts, offset) - 1, offset, is_end=False)
+
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
+        """The (start, end) in the input of `text[start:end]`. Part of a name stands for the whole of its pronoun."""
+        self._check(end)
+        if end < start:
+            raise ValueError(f"the span ends at {end}, before its start at {start}")
+        left = self.source_offset(start)
+        return left, left if start == end else self._from_edit(bisect_left(self._starts, end) - 1, end, is_end=True)
+
+    def _check(self, offset: int) -> None:
+        if not 0 <= offset <= len(self.text):
+            raise IndexError(f"offset {offset} is outside the rewritten text, which has {len(self.text)} characters")
+
+    def _from_edit(self, number: int, offset: int, is_end: bool) -> int:
+        if number < 0:
+            return offset
+        edit = self.edits[number]
+        past = offset - self._starts[number] - len(edit.text)
+        return edit.end + past if past >= 0 else edit.end if is_end else edit.start
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Where each edit's text starts in `text`."""
+        starts, shift = [], 0
+        for edit in self.edits:
+            starts.append(edit.start + shift)
+            shift += len(edit.text) - (edit.end - edit.start)
+        return starts
