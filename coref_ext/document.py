@@ -29,6 +29,15 @@ class RawText(NamedTuple):
     offsets: list[tuple[int, int]]
 
 
+class Prose(NamedTuple):
+    """A raw text as a reader sees it, without its markup, and each word's (start, end) in that."""
+
+    text: str
+    offsets: list[tuple[int, int]]
+    fixed: frozenset[int] = frozenset()  # words that no edit may touch, such as code
+    in_html: frozenset[int] = frozenset()  # words of the HTML blocks in a Markdown text
+
+
 class PronounChoice(NamedTuple):
     """All that a GAP row says: whether the pronoun refers to each of two names."""
 
@@ -73,6 +82,10 @@ class Document:
     cast: list[Character] | None = None  # a line's `characters`
     # Where the layout is known, blocks that cover the words in order. Each is whole sentences.
     blocks: list[Block] | None = None
+    # What the raw text was read as, such as "text" or "markdown". None where the words were given.
+    format: str | None = None
+    # With a format, `words` are cut from this: `raw` may spell one as "&amp;", or split it over two lines.
+    prose: Prose | None = None
 
     @cached_property
     def words(self) -> list[str]:
@@ -90,6 +103,11 @@ class Document:
             return self.raw
         starts = accumulate((len(word) + 1 for word in self.words), initial=0)
         return RawText(" ".join(self.words), [(start, after - 1) for start, after in pairwise(starts)])
+
+    @cached_property
+    def as_prose(self) -> Prose:
+        """`as_text` without its markup."""
+        return self.prose or Prose(*self.as_text)
 
     def characters(self, span: Span) -> tuple[int, int]:
         """The (start, end) that slices `span` out of `as_text`."""
@@ -116,4 +134,14 @@ class Document:
             genre=self.genre,
             mentions=None if self.mentions is None else inside(self.mentions),
             has_sentences=self.has_sentences,
+            cast=self.cast,
+            blocks=None if self.blocks is None else _blocks_within(self.blocks, start, stop),
+            format=self.format,
         )
+
+
+def _blocks_within(blocks: list[Block], start: int, stop: int) -> list[Block]:
+    first = bisect_right(blocks, start, key=lambda block: block.stop)
+    last = bisect_left(blocks, stop, key=lambda block: block.start)
+    cut = (Block(max(left, start) - start, min(right, stop) - start, kind) for left, right, kind in blocks[first:last])
+    return [block for block in cut if block.start < block.stop]

@@ -3,8 +3,8 @@
 from typing import Any, NoReturn
 
 from coref_ext import limits
-from coref_ext.document import PronounChoice, RawText, Span
-from coref_ext.errors import InputError
+from coref_ext.document import Block, Character, Document, PronounChoice, Prose, RawText, Span
+from coref_ext.errors import InputError, unknown_name
 from coref_ext.formats.checks import check_count, known_speakers, shown
 
 
@@ -115,19 +115,74 @@ def as_object(value: object, key: str, *names: str) -> dict[str, Any]:
     return value
 
 
-def as_raw_text(value: object, words: list[str]) -> RawText:
-    raw = as_object(value, "raw", "text", "offsets")
-    text = as_string(raw["text"], "raw.text")
-    pairs = as_list(raw["offsets"], "raw.offsets", "offsets")
+def as_raw_text(value: object, words: list[str], key: str = "raw", *, spelt_alike: bool = True) -> RawText:
+    raw = as_object(value, key, "text", "offsets")
+    text = as_string(raw["text"], f"{key}.text")
+    pairs = as_list(raw["offsets"], f"{key}.offsets", "offsets")
     if len(pairs) != len(words):
-        raise InputError(f"'raw.offsets' has {len(pairs)} entries, but the document has {len(words)} words")
+        raise InputError(f"'{key}.offsets' has {len(pairs)} entries, but the document has {len(words)} words")
     offsets: list[tuple[int, int]] = []
     for place, (pair, word) in enumerate(zip(pairs, words, strict=True)):
-        start, end = _as_pair(pair, f"raw.offsets[{place}]", "[start, end]")
-        if not (offsets[-1][1] if offsets else 0) <= start <= end <= len(text) or text[start:end] != word:
-            refuse(f"raw.offsets[{place}]", f"the place of {shown(word)} in 'raw.text'", pair)
+        start, end = _as_pair(pair, f"{key}.offsets[{place}]", "[start, end]")
+        in_order = (offsets[-1][1] if offsets else 0) <= start <= end <= len(text)
+        if not in_order or (spelt_alike and text[start:end] != word):
+            refuse(f"{key}.offsets[{place}]", f"the place of {shown(word)} in '{key}.text'", pair)
         offsets.append((start, end))
     return RawText(text, offsets)
+
+
+def as_prose(value: dict[str, Any], words: list[str]) -> Prose:
+    def indices(name: str) -> frozenset[int]:
+        given = as_list(value.get(name, []), f"prose.{name}", "word numbers")
+        if not all(_is_whole(index) and 0 <= index < len(words) for index in given):
+            refuse(f"prose.{name}", f"a list of word numbers below {len(words)}", given)
+        return frozenset(map(int, given))
+
+    return Prose(*as_raw_text(value, words, "prose"), indices("fixed"), indices("in_html"))
+
+
+def as_blocks(value: object, document: Document) -> list[Block]:
+    blocks: list[Block] = []
+    bounds = set(document.sentence_bounds)
+    for place, entry in enumerate(as_list(value, "blocks", "objects with 'start', 'stop' and 'kind'")):
+        key = f"blocks[{place}]"
+        block = as_object(entry, key, *Block._fields)
+        start, stop = _as_pair([block["start"], block["stop"]], key, "a 'start' and a 'stop'")
+        expected = blocks[-1].stop if blocks else 0
+        if start != expected or stop <= start or stop not in bounds:
+            refuse(key, f"a block that starts at word {expected} and stops where a sentence ends", entry)
+        blocks.append(Block(start, stop, as_string(block["kind"], f"{key}.kind")))
+    if (covered := blocks[-1].stop if blocks else 0) != len(document.words):
+        raise InputError(f"'blocks' covers {covered} words, but the document has {len(document.words)}")
+    return blocks
+
+
+def as_cast(value: object) -> list[Character]:
+    """A line's `characters`. A bare name stands for a character with no aliases."""
+    cast: list[Character] = []
+    owners: dict[str, int] = {}
+    for place, entry in enumerate(as_list(value, "characters", "objects with 'name' and 'aliases'")):
+        key = f"characters[{place}]"
+        character = as_object({"name": entry} if isinstance(entry, str) else entry, key, "name")
+        name = _as_proper_name(character["name"], f"{key}.name")
+        for other in character.keys() - Character._fields:
+            if str(other).lower().startswith("alias"):
+                raise InputError(f"in '{key}', {unknown_name('key', other, Character._fields)}")
+        given = [] if character.get("aliases") is None else as_list(character["aliases"], f"{key}.aliases", "names")
+        aliases = [_as_proper_name(alias, f"{key}.aliases[{number}]") for number, alias in enumerate(given)]
+        for form in (name, *aliases):
+            if (owner := owners.setdefault(form.casefold(), place)) != place:
+                raise InputError(
+                    f"{shown(form)} names both 'characters[{owner}]' and '{key}': give it to one of them, or to neither"
+                )
+        cast.append(Character(name, tuple(alias for alias in dict.fromkeys(aliases) if alias != name)))
+    return cast
+
+
+def _as_proper_name(value: object, key: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        refuse(key, "a name", value)
+    return " ".join(value.split())
 
 
 def as_pronoun_choice(value: object, words: int) -> PronounChoice:

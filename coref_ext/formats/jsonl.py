@@ -14,6 +14,7 @@ from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown,
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.lines import Line
 from coref_ext.formats.losses import Losses
+from coref_ext.markup.reading import FORMATS, check_length, read_text, read_utterances
 
 _FORMS = ("document", "text", "tokens", "sentences", "utterances")
 
@@ -92,11 +93,27 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
         known["mentions"] = sorted(set(values.as_spans(given["mentions"], "mentions", words)))
     if "has_sentences" in given and len(document.sentences) <= 1:
         known["has_sentences"] = values.as_boolean(given["has_sentences"], "has_sentences")
-    if isinstance(given.get("raw"), dict) and document.raw is None:
-        known["raw"] = values.as_raw_text(given["raw"], document.words)
+    if "characters" in given and not isinstance(given["characters"], int):  # some tables count a text's characters
+        known["cast"] = values.as_cast(given["characters"])
+    if document.raw is None:
+        known |= _layout(given, document)
     if "pronoun_choice" in given:
         known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
     return replace(document, **known)
+
+
+def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
+    """What `document_to_json` keeps of the text that given words were cut from."""
+    known: dict[str, Any] = {}
+    if isinstance(given.get("raw"), dict):
+        if isinstance(given.get("prose"), dict):
+            known["prose"] = values.as_prose(given["prose"], document.words)
+        known["raw"] = values.as_raw_text(given["raw"], document.words, spelt_alike="prose" not in known)
+    if "blocks" in given:
+        known["blocks"] = values.as_blocks(given["blocks"], document)
+    if given.get("format") in FORMATS:
+        known["format"] = given["format"]
+    return known
 
 
 def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:
@@ -117,32 +134,37 @@ def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:
         return Document([values.as_words(words, f"{form}[{place}]") for place, words in enumerate(sentences)])
     if form == "tokens" or (form == "document" and isinstance(content, list | tuple)):
         return Document([values.as_words(content, form)], has_sentences=False)
+    format = values.as_string(given.get("format", "text"), "format")
+    # Spans that come with no format count every word of the text, its markup too.
+    keeps_all = "format" not in given and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
     if form == "utterances":
-        return _utterances(content)
+        return _utterances(content, None if keeps_all else format)
     if not isinstance(content, str):
         values.refuse(form, "a string" if form == "text" else "a string or a list of words", content)
-    return tokenized(content)
+    return replace(tokenized(content), format=format) if keeps_all else read_text(content, format)
 
 
 def tokenized(text: str) -> Document:
     """Raw text as words. Text that is plainly past the limits is refused before the slow work."""
-    check_words(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS))
+    check_length(text)
     from coref_ext.text.tokenize import tokenize
 
     return tokenize(text)
 
 
-def _utterances(value: object) -> Document:
+def _utterances(value: object, format: str | None) -> Document:
     pairs = []
     for place, entry in enumerate(values.as_list(value, "utterances", "objects with 'speaker' and 'text'")):
         key = f"utterances[{place}]"
         utterance = values.as_object(entry, key, "text")
         speaker = values.as_speaker(utterance.get("speaker"), f"{key}.speaker")
         pairs.append((speaker, values.as_string(utterance["text"], f"{key}.text")))
-    check_words("\n".join(text for _, text in pairs).split(maxsplit=limits.MAX_DOCUMENT_WORDS))
+    if format is not None:
+        return read_utterances(pairs, format)
+    check_length("\n".join(text for _, text in pairs))
     from coref_ext.text.tokenize import tokenize_utterances
 
-    return tokenize_utterances(pairs)
+    return replace(tokenize_utterances(pairs), format="text")
 
 
 def _clusters(given: dict[str, Any], words: int, losses: Losses) -> list[Cluster] | None:
@@ -171,6 +193,19 @@ def document_to_json(document: Document) -> dict[str, Any]:
         result["has_sentences"] = False
     if document.raw is not None:
         result["raw"] = {"text": document.raw.text, "offsets": [list(pair) for pair in document.raw.offsets]}
+    if (prose := document.prose) is not None:
+        result["prose"] = {
+            "text": prose.text,
+            "offsets": [list(pair) for pair in prose.offsets],
+            "fixed": sorted(prose.fixed),
+            "in_html": sorted(prose.in_html),
+        }
+    if document.format is not None:
+        result["format"] = document.format
+    if document.blocks is not None:
+        result["blocks"] = [block._asdict() for block in document.blocks]
+    if document.cast is not None:
+        result["characters"] = [{"name": name, "aliases": list(aliases)} for name, aliases in document.cast]
     if (choice := document.pronoun_choice) is not None:
         names = [list(span) for span in choice.names]
         result["pronoun_choice"] = {"pronoun": list(choice.pronoun), "names": names, "refers": list(choice.refers)}

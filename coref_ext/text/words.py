@@ -71,6 +71,16 @@ def find_words(text: str) -> list[tuple[int, int]]:
     return offsets
 
 
+def is_code(word: str) -> bool:
+    """Whether `word` stands for a span of inline code, which the readers of markup give in backticks."""
+    return len(word) > 2 and word[0] == word[-1] == "`"
+
+
+def is_address(word: str) -> bool:
+    """Whether `word` is a URL or an email address."""
+    return not word.isalnum() and _ADDRESS.match(word) is not None
+
+
 @lru_cache(maxsize=50_000)
 def _split(run: str) -> tuple[tuple[int, int], ...] | None:
     """The words of a run without spaces, or None where it is plainly one word."""

@@ -54,8 +54,7 @@ def test_too_many_characters_are_refused(read, samples, monkeypatch, kind, limit
 
 @pytest.mark.parametrize("wrap", [lambda text: {"text": text}, lambda text: {"utterances": [{"text": text}]}])
 def test_raw_text_is_held_to_the_limits(wrap):
-    with pytest.raises(InputError, match="longer than the limit of 100,000 characters"):
-        document_from_json(wrap("a" * 100_001))
+    assert document_from_json(wrap(f"See {'x' * 200_000} here")).words == ["See", "here"]
     with pytest.raises(InputError, match="more than the limit of 2,000,000 words"):
         document_from_json(wrap("a " * 2_000_001))
 

@@ -1,0 +1,64 @@
+"""What rewriting needs to know of markup: how a span reads, where it may edit, and how to spell an edit."""
+
+import html
+import re
+from itertools import pairwise
+
+from coref_ext.document import Document, Span
+from coref_ext.text.words import is_code
+
+# An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
+_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
+_MARKDOWN_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|\d+$|(?=[#>+=-]))")
+_LINE_OPENING = re.compile(r"(?:^|[\r\n])(?:[ \t>*+-]|\d+[.)])*\Z")
+_LOOK_BACK = 80  # characters, for the start of the line
+
+
+def plain_text(document: Document, span: Span) -> str:
+    """The span as a reader sees it: on one line, with no markup, and with inline code as its bare text."""
+    text, offsets, *_ = document.as_prose
+    parts = []
+    for index in range(span.first, span.last + 1):
+        word = document.words[index]
+        gap = text[offsets[index - 1][1] : offsets[index][0]] if index > span.first else ""
+        parts += [gap, word[1:-1] if document.prose and is_code(word) else word]
+    return " ".join("".join(parts).split())
+
+
+def is_editable(document: Document, span: Span) -> bool:
+    """Whether `document.characters(span)` can be replaced with no harm to code, an address or markup."""
+    if document.prose is None:
+        return True
+    text, offsets = document.as_text
+    gaps = (text[end:start] for (_, end), (start, _) in pairwise(offsets[span.first : span.last + 1]))
+    return document.prose.fixed.isdisjoint(range(span.first, span.last + 1)) and not any(map(str.strip, gaps))
+
+
+def escape(document: Document, span: Span, replacement: str) -> str:
+    """How to write the plain text `replacement` in place of `span`, so that it reads as itself there."""
+    if document.prose is None or document.raw is None:
+        return replacement
+    source = document.raw.text
+    if document.format == "html" or span.first in document.prose.in_html:
+        escaped = html.escape(replacement, quote=False)
+        # A page that is all ASCII may be served in any encoding.
+        return escaped.encode("ascii", "xmlcharrefreplace").decode() if source.isascii() else escaped
+    if document.format == "webvtt":
+        is_srt = not source.startswith(("WEBVTT", "\ufeffWEBVTT"))  # which has no character references
+        return replacement.replace("<", "‹").replace("-->", "→") if is_srt else html.escape(replacement, quote=False)
+    if document.format == "markdown":
+        return _for_markdown(source, *document.characters(span), replacement)
+    return replacement
+
+
+def _for_markdown(source: str, start: int, end: int, replacement: str) -> str:
+    escaped = _MARKDOWN_INLINE.sub(r"\\\g<0>", replacement)
+    if escaped.endswith("!") and source.startswith("[", end):  # it would make the link an image
+        escaped = escaped[:-1] + "\\!"
+    opening = _MARKDOWN_BLOCK.match(escaped)
+    if opening and _LINE_OPENING.search(source[max(0, start - _LOOK_BACK) : start]):
+        if opening.end() < len(escaped):
+            return f"{opening[0]}\\{escaped[opening.end() :]}"
+        if source.startswith((".", ")"), end):  # "1984." would open a list
+            return f"{escaped[:-1]}&#{ord(escaped[-1])};"
+    return escaped

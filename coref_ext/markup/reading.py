@@ -1,0 +1,58 @@
+"""A text in any format to a `Document`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib import import_module
+
+from coref_ext import limits
+from coref_ext.document import Document
+from coref_ext.errors import InputError, unknown_name
+from coref_ext.markup.assembly import assemble
+from coref_ext.markup.runs import Run
+
+# Each format's module has `read(source) -> Iterable[Run]`, and is imported when needed, with its parser.
+_MODULES = {
+    "text": "plain",
+}
+FORMATS = tuple(_MODULES)
+
+
+def check_format(format: str) -> None:
+    if format not in FORMATS:
+        raise InputError(unknown_name("format", format[:60], FORMATS))
+
+
+def check_length(text: str) -> None:
+    """Refuses a text that is plainly past the limit, before the slow work."""
+    if len(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS)) > limits.MAX_DOCUMENT_WORDS:
+        raise InputError(f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words")
+
+
+def read_text(text: str, format: str = "text") -> Document:
+    """The prose of `text`, in blocks, sentences and words whose offsets slice `text`."""
+    check_format(format)
+    check_length(text)
+    return assemble(text, _runs(text, format, 0), format)
+
+
+def read_utterances(pairs: Sequence[tuple[str | None, str]], format: str = "text") -> Document:
+    """The same for (speaker, text) pairs. Offsets count through the texts joined by newlines."""
+    check_format(format)
+    joined = "\n".join(text for _, text in pairs)
+    check_length(joined)
+
+    def turns() -> Iterator[Run]:
+        start = 0
+        for speaker, text in pairs:
+            for run in _runs(text, format, start):
+                yield run._replace(kind="turn", speaker=speaker or run.speaker)
+            start += len(text) + 1
+
+    document = assemble(joined, turns(), format)
+    return replace(document, speakers=document.speakers or [None] * len(document.words))
+
+
+def _runs(text: str, format: str, start: int) -> Iterator[Run]:
+    body = text.removeprefix("\ufeff")
+    reader = import_module(f"coref_ext.markup.{_MODULES[format]}")
+    return (run.moved(start + len(text) - len(body)) for run in reader.read(body))

@@ -1,0 +1,70 @@
+"""What every format's reader gives: runs of prose, made of pieces of the source."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import unescape
+from typing import NamedTuple
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});?")
+_LONGEST_CODE = 60  # characters that the word for a span of code shows
+
+
+class Piece(NamedTuple):
+    """`text` is how `source[start:end]` reads. Where the two are as long, they match character for character."""
+
+    text: str
+    start: int
+    end: int
+    is_code: bool = False  # one word, whatever it holds
+    is_fixed: bool = False  # no edit may touch it
+
+    def moved(self, shift: int) -> "Piece":
+        return self._replace(start=self.start + shift, end=self.end + shift)
+
+
+class Run(NamedTuple):
+    """The prose of one block."""
+
+    pieces: list[Piece]
+    kind: str = "paragraph"
+    speaker: str | None = None
+    in_html: bool = False  # an HTML block of a Markdown text
+
+    def moved(self, shift: int) -> "Run":
+        return self._replace(pieces=[piece.moved(shift) for piece in self.pieces]) if shift else self
+
+
+def verbatim(source: str, start: int, end: int) -> Piece:
+    return Piece(source[start:end], start, end)
+
+
+def space(at: int) -> Piece:
+    """What parts two words that only markup or a line's end stands between."""
+    return Piece(" ", at, at)
+
+
+def code(content: str, start: int, end: int) -> Piece:
+    """Inline code holds its place in the sentence as one word, in backticks, so that no rule takes it for English."""
+    content = " ".join(content.split())
+    shown = content if len(content) <= _LONGEST_CODE else content[:_LONGEST_CODE] + "…"
+    return Piece(f"`{shown}`", start, end, is_code=True, is_fixed=True) if content else space(start)
+
+
+def fixed(pieces: Iterable[Piece]) -> list[Piece]:
+    return [piece._replace(is_fixed=True) for piece in pieces]
+
+
+def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
+    """Text in which "&amp;" reads as "&"."""
+    for reference in _REFERENCE.finditer(source, start, end):
+        if (character := unescape(reference[0])) != reference[0]:
+            yield verbatim(source, start, reference.start())
+            yield Piece(character, *reference.span())
+            start = reference.end()
+    yield verbatim(source, start, end)
+
+
+def line_bounds(source: str) -> list[tuple[int, int]]:
+    """The (start, end) of each line, without its ending."""
+    return [line.span(1) for line in _LINE.finditer(source) if line[0]]
