@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun
+from coref_ext.text.verbs import ONLY_VERBS, VERBS
 from coref_ext.text.word_classes import (
+    ARTICLES,
     AUXILIARIES,
     CONJUNCTIONS,
+    DEMONSTRATIVES,
     DETERMINERS,
     FUNCTION_WORDS,
+    INTERJECTIONS,
     MEDIAL_ADVERBS,
+    MODALS,
+    PREPOSITIONS,
     QUESTION_WORDS,
+    RELATIVES,
     is_manner_adverb,
     is_participle,
     is_past,
@@ -21,7 +28,14 @@ _IN_FULL = {"m": "am", "re": "are", "ve": "have", "ll": "will"}
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
 # Their past is spelt as their present, so their tense cannot be told.
 _UNCHANGING = word_set("put set cut let hit hurt quit read shut cost spread split bet")
-_BEFORE_CLAUSE = CONJUNCTIONS | QUESTION_WORDS | word_set("that then now think guess know hope")
+_BEFORE_CLAUSE = CONJUNCTIONS | QUESTION_WORDS | word_set("that then now think guess know hope") | INTERJECTIONS
+_SUBORDINATORS = word_set("as after before since until till once than like")
+_NOT = word_set("not n't n’t")
+_ENDS_CLAUSE = word_set('. ; : ? ! " “ ” because although though while if unless whether')
+# Verbs whose object a bare verb may follow.
+_BEFORE_OBJECT = word_set("let lets make makes made help helps helped see saw hear heard watch watched have had thank")
+_OBJECT_OPENERS = ARTICLES | DEMONSTRATIVES | POSSESSIVES | word_set("me him her it us them")
+_MOSTLY_NOUNS = word_set("book control design email end face order report rest shop store support test train")
 
 
 def spelt_out(words: Sequence[str], index: int) -> str | None:
@@ -43,23 +57,133 @@ def spelt_out(words: Sequence[str], index: int) -> str | None:
 
 
 def singular_verbs(words: Sequence[str], subject: int) -> Iterator[tuple[int, str]]:
-    """The verb to change, with its new form, once "I", "you", "we" or "they" at `subject` is a singular name."""
+    """The verbs to change, with their new forms, once "I", "you", "we" or "they" at `subject` is a singular name.
+
+    A contracted verb is left to `spelt_out`.
+    """
     before = _word(words, subject - 1)
-    inverted = subject - (2 if before in ("n't", "n’t") else 1)
-    auxiliary, opener = _word(words, inverted), _word(words, inverted - 1)
-    if auxiliary in AUXILIARIES and (words[subject].lower() != "you" or _opens_clause(opener)):
-        if auxiliary in _SINGULAR and _opens_clause(opener):
+    inverted = subject - (2 if before in _NOT else 1)
+    auxiliary = _word(words, inverted)
+    if auxiliary in AUXILIARIES and _is_inverted(words, inverted, subject):
+        if auxiliary in _SINGULAR:
             yield inverted, _SINGULAR[auxiliary]
-        if _opens_clause(opener):
-            return
+        return
     position = _after_adverbs(words, subject + 1)
     verb = _word(words, position)
-    if words[subject].lower() == "you" and verb not in _SINGULAR and not _opens_clause(before):
-        return  # an object
+    is_contracted = verb.lstrip("'’") in (*_IN_FULL, "d")
+    if not (is_contracted or _is_subject(words, subject, verb)) or _is_conjunct(words, subject, verb):
+        return
     if verb in _SINGULAR:
         yield position, _SINGULAR[verb]
-    elif verb.isalpha() and words[position].islower() and _is_present(verb):
+    elif verb.isalpha() and not words[position].istitle() and not is_contracted and _is_present(verb):
         yield position, _third_person(verb)
+    elif not (is_contracted or verb in AUXILIARIES or is_past(verb) or verb in _UNCHANGING):
+        return
+    yield from _coordinated_verbs(words, position)
+
+
+def _is_inverted(words: Sequence[str], auxiliary: int, subject: int) -> bool:
+    """Whether this is a question: "do you know", "which one do you want", but not "the point is you know"."""
+    verb = _word(words, _after_adverbs(words, subject + 1))
+    if verb in MODALS or verb in ("am", "are", "were") or verb[:1] in ("'", "’"):
+        return False
+    opens_question = any(_word(words, index) in QUESTION_WORDS for index in range(auxiliary - 4, auxiliary))
+    is_other = _word(words, auxiliary) in ("is", "was", "be", "been")
+    return _opens_clause(_word(words, auxiliary - 1)) or (opens_question and not is_other)
+
+
+def _is_subject(words: Sequence[str], index: int, verb: str) -> bool:
+    """Only "you" can be an object too: "I told you things", "it lets you know"."""
+    before = _word(words, index - 1)
+    if _word(words, index) != "you" or _opens_clause(before) or verb in ("am", "are", "were") or verb in MODALS:
+        return True
+    if before in _BEFORE_OBJECT or (before in PREPOSITIONS and before not in _SUBORDINATORS):
+        return False
+    return verb in ONLY_VERBS or verb in ("like", "love", "use") or (verb in VERBS and before in _SUBORDINATORS)
+
+
+def _is_conjunct(words: Sequence[str], index: int, verb: str) -> bool:
+    """Whether the pronoun is the second half of its subject: "Tom and I agree", but not "I met Tom and I agree"."""
+    if _word(words, index - 1) != "and" or verb.lstrip("'’") in ("am", "m"):
+        return False
+    if _word(words, index) == "i" and verb in ("are", "were"):
+        return True
+    start = index - 2
+    if start < 0 or is_punctuation(words[start]) or _word(words, start) in FUNCTION_WORDS:
+        return False
+    while start > 0 and words[start].istitle() and words[start - 1].removesuffix(".").istitle():
+        start -= 1
+    if _word(words, start - 1) in DETERMINERS | POSSESSIVES | {"her"}:
+        start -= 1
+    elif not (words[start].istitle() or is_pronoun(words[start])):
+        return False
+    return _opens_clause(_word(words, start - 1))
+
+
+def _coordinated_verbs(words: Sequence[str], first: int) -> Iterator[tuple[int, str]]:
+    """The later verbs that share the subject of the verb at `first`, up to where another subject may begin."""
+    # After "to", a modal or "do", a bare verb is an infinitive: "I want to eat and sleep".
+    takes_bare = _takes_infinitive(words, first)
+    is_present = not is_past(_word(words, first)) and _word(words, first) not in ("was", "were", "did")
+    latest = first
+    for index in range(first + 1, len(words)):
+        word = _word(words, index)
+        if index <= latest:
+            continue
+        if word in _ENDS_CLAUSE or word in RELATIVES or _starts_clause(words, index):
+            return
+        if word not in ("and", "or", "but", "yet", ","):
+            takes_bare = takes_bare or (word == "to" and _word(words, _after_adverbs(words, index + 1)) in VERBS)
+            continue
+        position = _after_adverbs(words, index + 1)
+        verb, following = _word(words, position), _word(words, position + 1)
+        is_finite = verb in ("am", "are", "were") or (
+            verb in _SINGULAR and (following in _NOT or following == "been" or is_participle(following))
+        )
+        if verb in MODALS or verb == "did":
+            takes_bare, latest = True, position
+        elif is_finite or (
+            (word == "but" or not takes_bare)
+            and (is_present or verb in ONLY_VERBS or position > index + 1)
+            and _is_coordinated_verb(words, latest, index, position)
+        ):
+            yield position, _SINGULAR.get(verb) or _third_person(verb)
+            takes_bare, is_present, latest = _takes_infinitive(words, position), True, position
+
+
+def _takes_infinitive(words: Sequence[str], index: int) -> bool:
+    verb = _word(words, index).lstrip("'’")
+    is_auxiliary = verb in ("do", "did") and _word(words, index + 1) in _NOT | VERBS
+    return is_auxiliary or verb in MODALS or verb in ("ll", "d", "let", "help")
+
+
+def _starts_clause(words: Sequence[str], index: int) -> bool:
+    """Whether a subject stands at `index`, or the finite verb of one that was passed."""
+    word, before = _word(words, index), _word(words, index - 1)
+    if word in ("you", "it"):
+        after = _word(words, index + 1)
+        return before in _BEFORE_CLAUSE or after in AUXILIARIES or after[:1] in ("'", "’")
+    if word == "that":
+        return _word(words, index + 1) not in ("and", "or", "but", ",")
+    return word in SUBJECTS or word in MODALS or word in ("is", "are", "was", "were", "has")
+
+
+def _is_coordinated_verb(words: Sequence[str], latest: int, link: int, position: int) -> bool:
+    verb, following = _word(words, position), _word(words, position + 1)
+    if not verb.isalpha() or words[position].istitle() or not _is_present(verb):
+        return verb in _SINGULAR
+    if following in ("is", "are", "was", "were", "has") or following in MODALS:
+        return False  # a subject: "and work is slow"
+    if _word(words, link) == "," and (verb in ("like", "say", "see", "mean") or following in SUBJECTS - {"it"}):
+        return False  # a filler
+    has_object = following in _OBJECT_OPENERS
+    if verb in ONLY_VERBS:
+        return True
+    if verb in VERBS:
+        is_bare = link == latest + 1 and _word(words, latest) not in AUXILIARIES  # "I sing and dance"
+        is_listed = following in ("", ".", ",", "and", "or", "of", "!", "?")
+        return has_object or is_bare or position > link + 1 or (not is_listed and verb not in _MOSTLY_NOUNS)
+    return _word(words, link) != "," and has_object and following not in DEMONSTRATIVES
 
 
 def singular_of(auxiliary: str) -> str:
@@ -68,7 +192,7 @@ def singular_of(auxiliary: str) -> str:
 
 
 def _is_present(verb: str) -> bool:
-    if verb == "like":
+    if verb in VERBS:
         return True
     is_other = (
         verb in FUNCTION_WORDS or verb in _UNCHANGING or verb in ("gon", "wan", "ai", "better") or is_pronoun(verb)
@@ -99,7 +223,7 @@ def _after_adverbs(words: Sequence[str], start: int) -> int:
         if not (
             word in MEDIAL_ADVERBS
             or is_manner_adverb(word)
-            or word in ("all", "both", "first")
+            or word in ("all", "both", "first", "therefore", "thus", "too", "sure")
             or word.endswith("self")
         ):
             return index
