@@ -1,18 +1,28 @@
-"""How sure the whole way is from a mention to its entity's name."""
+"""How sure the whole way is from a mention to a name."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from heapq import heapify, heappop, heappush
+from typing import NamedTuple
 
 from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping
 
 
-class Ways:
-    """The joins of a grouping, as a graph. None is the node of a name that is given from outside the text."""
+class Way(NamedTuple):
+    """The product of the probabilities of the joins between a mention and `anchor`."""
+
+    confidence: float
+    anchor: Span
+
+
+class JoinGraph:
+    """A grouping's joins. Clusters that come without any are taken as given."""
 
     def __init__(self, grouping: Grouping) -> None:
+        self._is_given = not grouping.joins
         self._neighbours: dict[Span, list[tuple[Span, float]]] = defaultdict(list)
+        # Mentions that are tied to a name from outside the text, such as a speaker's.
         self.to_given_name: dict[Span, float] = {}
         for span, other, probability in grouping.joins:
             if other is None:
@@ -21,16 +31,19 @@ class Ways:
                 self._neighbours[span].append((other, probability))
                 self._neighbours[other].append((span, probability))
 
-    def confidences(self, anchors: Mapping[Span, float], members: set[Span]) -> dict[Span, float]:
-        """For each member that a way reaches, the best product of probabilities from an anchor (Dijkstra)."""
-        best: dict[Span, float] = {}
-        queue = [(-probability, span) for span, probability in anchors.items()]
+    def ways(self, anchors: Mapping[Span, float], members: Collection[Span]) -> dict[Span, Way]:
+        """The surest way to each member from any anchor, which starts at its own probability (Dijkstra)."""
+        if self._is_given and anchors:
+            anchor = max(anchors, key=anchors.__getitem__)
+            return dict.fromkeys(members, Way(anchors[anchor], anchor))
+        best: dict[Span, Way] = {}
+        queue = [(-probability, span, span) for span, probability in anchors.items()]
         heapify(queue)
         while queue:
-            negated, span = heappop(queue)
+            negated, span, anchor = heappop(queue)
             if span not in best:
-                best[span] = -negated
+                best[span] = Way(-negated, anchor)
                 for other, probability in self._neighbours.get(span, ()):
                     if other in members and other not in best:
-                        heappush(queue, (negated * probability, other))
+                        heappush(queue, (negated * probability, other, anchor))
         return best

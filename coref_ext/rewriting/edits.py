@@ -1,38 +1,19 @@
 """Edits to a text, the text that they give, and the way back from its offsets to the input's."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 
-class Patch(NamedTuple):
-    """`text` takes the place of characters `start` up to `end`."""
-
-    start: int
-    end: int
-    text: str
-
-
 class Edit(NamedTuple):
-    """A patch to the input, made for the entity of this index: its name, or a verb that must agree with it."""
+    """`text` takes the place of `start` up to `end`: the name of the entity of this index, or a verb made to agree."""
 
     start: int
     end: int
     text: str
     entity: int
     confidence: float
-
-
-def patched(text: str, start: int, end: int, patches: Iterable[Patch | Edit]) -> str:
-    """`text[start:end]` after the patches. Of those that overlap, the first and longest is made."""
-    parts = []
-    for patch in sorted(patches, key=lambda patch: (patch.start, -patch.end)):
-        if start <= patch.start and patch.end <= end:
-            parts += [text[start : patch.start], patch.text]
-            start = patch.end
-    return "".join([*parts, text[start:end]])
 
 
 @dataclass(frozen=True)
@@ -44,7 +25,11 @@ class Rewritten:
 
     @cached_property
     def text(self) -> str:
-        return patched(self.source, 0, len(self.source), self.edits)
+        parts, done = [], 0
+        for edit in self.edits:
+            parts += [self.source[done : edit.start], edit.text]
+            done = edit.end
+        return "".join([*parts, self.source[done:]])
 
     def source_offset(self, offset: int) -> int:
         """Where the character at `offset` of `text` came from. All of a name comes from the start of its pronoun."""

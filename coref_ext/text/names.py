@@ -1,7 +1,10 @@
 """The best name for an entity: a proper name, else a description, else a pronoun."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import copy
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +12,8 @@ from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text import pronouns
-from coref_ext.text.phrases import COORDINATORS, core_of, is_capitalised, looks_proper, up_to_head
+from coref_ext.text.phrases import COORDINATORS, core_of, is_capitalised, is_greeting, looks_proper, up_to_head
+from coref_ext.text.verbs import ONLY_VERBS
 from coref_ext.text.word_classes import (
     ARTICLES,
     AUXILIARIES,
@@ -24,6 +28,7 @@ from coref_ext.text.word_classes import (
     is_punctuation,
     word_set,
 )
+from coref_ext.text.words import is_code
 
 _CLITICS = word_set("'s 'm 're 've 'd 'll ’s ’m ’re ’ve ’d ’ll")
 _CLAUSE_OPENERS = word_set("i me he him she it we us they them how why whether")
@@ -31,6 +36,9 @@ _PLURAL_DETERMINERS = word_set("these those both many several few all most")
 _OTHER_PRONOUNS = word_set("one ya y'all y’all ye thou thee thy 'em ’em em")
 _NEVER_OWNED = AUXILIARIES | PREPOSITIONS | ARTICLES
 _ATTACHED_MARKER = re.compile(r"(?<=\w)['’]s$|(?<=s)['’]$")
+_EMPTY = NUMBERS | word_set(
+    "thing things stuff guy guys same whole first second third last next latter former rest kind sort lot bit"
+)
 _LONGEST_FULL_NAME = 3
 
 
@@ -59,9 +67,10 @@ class Entity:
         self.document = document
         spans = sorted(Span(*span) for span in cluster)
         words = document.words
-        self.pronouns = {
+        self.pronoun_counts = Counter(
             words[first].lower() for first, last in spans if first == last and pronouns.is_pronoun(words[first])
-        }
+        )
+        self.pronouns = set(self.pronoun_counts)
         self._has_singular_pronoun = not self.pronouns.isdisjoint(pronouns.SINGULAR)
         self._word_counts = Counter(word for first, last in spans for word in words[first : last + 1])
         self.mentions = [self._mention(span) for span in spans]
@@ -70,6 +79,24 @@ class Entity:
     def words_of(self, span: Span) -> list[str]:
         """The words of `span`."""
         return self.document.words[span.first : span.last + 1]
+
+    def named_by(self, mention: Mention) -> "Entity":
+        """The same entity, with another mention for its name."""
+        entity = copy(self)
+        entity.name = mention
+        return entity
+
+    def is_label(self, mention: Mention) -> bool:
+        """Whether the mention is in a heading, or stands like one before a sentence, and so may name a topic."""
+        document, (first, last) = self.document, mention.span
+        bounds = document.sentence_bounds
+        number = bisect_right(bounds, first)
+        start, stop = bounds[number - 1], bounds[number]
+        if document.words[stop - 1] in (".", "?", "!"):
+            return False
+        if blocks := document.blocks:
+            return blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind == "heading"
+        return (first, last + 1) == (start, stop) and is_capitalised("".join(document.words[stop : stop + 1]))
 
     @property
     def is_singular(self) -> bool:
@@ -99,13 +126,16 @@ class Entity:
 
     @property
     def name_characters(self) -> tuple[int, int]:
-        """Where the name stands in the text. Given tokens may hold a marker that is no part of it: "Mara's"."""
-        core = self.name.core
-        start, end = self.document.characters(core)
-        marker = _ATTACHED_MARKER.search(self.document.words[core.last])
-        if marker is None or self.name.kind > Kind.DESCRIPTION or self._owns_nothing(core):
-            return start, end
-        return start, end - len(marker[0])
+        """Where the name stands in the text."""
+        start, end = self.document.characters(self.name.core)
+        return start, end - len(self.attached_marker)
+
+    @property
+    def attached_marker(self) -> str:
+        """A possessive marker that ends the name's last word, and is no part of the name."""
+        marker = _ATTACHED_MARKER.search(self.document.words[self.name.core.last])
+        is_possessive = marker and self.name.kind <= Kind.DESCRIPTION and not self._owns_nothing(self.name.core)
+        return marker[0] if marker and is_possessive else ""
 
     def _mention(self, span: Span) -> Mention:
         core = core_of(self.document.words, span, is_singular=self._has_singular_pronoun)
@@ -127,7 +157,7 @@ class Entity:
         if len(phrase) == 1 and (pronouns.is_pronoun(first.replace("’", "'").split("'")[0]) or first in _CLITICS):
             return Kind.PRONOUN
         is_first_name = first in ("Will", "May")
-        if not is_first_name and all(map(_says_nothing, phrase)):
+        if not is_first_name and (all(map(_says_nothing, phrase)) or is_greeting(phrase)):
             return Kind.FUNCTION_WORDS
         is_clause = first.lower() in _CLAUSE_OPENERS and first != "US" and COORDINATORS.isdisjoint(phrase)
         if len(phrase) == 1 and self._is_verb(core.first):
@@ -161,7 +191,7 @@ class Entity:
         return self._word_counts[word] > 1
 
     def _best(self) -> Mention:
-        best = min(self.mentions, key=self._rank)
+        best = min(self.mentions, key=self.rank)
         if best.kind is not Kind.PROPER:
             return best
         # "Mara Lopez" says more than "Mara".
@@ -170,10 +200,17 @@ class Entity:
             phrase = self.words_of(mention.core)
             is_plain = all(word.istitle() for word in phrase) and len(phrase) <= _LONGEST_FULL_NAME
             if mention.kind is Kind.PROPER and is_plain and short < set(phrase) and phrase[0] != "The":
-                return mention
+                # A heading may be a person's full name, but "Meet Mara" and "Installing Ruff" are not.
+                is_person = not self.pronouns.isdisjoint(pronouns.GENDERED) and phrase[-1] in short
+                is_phrase = phrase[0].lower() in ONLY_VERBS | FUNCTION_WORDS or phrase[0].endswith("ing")
+                if not self.is_label(mention) or (is_person and not is_phrase):
+                    return mention
         return best
 
-    def _rank(self, mention: Mention) -> tuple[int, ...]:
+    def rank(self, mention: Mention) -> tuple[int, ...]:
+        """The lower, the better a name."""
+        if mention.kind <= Kind.DESCRIPTION and self.is_label(mention):
+            return (Kind.EVENT,)
         phrase = self.words_of(mention.core)
         first = phrase[0].lower()
         if mention.kind is Kind.PRONOUN:
@@ -183,10 +220,17 @@ class Entity:
             is_shouted = len(phrase[-1]) > 5 and phrase[-1].isupper()
             return mention.kind, is_long, sum(map(is_capitalised, phrase)) > 4, is_shouted
         # "the one" and "that thing" say less than "a red door".
-        head = up_to_head(phrase)[-1]
-        is_vague = head in NUMBERS or head in FUNCTION_WORDS or head in ("thing", "things", "guy", "guys")
         is_definite = first == "the" or first == "her" or first in pronouns.POSSESSIVES
-        return mention.kind, is_vague, is_long, not is_definite, first in DEMONSTRATIVES
+        return mention.kind, is_vague(phrase), is_long, not is_definite, first in DEMONSTRATIVES
+
+
+def is_vague(phrase: Sequence[str]) -> bool:
+    """Whether a description tells a reader no more than a pronoun does: "the one", "that thing"."""
+    words = up_to_head(phrase)
+    if len(phrase) == 1 and words[0] in ("people", "folks"):
+        return True
+    is_count = words[0] in NUMBERS or (words[0].isdigit() and len(words[0]) < 3)
+    return all(word in _EMPTY or word in FUNCTION_WORDS or pronouns.is_pronoun(word) for word in words[is_count:])
 
 
 def _says_nothing(word: str) -> bool:
@@ -200,5 +244,16 @@ def name_of(document: Document, cluster: Cluster) -> str:
     """The best name among the mentions of `cluster`, as the text writes it, on one line."""
     if not cluster:
         return ""
-    start, end = Entity(document, cluster).name_characters
-    return " ".join(document.as_text.text[start:end].split())
+    entity = Entity(document, cluster)
+    return as_read(document, entity.name.core).removesuffix(entity.attached_marker)
+
+
+def as_read(document: Document, span: Span, changed: Mapping[int, str] | None = None) -> str:
+    """The span on one line and without markup, with the words that `changed` has in place of their own."""
+    text, offsets, *_ = document.as_prose
+    parts = []
+    for index in range(span.first, span.last + 1):
+        word = document.words[index]
+        gap = text[offsets[index - 1][1] : offsets[index][0]] if index > span.first else ""
+        parts += [gap, (changed or {}).get(index, word[1:-1] if document.prose and is_code(word) else word)]
+    return " ".join("".join(parts).split())

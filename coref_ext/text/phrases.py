@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 from coref_ext.document import Span
 from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun, is_reflexive
+from coref_ext.text.verbs import VERBS
 from coref_ext.text.word_classes import (
     ARTICLES,
     AUXILIARIES,
     CONJUNCTIONS,
     FUNCTION_WORDS,
+    INTERJECTIONS,
+    MEDIAL_ADVERBS,
     PREPOSITIONS,
     RELATIVES,
     is_participle,
+    is_past,
     is_punctuation,
     word_set,
 )
@@ -24,6 +28,8 @@ _ASIDES = word_set("( [ -LRB- -LSB- — – -- ; :")
 _COMMENTS = word_set("such whether although though if all both each especially mostly")
 _STRAY = word_set(", . ; : - — – -- ... …")
 _NAME_PARTICLES = word_set("of the and for de del della di da du van von der den la le al el bin ibn upon")
+_GREETINGS = word_set("hey hi hiya hello howdy yo dear thanks cheers greetings bye goodbye sorry oh ok okay yes yeah")
+_GREETINGS |= {"good morning", "good afternoon", "good evening", "good night", "thank you", "my dear", "hi there"}
 # A description longer than this loses its prepositional phrases too.
 _LONG = 7
 
@@ -33,6 +39,7 @@ def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
     first, last = span
     while first < last and words[first] in _STRAY:
         first += 1
+    first += _greeting_length(words[first : last + 1])
     phrase = list(words[first : last + 1])
     phrase = phrase[: _end_of_head(phrase, is_singular)]
     if len(phrase) > 1 and phrase[-1].lower() in POSSESSIVE_MARKERS and not _closes_quote(phrase):
@@ -42,6 +49,45 @@ def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
     if len(phrase) > 1 and phrase[0] in _PAIRS and _PAIRS[phrase[0]] not in phrase[1:]:
         return Span(first + 1, first + len(phrase) - 1)
     return Span(first, first + len(phrase) - 1)
+
+
+def with_restriction(words: Sequence[str], span: Span, core: Span) -> Span | None:
+    """`core` with the clause or phrase that says which one is meant: "methods that change the list".
+
+    None where such a clause runs on past the mention, so that its end is not known.
+    """
+    tail = list(words[core.last + 1 : span.last + 1])
+    while tail and (tail[-1] in _STRAY or tail[-1].lower() in POSSESSIVE_MARKERS or is_reflexive(tail[-1])):
+        tail.pop()
+    if not tail:
+        opener, following = [*words[span.last + 1 : span.last + 3], "", ""][:2]
+        has_no_subject = following in AUXILIARIES or following in MEDIAL_ADVERBS or _may_be_verb(following)
+        runs_on = opener in ("who", "whom", "whose", "which") or (opener == "that" and has_no_subject)
+        return None if runs_on and span.last == core.last else core
+    if is_punctuation(tail[0]):
+        return core
+    length = next((index for index, word in enumerate(tail) if word == "," or word in _ASIDES), len(tail))
+    is_list = tail[length : length + 1] == [","] and not COORDINATORS.isdisjoint(tail[length:])
+    return Span(core.first, core.last + (len(tail) if is_list else length))
+
+
+def _may_be_verb(word: str) -> bool:
+    return word in VERBS or word.removesuffix("s") in VERBS or is_past(word)
+
+
+def _greeting_length(phrase: Sequence[str]) -> int:
+    """The words before the name in "Hey Marta" and "Good morning, Tom"."""
+    for length in (2, 1):
+        if " ".join(phrase[:length]).lower() in _GREETINGS:
+            length += phrase[length : length + 1] == [","]
+            is_named = length < len(phrase) and (phrase[length].istitle() or phrase[0].lower() in INTERJECTIONS)
+            return length if is_named else 0
+    return 0
+
+
+def is_greeting(phrase: Sequence[str]) -> bool:
+    """Whether the words are like "Hello" or "Good morning", and no more."""
+    return " ".join(word for word in phrase if not is_punctuation(word)).lower() in _GREETINGS
 
 
 def is_capitalised(word: str) -> bool:

@@ -1,6 +1,7 @@
 """How a name is spelt in its new place: its capital and its possessive marker."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -34,7 +35,8 @@ class Spelling:
 
     def __init__(self, document: Document) -> None:
         self.words = document.words
-        self.text = document.as_text.text
+        self.text, self.offsets, *_ = document.as_prose
+        self.bounds = document.sentence_bounds
         self.sentence_starts = set(document.sentence_bounds)
 
     @cached_property
@@ -43,6 +45,15 @@ class Spelling:
         used = _APOSTROPHE.findall(self.text) + [word[0] for word in self.words if word in ("'s", "’s")]
         is_curly = used.count("’") > used.count("'") if used else "“" in self.text or "‘" in self.text
         return "’" if is_curly else "'"
+
+    def sentence_of(self, index: int) -> tuple[int, int]:
+        """The (start, stop) of the words of the sentence that holds the word at `index`."""
+        following = bisect_right(self.bounds, index)
+        return self.bounds[following - 1], self.bounds[following]
+
+    def is_glued(self, index: int) -> bool:
+        """Whether no space stands before the word at `index`."""
+        return 0 < index < len(self.words) and self.offsets[index - 1][1] == self.offsets[index][0]
 
     def opens_sentence(self, index: int) -> bool:
         """Whether any word at `index` would have a capital."""

@@ -9,7 +9,10 @@ def word_set(words: str) -> frozenset[str]:
 ARTICLES = word_set("a an the")
 DEMONSTRATIVES = word_set("this that these those")
 QUANTIFIERS = word_set("some any no each every either neither all both another many much few several most such other")
-NUMBERS = word_set("one two three four five six seven eight nine ten eleven twelve twenty hundreds thousands millions")
+NUMBERS = word_set(
+    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundreds thousands millions"""
+)
 DETERMINERS = ARTICLES | DEMONSTRATIVES | QUANTIFIERS
 RELATIVES = word_set("who whom whose which where when why")
 QUESTION_WORDS = RELATIVES | word_set("what how whatever whoever wherever whenever")

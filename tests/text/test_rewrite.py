@@ -38,7 +38,7 @@ POSSESSIVES = [
 ]
 CAPITALS = [
     ('I met [1 the doctor]. "[1 She] left."', 'I met the doctor. "The doctor left."'),
-    ("[1 A dog] barked, so I fed [1 it].", "A dog barked, so I fed a dog."),
+    ("[1 A dog] barked, so I fed [1 it].", "A dog barked, so I fed the dog."),
     ("[1 Dogs] bark when [1 they] can.", "Dogs bark when dogs can."),
     ("[1 Solar panels] last if [1 they] can.", "Solar panels last if solar panels can."),
     ("[1 Americans] vote when [1 they] can.", "Americans vote when Americans can."),

@@ -1,0 +1,145 @@
+"""A name as it is written in another place: whole, definite, with its own pronouns named, and in the right case."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from coref_ext.document import Document, Span
+from coref_ext.rewriting.referents import Reading, Referent
+from coref_ext.text import pronouns
+from coref_ext.text.agreement import singular_of, singular_verbs, spelt_out
+from coref_ext.text.her import is_possessive_her
+from coref_ext.text.names import Kind, as_read
+from coref_ext.text.spelling import Spelling, with_capital
+from coref_ext.text.word_classes import NUMBERS, PREPOSITIONS
+
+_DEEPEST_NESTING = 4  # names inside names: "Omar's sister's dog"
+_BEFORE, _AFTER = 8, 60  # the words around a pronoun in which its verbs are looked for
+_NOT_OF = PREPOSITIONS - {"of"}
+_DEFINITE = {"a": "the", "an": "the", "one": "the", "another": "the other"}
+
+
+class Wording(NamedTuple):
+    """A name as it stands inside a sentence."""
+
+    text: str
+    possessive: str | None  # None where the name ends in a clause or a phrase
+    confidence: float  # of the names inside it
+    numbers: frozenset[int]  # the entities that it names
+
+
+class Wordings:
+    """The names of one document. `voices` has, for each word, whose "I" it would be."""
+
+    def __init__(
+        self, document: Document, readings: dict[Span, Reading], voices: Sequence[object], speaker_pronouns: bool
+    ) -> None:
+        self.document = document
+        self.words = document.words
+        self.readings = readings
+        self.voices = voices
+        self.speaker_pronouns = speaker_pronouns
+        self.spelling = Spelling(document)
+        self._written: dict[tuple[Referent, bool, int], Wording | None] = {}
+
+    def at(self, index: int, referent: Referent, differ: bool = False, depth: int = _DEEPEST_NESTING) -> Wording | None:
+        """The name for the word at `index`. None where it cannot be written there."""
+        if not depth:
+            return None
+        if referent.members:
+            return self._listed([self.at(index, member, differ, depth) for member in referent.members])
+        if referent.span is None:
+            name = referent.given or ""
+            possessive = name if name.endswith(("'s", "’s")) else f"{name}{self.spelling.apostrophe}s"
+            return Wording(name, possessive, 1.0, frozenset([referent.number]))
+        key = referent, differ or self.voices[index] != self.voices[referent.span.first], depth
+        if key not in self._written:
+            self._written[key] = self._copied(referent.span, *key)
+        return self._written[key]
+
+    def for_pronoun(self, index: int, referent: Referent, name: Wording) -> dict[int, str] | None:
+        """New words by their places: the name in the pronoun's case, and its verbs made to fit."""
+        pronoun = self.words[index].lower()
+        left, context = self._context(index)
+        position = index - left
+        if pronoun in pronouns.POSSESSIVES or (pronoun == "her" and is_possessive_her(context, position)):
+            return None if name.possessive is None else {index: name.possessive}
+        changed = {index: name.text}
+        if pronoun not in pronouns.SUBJECTS:
+            return changed
+        becomes_singular = pronoun in ("i", "you", "we", "they") and referent.is_singular
+        is_glued = self.spelling.is_glued(index + 1)
+        if position + 1 < len(context) and (context[position + 1][:1] in ("'", "’") or is_glued):
+            verb = spelt_out(context, position + 1)
+            if verb is not None:
+                changed[index + 1] = " " * is_glued + (singular_of(verb) if becomes_singular else verb)
+        if becomes_singular:
+            for place, verb in singular_verbs(context, position):
+                changed[left + place] = with_capital(verb) if context[place].istitle() else verb
+        return changed
+
+    def _context(self, index: int) -> tuple[int, list[str]]:
+        """The words around `index` in its sentence, and the place of the first."""
+        start, stop = self.spelling.sentence_of(index)
+        left = max(start, index - _BEFORE)
+        return left, self.words[left : min(stop, index + _AFTER)]
+
+    def _listed(self, members: list[Wording | None]) -> Wording | None:
+        known = [member for member in members if member is not None]
+        if len(known) < len(members):
+            return None
+        *others, last = known
+        start = f"{', '.join(member.text for member in others)} and " if others else ""
+        return Wording(
+            start + last.text,
+            last.possessive and start + last.possessive,
+            min(member.confidence for member in known),
+            frozenset().union(*(member.numbers for member in known)),
+        )
+
+    def _copied(self, span: Span, referent: Referent, voices_differ: bool, depth: int) -> Wording | None:
+        entity, first = referent.entity, self.words[span.first]
+        changed: dict[int, str] = {}
+        if self.spelling.has_capital_by_position(entity):
+            changed[span.first] = first[0].lower() + first[1:]
+        if entity.name.kind is Kind.DESCRIPTION and span.first < span.last:
+            changed |= self._made_definite(span.first)
+        confidence, numbers = 1.0, frozenset([referent.number])
+        for index in range(span.first, span.last + 1):
+            if not pronouns.is_pronoun(self.words[index]):
+                continue
+            is_speaker = self.words[index].lower() in pronouns.SPEAKER
+            inner = self.readings.get(Span(index, index))
+            if inner is None or inner.referent.number == referent.number:
+                if is_speaker and voices_differ:
+                    return None  # "my sister" is someone else in another's mouth
+            elif not is_speaker or voices_differ or self.speaker_pronouns:
+                name = self.at(index, inner.referent, voices_differ, depth - 1)
+                words = name and self.for_pronoun(index, inner.referent, name)
+                if not name or not words:
+                    return None
+                changed |= words
+                confidence, numbers = confidence * inner.confidence * name.confidence, numbers | name.numbers
+        text = as_read(self.document, span, changed)
+        if span != entity.name.core:
+            return Wording(text, None, confidence, numbers)
+        text = text.removesuffix(entity.attached_marker)
+        if entity.name.kind is Kind.DESCRIPTION and not _NOT_OF.isdisjoint(_unhyphenated(entity.words_of(span))):
+            return Wording(text, None, confidence, numbers)  # "the man with a dog's hat"
+        return Wording(text, self.spelling.possessive(text, entity), confidence, numbers)
+
+    def _made_definite(self, index: int) -> dict[int, str]:
+        """Said again, "a dog" would be another dog, and "two men" two more."""
+        word, following = self.words[index].lower(), self.words[index + 1]
+        if following in ("of", "-"):
+            return {}
+        if word in _DEFINITE:
+            return {index: _DEFINITE[word]}
+        return {index: f"the {word}"} if word in NUMBERS else {}
+
+
+def _unhyphenated(phrase: list[str]) -> list[str]:
+    """The words after the first that are no part of a compound, like "built-in"."""
+    padded = [*phrase, ""]
+    return [
+        word for before, word, after in zip(phrase, phrase[1:], padded[2:], strict=False) if "-" not in (before, after)
+    ]
