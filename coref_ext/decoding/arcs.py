@@ -53,3 +53,12 @@ def best_siblings(arcs: Arcs, scores: np.ndarray, count: int) -> np.ndarray:
                 held, rising = rising, held
             best[arc, place] = held
     return best
+
+
+def neighbours(arcs: Arcs, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each arc, the arcs of its head just before and just after it in the tree `heads`, or -1: (A,) twice."""
+    arc = np.arange(len(arcs.head))
+    used = np.flatnonzero(heads[arcs.child] == arcs.head)
+    padded, head = np.append(used, -1), np.append(arcs.head, -1)  # running off either end finds the -1
+    before, after = padded[np.searchsorted(used, arc) - 1], padded[np.searchsorted(used, arc, side="right")]
+    return np.where(head[before] == arcs.head, before, -1), np.where(head[after] == arcs.head, after, -1)

@@ -21,6 +21,12 @@ def greedy_tree(antecedents: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.where(scores[rows, best] > 0, antecedents[rows, best], ROOT)
 
 
+def within_margin(scores: np.ndarray, margin: float | None) -> np.ndarray:
+    """Which arcs score within `margin` of their span's best choice, the root among them: (M, K)."""
+    best = scores.max(axis=1, keepdims=True, initial=0.0)
+    return np.isfinite(scores) & (scores >= best - (np.inf if margin is None else margin))
+
+
 def second_order_tree(
     antecedents: np.ndarray,
     scores: np.ndarray,
@@ -28,15 +34,14 @@ def second_order_tree(
     score_pairs: PairScorer,
     start: Start = "eisner",
     margin: float | None = None,
+    offsets: np.ndarray | None = None,
 ) -> np.ndarray:
     """A tree that no change of one head improves (GNNCR eq. 14).
 
     Only arcs within `margin` of their span's best choice take part, and only their pairs are ever scored.
+    For a batch, `offsets` has each document's first span, and then M.
     """
-    allowed = np.isfinite(scores)
-    if margin is not None:
-        allowed &= scores >= scores.max(axis=1, keepdims=True, initial=0.0) - margin
-    arcs = Arcs.among(antecedents, allowed)
+    arcs = Arcs.among(antecedents, within_margin(scores, margin))
     arc_scores = arc_weight * scores[arcs.child, arcs.column].astype(np.float64)
     pair_scores = np.concatenate([np.zeros(0), *(score_pairs(arcs, *pairs) for pairs in arcs.sibling_pairs())])
 
@@ -49,11 +54,16 @@ def second_order_tree(
         chosen[arcs.child[taken]] = taken
         starts.append(chosen)
 
-    def tree_score(chosen: np.ndarray) -> float:
+    sizes = [len(scores)] if offsets is None else np.diff(offsets)
+    document = np.repeat(np.arange(len(sizes)), sizes)  # (M,)
+
+    def tree_scores(chosen: np.ndarray) -> np.ndarray:
         used = np.sort(chosen[chosen >= 0])
-        siblings = arcs.head[used[1:]] == arcs.head[used[:-1]]
-        return arc_scores[used].sum() + pair_scores[arcs.pair_offset[used[1:][siblings]] + used[:-1][siblings]].sum()
+        worth, has_sibling = arc_scores[used], np.flatnonzero(arcs.head[used[1:]] == arcs.head[used[:-1]]) + 1
+        worth[has_sibling] += pair_scores[arcs.pair_offset[used[has_sibling]] + used[has_sibling - 1]]
+        return np.bincount(document[arcs.child[used]], worth, len(sizes))
 
     by_child = np.argsort(arcs.child, kind="stable")
-    best = max((climb(arcs, by_child, arc_scores, pair_scores, chosen) for chosen in starts), key=tree_score)
-    return np.append(arcs.head, ROOT)[best]
+    trees = np.stack([climb(arcs, by_child, arc_scores, pair_scores, chosen) for chosen in starts])
+    better = np.argmax([tree_scores(tree) for tree in trees], axis=0)  # for each document
+    return np.append(arcs.head, ROOT)[trees[better[document], np.arange(len(scores))]]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from allennlp.common import FromParams
@@ -69,31 +70,51 @@ class Blocks(FromParams):
 
     def link(self, mentions: Mentions, sizes: list[int], link: Callable[[Mentions, int], Links]) -> Links:
         """Links for all `mentions`, `sizes` of them a block. `link` gets recalled spans first, and their number."""
-        sizes = [min(MOST_SPANS, size - done) for size in sizes for done in range(0, size, MOST_SPANS)]
-        if len(sizes) == 1:
-            return link(mentions, 0)
-        memory = EntityMemory(self.recent_spans, self.recent_entities)
-        keys = [recall_keys(words) for words in mentions.words]
-        parts, start = [], 0
-        for size in sizes:
-            own_keys = keys[start : start + size]
-            recalled = memory.recall(own_keys)
-            chosen = np.concatenate([recalled, np.arange(start, start + size)])
-            heads, antecedents, probabilities = (
-                part[len(recalled) :] for part in link(mentions.select(chosen), len(recalled))
-            )
-            parts.append(Links(np.where(heads == ROOT, ROOT, chosen[heads]), chosen[antecedents], probabilities))
-            memory.remember(own_keys, parts[-1].heads)
-            start += size
+        linker = BlockLinker(mentions, sizes, self)
+        while linker.blocks_left:
+            linker.accept(link(linker.next_block(), linker.recalled))
+        return linker.links()
 
-        # A small block has fewer candidates than the others.
-        columns = max(part.antecedents.shape[1] for part in parts)
 
-        def widened(table: np.ndarray) -> np.ndarray:
-            return np.pad(table, ((0, 0), (0, columns - table.shape[1])))
+class BlockLinker:
+    """Links one document's `mentions`, `sizes` of them a block: take `next_block`, and `accept` its links."""
 
-        return Links(
-            np.concatenate([part.heads for part in parts]),
-            np.concatenate([widened(part.antecedents) for part in parts]),
-            np.concatenate([widened(part.probabilities) for part in parts]),
-        )
+    def __init__(self, mentions: Mentions, sizes: list[int], blocks: Blocks) -> None:
+        self.mentions = mentions
+        self.recalled = 0  # how many earlier spans the latest `next_block` starts with
+        self._bounds = np.cumsum([0, *(min(MOST_SPANS, n - done) for n in sizes for done in range(0, n, MOST_SPANS))])
+        self._memory = EntityMemory(blocks.recent_spans, blocks.recent_entities)
+        self._parts: list[Links] = []
+
+    @property
+    def blocks_left(self) -> int:
+        return len(self._bounds) - 1 - len(self._parts)
+
+    def next_block(self) -> Mentions:
+        if len(self._bounds) == 2:
+            return self.mentions
+        start, stop = self._bounds[len(self._parts) :][:2]
+        self._keys = [recall_keys(words) for words in self.mentions.words[start:stop]]
+        recalled = self._memory.recall(self._keys)
+        self.recalled, self._chosen = len(recalled), np.concatenate([recalled, np.arange(start, stop)])
+        return self.mentions.select(self._chosen)
+
+    def accept(self, links: Links) -> None:
+        if len(self._bounds) > 2:
+            heads, antecedents, probabilities = (part[self.recalled :] for part in links)
+            links = Links(np.where(heads == ROOT, ROOT, self._chosen[heads]), self._chosen[antecedents], probabilities)
+            self._memory.remember(self._keys, links.heads)
+        self._parts.append(links)
+
+    def links(self) -> Links:
+        """Those of the whole document, once every block is accepted."""
+        if len(self._parts) < 2:
+            return self._parts[0] if self._parts else Links.none()
+        # A small block has fewer candidates than the others, and its unused places point at the span itself.
+        columns = max(part.antecedents.shape[1] for part in self._parts)
+        antecedents = np.arange(len(self.mentions))[:, None].repeat(columns, axis=1)
+        probabilities = np.zeros(antecedents.shape, np.float32)
+        for part, (start, stop) in zip(self._parts, pairwise(self._bounds), strict=True):
+            place = slice(start, stop), slice(part.antecedents.shape[1])
+            antecedents[place], probabilities[place] = part.antecedents, part.probabilities
+        return Links(np.concatenate([part.heads for part in self._parts]), antecedents, probabilities)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
@@ -18,36 +18,42 @@ from torch import Tensor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.clusters import Links
-from coref_ext.document import Document
 from coref_ext.engines.precision import Precision, autocast, check_precision, choose_precision
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
-from coref_ext.models.blocks import Blocks
+from coref_ext.models.blocks import BlockLinker, Blocks
+from coref_ext.models.linking import ScoredBatch, link_probabilities, linkings
+from coref_ext.models.pair_scores import PairScores
 from coref_ext.models.validation import ValidationScores
 from coref_ext.models.warm_start import start_from
-from coref_ext.modules import losses
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
 from coref_ext.modules.entity_builders import ConnectedComponents, EntityBuilder
+from coref_ext.modules.losses import gold_entities
 from coref_ext.modules.mention_detector import MentionDetector
-from coref_ext.modules.mentions import Mentions
-from coref_ext.modules.pair_loss import pair_loss
+from coref_ext.modules.mentions import Mentions, PackedMentions, takes_batches
 from coref_ext.modules.pretrained import weights_will_follow
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
-from coref_ext.modules.tensors import reuse_freed_memory, with_dummy
-from coref_ext.modules.word_encoder import WordEncoder, WordVectors
+from coref_ext.modules.tensors import reuse_freed_memory
+from coref_ext.modules.word_encoder import WordEncoder
+from coref_ext.objectives.joint import JointLoss
+from coref_ext.objectives.objective import Objective, Scores
+from coref_ext.objectives.siblings import Siblings
 
-ENCODED_TOGETHER = 16_384  # words
+ENCODED_TOGETHER = 8192  # words
 TREE_KEYS = ("top_spans", "antecedent_indices", "predicted_antecedents")  # as in allennlp-models
 OUTPUT_KEYS = ("document", "clusters", "confidences", *TREE_KEYS)
 
 
 @Model.register("coref_ext")
 class CorefResolver(Model):
-    """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → clusters"""
+    """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → entities
+
+    docs/configuration.md gives each argument. Up to the decoder, a batch's documents are packed end to end.
+    """
 
     default_predictor = "coref_ext"
     self_contained = True  # its archives have our format: see coref_ext.compat.archives
@@ -73,6 +79,7 @@ class CorefResolver(Model):
         pretrained_file: str | None = None,  # AllenNLP drops a key of this name when it loads an archive
         entity_builder: EntityBuilder | None = None,
         temperature: float = 1.0,
+        objectives: dict[str, Lazy[Objective]] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -90,7 +97,16 @@ class CorefResolver(Model):
         if self.decoder.needs_siblings and self.sibling_scorer is None:
             raise ConfigurationError("a second-order decoder needs a sibling_scorer")
         self.entity_builder = entity_builder or ConnectedComponents()
+        if not temperature > 0:
+            raise ConfigurationError(f"temperature must be above 0, not {temperature}")
         self.temperature = temperature
+        self.objectives = JointLoss(
+            {name: objective.construct(span_dim=span_dim) for name, objective in (objectives or {}).items()},
+            self.antecedent_pruner,
+            self.sibling_scorer,
+            Siblings(sibling_loss_weight, max_training_siblings),
+            mention_loss_weight,
+        )
         self.sibling_loss_weight = sibling_loss_weight
         self.max_training_siblings = max_training_siblings
         self.mention_loss_weight = mention_loss_weight
@@ -128,100 +144,105 @@ class CorefResolver(Model):
             self.blocks.check(Passage.of(instance).document)
 
     def forward(self, passages: list[Passage], groupings: bool = False) -> dict[str, Any]:
-        """`loss` where documents have gold clusters and, unless training, each of `OUTPUT_KEYS` for each document."""
+        """`loss` where documents have labels and, unless training, each of `OUTPUT_KEYS` for each document.
+
+        `groupings` adds each document's whole `Grouping`, which JSON cannot hold, as `grouping`.
+        """
+        scored = self.score(passages)
+        output = {} if self.training else self.decode(scored, groupings)
+        if any(passage.document.clusters is not None or passage.known_pairs for passage in passages):
+            output["loss"] = self.loss(scored)
+        return output
+
+    def score(self, passages: list[Passage]) -> ScoredBatch:
+        """Words to mentions, and mentions to scored candidates."""
+        labelled, undecoded = Scores(self.antecedent_pruner, self.sibling_scorer), []
+        linkers = self._find_mentions(passages, labelled)
+        with self._mixed_precision():
+            for linking in linkings(passages, linkers, self._links_in_batches):
+                graph = self.score_antecedents(linking.mentions)
+                if linking.is_labelled:
+                    labelled.graphs.append(linking.labelled(graph))
+                if linking.is_last:
+                    undecoded.append((linking, graph))
+                else:
+                    linking.accept(self._decode(graph))
+        return ScoredBatch(passages, linkers, undecoded, labelled)
+
+    def loss(self, scored: ScoredBatch) -> Tensor:
+        with self._mixed_precision():
+            loss = torch.zeros((), device=self.device) + self.objectives(scored.labelled)
+        if self.training and not loss.isfinite():
+            raise CorefError(f"the loss is not a finite number on document {' or '.join(scored.suspects())}")
+        if self.training and (is_distributed() or not loss.requires_grad):
+            # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
+            loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
+        return loss
+
+    def decode(self, scored: ScoredBatch, groupings: bool = False) -> dict[str, Any]:
+        """Scores to trees, and trees to entities."""
+        with self._mixed_precision():
+            for linking, graph in scored.undecoded:
+                linking.accept(self._decode(graph))
+        results = [self._result(linked) for linked in scored.linked(self.singleton_threshold)]
+        return {
+            key: [one[key] for one in results] for key in ((*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS)
+        }
+
+    def score_antecedents(self, mentions: PackedMentions) -> AntecedentGraph:
+        """Prune, refine and score."""
+        return PairScores(mentions, self.antecedent_pruner, self.antecedent_scorer).graph(self.refiner)
+
+    @property
+    def _links_in_batches(self) -> bool:
+        parts = (self.antecedent_pruner, self.antecedent_scorer, self.refiner, self.sibling_scorer, self.decoder)
+        lists = (getattr(part, name, []) for part in parts for name in ("features", "selection_features"))
+        return takes_batches(*parts) and takes_batches(*chain.from_iterable(lists))
+
+    def _find_mentions(self, passages: list[Passage], labelled: Scores) -> list[BlockLinker | None]:
         for passage in passages:
             self.blocks.check(passage.document)
         blocks = [self.blocks.split(passage) for passage in passages]
-        encoded = self._encode([block for own in blocks for _, block in own])
-        results, loss_terms = [], []
-        with self._mixed_precision():
-            for passage, own in zip(passages, blocks, strict=True):
-                document = passage.document
-                terms: list[Tensor] = []
-                found = [(start, self._find_mentions(block.document, next(encoded), terms)) for start, block in own]
-                results.append(self._resolve(passage, found, terms))
-                if terms and self.training and not torch.stack(terms).isfinite().all():
-                    raise CorefError(f"the loss is not a finite number on document {document.id or '(no id)'}")
-                loss_terms += terms
-        keys = () if self.training else (*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS
-        output: dict[str, Any] = {key: [one[key] for one in results] for key in keys}
-        if any(passage.document.clusters is not None or passage.known_pairs for passage in passages):
-            output["loss"] = self._total(loss_terms)
-        return output
+        found = self._detect([block for own in blocks for _, block in own], labelled)
+        linkers: list[BlockLinker | None] = []
+        for passage, own in zip(passages, blocks, strict=True):
+            parts = [(start, next(found)) for start, _ in own]
+            sizes = [len(mentions) for _, mentions in parts]
+            linkers.append(
+                BlockLinker(Mentions.join(passage.document, parts), sizes, self.blocks) if any(sizes) else None
+            )
+        return linkers
 
-    def score_antecedents(self, mentions: Mentions) -> AntecedentGraph:
-        """Prune, refine and score: s(i, j) of Lee eq. 10, from the refined vectors."""
-        candidates = self.antecedent_pruner(mentions)
-
-        def score(vectors: Tensor) -> Tensor:
-            return candidates.scores + fine_score(vectors, mentions.indices, candidates.indices)
-
-        def score_any(spans: Tensor, earlier: Tensor) -> Tensor:
-            coarse = self.antecedent_pruner.score(mentions, spans, earlier[:, None])
-            return (coarse + fine_score(refined, spans, earlier[:, None])).squeeze(1)
-
-        def fine_score(vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor | float:
-            scorer = self.antecedent_scorer
-            return 0.0 if scorer is None else scorer(mentions, vectors, spans, antecedents)
-
-        refined = (
-            mentions.vectors if self.refiner is None else self.refiner(mentions.vectors, candidates.indices, score)
-        )
-        return AntecedentGraph(mentions, refined, candidates.indices, score(refined), score_any)
-
-    def _encode(self, blocks: list[Passage]) -> Iterator[WordVectors]:
-        """Lazily, so that a book's word vectors are never all in memory."""
+    def _detect(self, blocks: list[Passage], labelled: Scores) -> Iterator[Mentions]:
+        """A group of blocks at a time, so that a book's word vectors are never all in memory."""
+        detector = self.mention_detector
         for group in constrained_batches(
-            blocks, ENCODED_TOGETHER, get_len=lambda block: len(block.document.words), strict=False
+            blocks, ENCODED_TOGETHER, get_len=lambda one: len(one.document.words), strict=False
         ):
-            yield from self.word_encoder(group)
-
-    def _find_mentions(self, block: Document, words: WordVectors, loss_terms: list[Tensor]) -> Mentions:
-        mentions, considered = self.mention_detector(block, words)
-        if block.clusters is not None and self.mention_loss_weight:
-            loss_terms.append(self.mention_loss_weight * losses.mention_loss(considered, block.clusters))
-        return mentions
-
-    def _resolve(self, passage: Passage, found: list[tuple[int, Mentions]], loss_terms: list[Tensor]) -> dict:
-        document, sizes = passage.document, [len(mentions) for _, mentions in found]
-        if not any(sizes):
-            return self._result(document, np.zeros((0, 2), np.int64), np.zeros(0), Links.none())
-        mentions = Mentions.join(document, found)
-        gold = None if document.clusters is None else losses.gold_entities(mentions.spans, document.clusters)
-
-        def scored(among: Mentions, recalled: int) -> AntecedentGraph:
-            graph = self.score_antecedents(among)
-            if gold is not None:
-                loss_terms.append(self._link_loss(graph, gold[among.ranks])[recalled:].sum())
-            if passage.known_pairs:
-                loss_terms.append(pair_loss(graph, passage.known_pairs))
-            return graph
-
-        if self.training and len(sizes) == 1:  # nothing needs the tree
-            scored(mentions, 0)
-            return {}
-        links = self.blocks.link(mentions, sizes, lambda among, recalled: self._decode(scored(among, recalled)))
-        return self._result(document, mentions.spans, mentions.scores.sigmoid().numpy(force=True), links)
-
-    def _link_loss(self, graph: AntecedentGraph, gold: np.ndarray) -> Tensor:
-        """GNNCR eq. 13, for each span."""
-        loss = losses.antecedent_loss(graph, gold)
-        if self.sibling_scorer is None or not self.sibling_loss_weight:
-            return loss
-        siblings = losses.sibling_loss(graph, gold, self.sibling_scorer, self.max_training_siblings)
-        return loss + self.sibling_loss_weight * siblings
+            documents = [block.document for block in group]
+            with self._mixed_precision():
+                words = self.word_encoder(group)
+                found = (
+                    detector.detect(documents, words) if takes_batches(detector) else [*map(detector, documents, words)]
+                )
+            for document, (mentions, considered) in zip(documents, found, strict=True):
+                if document.clusters is not None:
+                    labelled.considered.append((document, considered))
+                yield mentions
 
     @torch.no_grad()
     def _decode(self, graph: AntecedentGraph) -> Links:
-        probabilities = with_dummy(graph.scores / self.temperature).softmax(dim=1)[:, 1:]
-        return Links(self.decoder(graph, self.sibling_scorer), graph.arrays[0], probabilities.numpy(force=True))
+        antecedents, scores = graph.arrays
+        return Links(
+            self.decoder(graph, self.sibling_scorer), antecedents, link_probabilities(scores, self.temperature)
+        )
 
-    def _result(self, document: Document, spans: np.ndarray, is_mention: np.ndarray, links: Links) -> dict[str, Any]:
-        threshold = np.inf if self.singleton_threshold is None else self.singleton_threshold
-        grouping = self.entity_builder(Linked(document, spans, is_mention, is_mention > threshold, links))
-        if document.clusters is not None and not self.training:
-            self._validation.add(document.clusters, grouping.clusters, spans)
-        tree = zip(TREE_KEYS, (spans, links.antecedents, links.columns), strict=True)
+    def _result(self, linked: Linked) -> dict[str, Any]:
+        document, links, grouping = linked.document, linked.links, self.entity_builder(linked)
+        if document.clusters is not None:
+            self._validation.add(document.clusters, grouping.clusters, linked.spans)
+            self._validation.add_candidates(gold_entities(linked.spans, document.clusters), links.antecedents)
+        tree = zip(TREE_KEYS, (linked.spans, links.antecedents, links.columns), strict=True)
         return {
             "document": document.words,
             "clusters": grouping.clusters,
@@ -229,13 +250,6 @@ class CorefResolver(Model):
             "grouping": grouping,
             **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
         }
-
-    def _total(self, loss_terms: list[Tensor]) -> Tensor:
-        loss = sum(loss_terms, torch.zeros((), device=self.device))
-        if self.training and (is_distributed() or not loss.requires_grad):
-            # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
-            loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
-        return loss
 
     def _mixed_precision(self) -> AbstractContextManager:
         """On a CPU only the transformer gains: the other parts' shapes change with every document."""

@@ -17,7 +17,7 @@ class ValidationScores:
 
     def reset(self) -> None:
         self._tally = Tally.empty()
-        self._kept_gold = self._gold = 0
+        self._kept_gold = self._gold = self._with_candidate = self._anaphors = 0
 
     def add(self, gold: list[Cluster], predicted: list[Cluster], kept_spans: np.ndarray) -> None:
         self._tally += Tally.of(gold, predicted)
@@ -25,18 +25,28 @@ class ValidationScores:
         self._kept_gold += len(mentions.intersection(map(tuple, kept_spans.tolist())))
         self._gold += len(mentions)
 
+    def add_candidates(self, entities: np.ndarray, antecedents: np.ndarray) -> None:
+        """Count the spans whose gold antecedent was kept, and is still among their (M, K) candidates.
+
+        `entities` (M,) has each kept span's gold cluster, or -1.
+        """
+        is_gold = (entities[antecedents] == entities[:, None]) & (antecedents < np.arange(len(entities))[:, None])
+        self._with_candidate += int(is_gold[entities >= 0].any(axis=1).sum())
+        self._anaphors += int((entities >= 0).sum()) - len(np.unique(entities[entities >= 0]))
+
     def report(self, final: bool, device: torch.device) -> dict[str, float]:
         """The final report sums over workers, once, and starts afresh. Running reports are brief."""
-        totals = np.append(self._tally.counts, [self._kept_gold, self._gold])
+        totals = np.append(self._tally.counts, [self._kept_gold, self._gold, self._with_candidate, self._anaphors])
         if final:
             self.reset()
             if rank_and_count()[1] > 1:
                 shared = torch.as_tensor(totals, dtype=torch.float64, device=device)
                 dist.all_reduce(shared)
                 totals = shared.numpy(force=True)
-        tally, kept_gold, gold = Tally(totals[:-2]), *totals[-2:]
+        tally, kept_gold, gold, with_candidate, anaphors = Tally(totals[:-4]), *totals[-4:]
         report = {"conll_f1": tally.conll_f1, "mention_recall": kept_gold / gold if gold else 0.0}
         if final:
+            report["candidate_recall"] = with_candidate / anaphors if anaphors else 0.0
             scores = tally.scores()
             for name in REPORTED:
                 report |= {f"{name}_{part}": getattr(scores[name], part) for part in ("precision", "recall", "f1")}

@@ -1,4 +1,4 @@
-"""A document's spans with their scored candidates: what the losses and decoders work from."""
+"""Spans with their scored candidates: what the losses and decoders work from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 from torch import Tensor
 
-from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.mentions import PackedMentions
 
 
 @dataclass(frozen=True, eq=False)
 class AntecedentGraph:
-    mentions: Mentions
+    """The graph of one document, or of a batch, in which no arc joins two documents."""
+
+    mentions: PackedMentions
     vectors: Tensor  # (M, G) after refinement
     antecedents: Tensor  # (M, K)
     scores: Tensor  # (M, K) the final s(i, j); -inf where there is no candidate

@@ -6,13 +6,16 @@ from torch import Tensor, nn
 
 from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import SplitFeedForward
-from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.mentions import PackedMentions
 from coref_ext.modules.pair_features import PairFeature
 from coref_ext.modules.tensors import chunks, take
 
 
 class AntecedentScorer(nn.Module, Registrable):
+    """FFNN_a, with the layers `hidden_dims`. Each of `features` is embedded in `feature_dim` numbers."""
+
     default_implementation = "feedforward"
+    takes_batches = True
 
     def __init__(
         self,
@@ -30,7 +33,7 @@ class AntecedentScorer(nn.Module, Registrable):
         self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
         self.dropout = Dropout(dropout)
 
-    def forward(self, mentions: Mentions, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor:
+    def forward(self, mentions: PackedMentions, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor:
         """Scores (N, K) for (N,) spans and their (N, K) antecedents, from the current (M, G) `vectors`."""
         blocks = self.feedforward.blocks
         span_table, antecedent_table = blocks["span"](vectors), blocks["antecedent"](vectors)  # (M, H)
@@ -47,7 +50,7 @@ class AntecedentScorer(nn.Module, Registrable):
             scores.append(self.feedforward(first_layer))
         return torch.cat(scores)
 
-    def _feature_rows(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> tuple[Tensor, Tensor]:
+    def _feature_rows(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> tuple[Tensor, Tensor]:
         """The first layer's term for every value of every feature (values, H), and each pair's rows of it (N, K, F)."""
         tables = [self.feedforward.bias.new_zeros(0, self.feedforward.width)]
         rows = [antecedents.new_zeros(*antecedents.shape, 0)]

@@ -25,6 +25,10 @@ class Decoder(nn.Module, Registrable):
 
 @Decoder.register("greedy")
 class GreedyDecoder(Decoder):
+    """Each span's best antecedent, if that scores above `link_threshold`."""
+
+    takes_batches = True
+
     def forward(self, graph: AntecedentGraph, siblings: SiblingScorer | None) -> np.ndarray:
         antecedents, scores = graph.arrays
         return greedy_tree(antecedents, scores - self.link_threshold)
@@ -35,6 +39,7 @@ class SecondOrderDecoder(Decoder):
     """A starting tree, then hill climbing, over arcs and pairs of sibling arcs."""
 
     needs_siblings = True
+    takes_batches = True
 
     def __init__(self, start: Start = "eisner", margin: float | None = 10.0, link_threshold: float = 0.0) -> None:
         super().__init__(link_threshold)
@@ -53,4 +58,5 @@ class SecondOrderDecoder(Decoder):
             lambda *pairs: siblings(graph, *pairs).numpy(force=True),
             self.start,
             self.margin,
+            graph.mentions.offsets,
         )

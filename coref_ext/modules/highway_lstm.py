@@ -61,17 +61,20 @@ class HighwayLstm(Seq2SeqEncoder):
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """(B, L, D), padded on the right -> (B, L, 2 · hidden). Padding costs nothing."""
-        lengths = mask.sum(dim=1).numpy(force=True)
+        words = self.encode_packed(inputs[mask], mask.sum(dim=1).numpy(force=True))
+        return words.new_zeros(*mask.shape, self._output_dim).masked_scatter(mask[..., None], words)
+
+    def encode_packed(self, words: Tensor, lengths: np.ndarray) -> Tensor:
+        """(N, D) words of sequences that have these (B,) lengths, end to end -> (N, 2 · hidden)."""
         longest_first = np.argsort(-lengths, kind="stable")
         step, rank = np.nonzero(np.arange(lengths.max())[:, None] < lengths[longest_first])
         ends = np.cumsum(lengths)[longest_first[rank]]
         order = np.stack([ends - lengths[longest_first[rank]] + step, ends - 1 - step])  # (2, N) words as visited
-        visit, restore = torch.as_tensor(np.stack([order, order.argsort(axis=1)]), device=inputs.device)
+        visit, restore = torch.as_tensor(np.stack([order, order.argsort(axis=1)]), device=words.device)
         running = np.bincount(step).tolist()
 
-        words = inputs[mask]  # (N, D)
         for depth, layer in enumerate(self.layers):
             directions = layer(take(words, visit), running)
             output = self.dropout(torch.cat([take(directions[0], restore[0]), take(directions[1], restore[1])], dim=1))
             words = torch.lerp(words, output, self.highways[depth - 1](output).float().sigmoid()) if depth else output
-        return words.new_zeros(*mask.shape, self._output_dim).masked_scatter(mask[..., None], words)
+        return words

@@ -1,5 +1,6 @@
 """From word vectors to kept spans: span vectors, s_m (Lee eq. 3), and the first stage of pruning."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,11 +10,11 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from coref_ext.decoding.spans import best_uncrossed
-from coref_ext.document import Document
+from coref_ext.document import Document, Span
 from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
-from coref_ext.modules.tensors import chunks, full_precision, take
+from coref_ext.modules.tensors import chunks, full_precision, segment_softmax, take, weighted_sums
 from coref_ext.modules.word_encoder import WordVectors
 
 
@@ -32,10 +33,15 @@ def enumerate_spans(document: Document, max_width: int) -> np.ndarray:
     return np.stack([first, first + extra], axis=1)
 
 
+def _spans(given: Sequence[Span]) -> np.ndarray:
+    return np.array(sorted(set(given)), dtype=np.int64).reshape(-1, 2)
+
+
 class MentionDetector(nn.Module, Registrable):
     """Scores every span from g = [first word, last word, attended head, width], and keeps the best."""
 
     default_implementation = "span_ranking"
+    takes_batches = True
 
     def __init__(
         self,
@@ -75,25 +81,49 @@ class MentionDetector(nn.Module, Registrable):
         return self._output_dim
 
     def forward(self, document: Document, words: WordVectors) -> tuple[Mentions, ScoredSpans]:
+        return self.detect([document], [words])[0]
+
+    def detect(
+        self, documents: Sequence[Document], vectors: Sequence[WordVectors]
+    ) -> list[tuple[Mentions, ScoredSpans]]:
+        """Each document's kept spans, and all that were considered. The documents' words are packed end to end."""
+        words = WordVectors(*map(torch.cat, zip(*vectors, strict=True)))
+        starts = np.cumsum([0, *(len(document.words) for document in documents[:-1])])
         with full_precision(words.context):
             head_logits = self.head_attention(getattr(words, self.head_attention_from)).squeeze(-1)  # (T,)
         widths = self.dropout(self.width_embedding.weight)  # (W, width_dim)
-        if document.mentions is None:
-            spans = enumerate_spans(document, self.max_width)
-            considered = ScoredSpans(spans, self._score_all(spans, words, head_logits, widths))
-            kept = self._prune(considered, len(document.words))
-            spans, scores = spans[kept], take(considered.scores, torch.as_tensor(kept, device=widths.device))
-            parts = self._span_parts(spans, words, head_logits, widths)
-        else:
-            spans = np.array(sorted(set(document.mentions)), dtype=np.int64).reshape(-1, 2)
-            parts = self._span_parts(spans, words, head_logits, widths)
-            first_layer = torch.stack([self.feedforward.blocks[name](part) for name, part in parts.items()]).sum(dim=0)
-            scores = self._score(first_layer, self._width_index(spans, widths.device))
-            considered = ScoredSpans(spans, scores)
-        vectors = torch.cat(list(parts.values()), dim=1)
+
+        def packed(spans: Sequence[np.ndarray]) -> np.ndarray:
+            return np.concatenate([own + start for own, start in zip(spans, starts, strict=True)])
+
+        # A document has either every span or its given mentions, and an empty list of the other kind.
+        every = [_spans([]) if one.mentions is not None else enumerate_spans(one, self.max_width) for one in documents]
+        given = [_spans(one.mentions or []) for one in documents]
+        scores = self._score_all(packed(every), words, head_logits, widths)
+        if any(map(len, given)):
+            scores = torch.cat([scores, self._score_given(packed(given), words, head_logits, widths)])
+        lists = every + given
+        sizes = [len(spans) for spans in lists]
+        tables, offsets, on_host = scores.split(sizes), np.cumsum([0, *sizes]), scores.numpy(force=True)
+
+        considered, kept, places = [], [], []
+        for number, document in enumerate(documents):
+            table = number if document.mentions is None else len(documents) + number
+            spans, own = lists[table], on_host[offsets[table] : offsets[table + 1]]
+            chosen = self._prune(spans, own, len(document.words)) if table == number else np.arange(len(spans))
+            considered.append(ScoredSpans(spans, tables[table]))
+            kept.append(spans[chosen])
+            places.append(offsets[table] + chosen)
+
+        span_vectors = torch.cat(list(self._span_parts(packed(kept), words, head_logits, widths).values()), dim=1)
         if self.projection is not None:
-            vectors = self.projection(vectors).float()
-        return Mentions(document, spans, np.arange(len(spans)), vectors, scores), considered
+            span_vectors = self.projection(span_vectors).float()
+        kept_scores = take(scores, torch.as_tensor(np.concatenate(places), device=scores.device))
+        counts = [len(spans) for spans in kept]
+        found = zip(
+            documents, kept, map(np.arange, counts), span_vectors.split(counts), kept_scores.split(counts), strict=True
+        )
+        return list(zip((Mentions(*fields) for fields in found), considered, strict=True))
 
     def _width_index(self, spans: np.ndarray, device: torch.device) -> Tensor:
         """Given mentions may be wider than any that we enumerate."""
@@ -103,36 +133,45 @@ class MentionDetector(nn.Module, Registrable):
         scores = self.feedforward(first_layer)
         return scores if self.width_prior is None else scores + self.width_prior(width)
 
+    def _score_given(self, spans: np.ndarray, words: WordVectors, head_logits: Tensor, widths: Tensor) -> Tensor:
+        parts = self._span_parts(spans, words, head_logits, widths)
+        first_layer = torch.stack([self.feedforward.blocks[name](part) for name, part in parts.items()]).sum(dim=0)
+        return self._score(first_layer, self._width_index(spans, widths.device))
+
     def _score_all(self, spans: np.ndarray, words: WordVectors, head_logits: Tensor, widths: Tensor) -> Tensor:
-        """s_m for all (N, 2) spans, without building their vectors: the head is averaged after the first layer."""
+        """s_m for sorted (N, 2) spans, without building their vectors: the head is averaged after the first layer."""
+        if not len(spans):
+            return head_logits.new_zeros(0)
         blocks, device, length = self.feedforward.blocks, widths.device, len(head_logits)
         first_table, last_table = blocks["first"](words.context), blocks["last"](words.context)  # (T, H)
         head_table, width_table = blocks["head"](words.head), blocks["width"](widths)
         first, last = torch.as_tensor(spans, device=device).unbind(dim=1)
         span_start = np.searchsorted(spans[:, 0], np.arange(length + 1))
-        steps = torch.arange(self.max_width, device=device)
+        widest = int((spans[:, 1] - spans[:, 0]).max()) + 1
+        steps = torch.arange(widest, device=device)
         beyond = steps[None, :] > steps[:, None]  # (W widths, W words)
 
         scores = []
-        for rows in chunks(length, self.max_width * self.feedforward.width, device):
+        for rows in chunks(length, widest * self.feedforward.width, device):
             band = (torch.arange(rows.start, rows.stop, device=device)[:, None] + steps).clamp_(max=length - 1)
             attention = take(head_logits, band)[:, None, :].masked_fill(beyond, -torch.inf).softmax(dim=2)
             heads = torch.bmm(attention, take(head_table, band))  # (starts, W, H)
             these = slice(span_start[rows.start], span_start[rows.stop])
             width = last[these] - first[these]
-            first_layer = take(heads.flatten(0, 1), (first[these] - rows.start) * self.max_width + width)
-            first_layer = first_layer + take(first_table, first[these])
+            first_layer = take(heads.flatten(0, 1), (first[these] - rows.start) * widest + width)
+            first_layer += take(first_table, first[these])
             first_layer += take(last_table, last[these])
             first_layer += take(width_table, width)
             scores.append(self._score(first_layer, width))
         return torch.cat(scores)
 
-    def _prune(self, considered: ScoredSpans, length: int) -> np.ndarray:
-        count = min(len(considered.spans), max(self.min_spans, int(self.spans_per_word * length)))
-        by_score = considered.scores.argsort(descending=True, stable=True).numpy(force=True)
+    def _prune(self, spans: np.ndarray, scores: np.ndarray, length: int) -> np.ndarray:
+        """The indices, ascending, of the spans to keep from a document of `length` words."""
+        count = min(len(spans), max(self.min_spans, int(self.spans_per_word * length)))
+        by_score = np.argsort(-scores, kind="stable")
         if self.allow_crossing or count == 0:
             return np.sort(by_score[:count])
-        first, last = np.ascontiguousarray(considered.spans.T)
+        first, last = np.ascontiguousarray(spans.T)
         return best_uncrossed(first, last, by_score, count)
 
     def _span_parts(
@@ -142,19 +181,15 @@ class MentionDetector(nn.Module, Registrable):
         device = widths.device
         sizes = spans[:, 1] - spans[:, 0] + 1
         owners = np.repeat(np.arange(len(spans)), sizes)
-        positions = np.arange(len(owners)) + (spans[:, 0] - (np.cumsum(sizes) - sizes))[owners]
+        offsets = np.cumsum(sizes) - sizes
+        positions = np.arange(len(owners)) + (spans[:, 0] - offsets)[owners]
         owner, word = torch.as_tensor(np.stack([owners, positions]), device=device)
-
-        logits = take(head_logits, word)
-        peak = logits.new_zeros(len(spans)).scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
-        weights = (logits - take(peak, owner)).exp()
-        weights = weights / take(weights.new_zeros(len(spans)).index_add(0, owner, weights), owner)
-        head = words.head.new_zeros(len(spans), words.head.size(1))
+        attention = segment_softmax(take(head_logits, word), owner, len(spans))
         first, last = torch.as_tensor(spans, device=device).unbind(dim=1)
         return {
             "first": take(words.context, first),
             "last": take(words.context, last),
-            "head": head.index_add(0, owner, weights[:, None] * take(words.head, word)),
+            "head": weighted_sums(words.head, word, attention, torch.as_tensor(offsets, device=device)),
             "width": take(widths, self._width_index(spans, device)),
         }
 

@@ -10,7 +10,7 @@ from allennlp.data import Vocabulary
 from torch import Tensor
 
 from coref_ext.dataset_readers.passage import GENRES
-from coref_ext.modules.mentions import Mentions
+from coref_ext.modules.mentions import Mentions, PackedMentions
 from coref_ext.modules.tensors import take
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.pronouns import LISTENER, ONE_SPEAKER, SPEAKERS_GROUP, is_pronoun
@@ -32,10 +32,10 @@ class PairFeature(Registrable):
         """The feature's value, from 0 to `size` - 1, for descriptions that broadcast together."""
         raise NotImplementedError
 
-    def __call__(self, mentions: Mentions, spans: Tensor, antecedents: Tensor) -> Tensor:
+    def __call__(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
         """(N,) spans and their (N, K) or (1, K) antecedents -> (N, K) values."""
         if self not in mentions.traits:
-            mentions.traits[self] = mentions.tensor(self.describe(mentions))
+            mentions.traits[self] = mentions.tensor(np.concatenate([self.describe(one) for one in mentions.documents]))
         traits = mentions.traits[self]
         return self.compare(take(traits, spans[:, None]), take(traits, antecedents))
 
@@ -50,6 +50,7 @@ def _numbered(keys: Iterable[Hashable | None]) -> np.ndarray:
 class Distance(PairFeature):
     """How many kept spans lie from the antecedent to the span, in ten buckets."""
 
+    takes_batches = True
     size = 10
 
     def __init__(self) -> None:
@@ -68,6 +69,8 @@ class Distance(PairFeature):
 class SentenceDistance(Distance):
     """The same buckets, over sentences."""
 
+    takes_batches = True
+
     def describe(self, mentions: Mentions) -> np.ndarray:
         return np.searchsorted(mentions.document.sentence_bounds, mentions.spans[:, 0], side="right")
 
@@ -85,6 +88,8 @@ class Match(PairFeature):
 class Speaker(Match):
     """Whether the spans' first words have one speaker: unknown, different or the same."""
 
+    takes_batches = True
+
     def describe(self, mentions: Mentions) -> np.ndarray:
         speakers = mentions.document.speakers
         return _numbered(speakers[first] if speakers else None for first in mentions.spans[:, 0].tolist())
@@ -94,6 +99,7 @@ class Speaker(Match):
 class SpeechRoles(Speaker):
     """Where both spans are forms of "I", "we" or "you": which each is, jointly with the speaker feature. Else 0."""
 
+    takes_batches = True
     size = 1 + 3 * 3 * Speaker.size
     TWO_SPEAKERS_SAY_I = 2
     _roles: ClassVar = {
@@ -114,6 +120,8 @@ class SpeechRoles(Speaker):
 class SameText(Match):
     """Whether two spans, neither a pronoun, read the same but for case and a possessive ending."""
 
+    takes_batches = True
+
     def describe(self, mentions: Mentions) -> np.ndarray:
         return _numbered(map(self._key, mentions.words))
 
@@ -132,6 +140,8 @@ class SameText(Match):
 class SameLastWord(SameText):
     """The same, for the last word alone."""
 
+    takes_batches = True
+
     def _compared(self, words: list[str]) -> list[str]:
         return words[-1:]
 
@@ -140,6 +150,7 @@ class SameLastWord(SameText):
 class Overlap(PairFeature):
     """Whether the spans share a word."""
 
+    takes_batches = True
     size = 2
 
     def describe(self, mentions: Mentions) -> np.ndarray:
@@ -152,6 +163,8 @@ class Overlap(PairFeature):
 @PairFeature.register("genre")
 class Genre(PairFeature):
     """The document's genre. A missing genre, or one not seen in training, is unknown."""
+
+    takes_batches = True
 
     def __init__(self, vocab: Vocabulary) -> None:
         self._numbers = dict(vocab.get_token_to_index_vocabulary(GENRES))

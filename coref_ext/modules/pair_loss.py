@@ -34,7 +34,8 @@ def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
 
 def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
     """-log of each label's probability, weighted and summed. A pair whose spans were pruned costs nothing."""
-    words, spans = graph.mentions.document.words, graph.mentions.spans
+    (mentions,) = graph.mentions.documents
+    words, spans = mentions.document.words, mentions.spans
     cores = np.array([_core(words, Span(*span)) for span in spans.tolist()]).reshape(-1, 2)
     usable = []
     for pair in pairs:

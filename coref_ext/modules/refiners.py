@@ -1,14 +1,14 @@
 """Higher-order inference: span vectors take in those of the spans that they may corefer with."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
-from coref_ext.modules.tensors import chunks, take, with_dummy
+from coref_ext.modules.tensors import segment_softmax, take, weighted_sums, with_dummy
 
 
 class Refiner(nn.Module, Registrable):
@@ -38,6 +38,8 @@ class Refiner(nn.Module, Registrable):
 class AttendedAntecedents(Refiner):
     """Lee's refinement. `order` counts scoring passes, so 1 refines nothing."""
 
+    takes_batches = True
+
     def __init__(self, span_dim: int, order: int = 2) -> None:
         if order < 1:
             raise ConfigurationError("order must be at least 1")
@@ -45,16 +47,25 @@ class AttendedAntecedents(Refiner):
 
     def gather(self, vectors: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
         probabilities = with_dummy(scores).softmax(dim=1)  # Lee eq. 5
-        expected = [
-            torch.bmm(probabilities[rows, None, 1:], take(vectors, antecedents[rows])).squeeze(1)
-            for rows in chunks(len(vectors), antecedents.size(1) * vectors.size(1), vectors.device)
-        ]
-        return probabilities[:, :1] * vectors + torch.cat(expected)  # Lee eq. 6; the dummy carries the span itself
+        offsets = antecedents.size(1) * torch.arange(len(antecedents), device=vectors.device)
+        expected = weighted_sums(vectors, antecedents.flatten(), probabilities[:, 1:].flatten(), offsets)
+        return probabilities[:, :1] * vectors + expected  # Lee eq. 6; the dummy carries the span itself
+
+
+class Edges(NamedTuple):
+    """E weighted edges, sorted by the span that receives along them."""
+
+    receiver: Tensor  # (E,)
+    sender: Tensor  # (E,)
+    weight: Tensor  # (E,) α
+    offsets: Tensor  # (M,) each span's first edge
 
 
 @Refiner.register("gnn")
 class GraphRefiner(Refiner):
     """GNNCR's message passing. A span's neighbours are its candidates, and the spans whose candidate it is."""
+
+    takes_batches = True
 
     def __init__(
         self,
@@ -72,25 +83,31 @@ class GraphRefiner(Refiner):
         self.forward_only = forward_only
 
     def gather(self, vectors: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
-        return self.edge_weights(antecedents, scores) @ vectors  # GNNCR eq. 3
+        edges = self.weighted_edges(antecedents, scores)
+        return weighted_sums(vectors, edges.sender, edges.weight, edges.offsets)  # GNNCR eq. 3
+
+    def weighted_edges(self, antecedents: Tensor, scores: Tensor) -> Edges:
+        """Each span's loop, which is the dummy and scores 0, and each of the (M, K) arcs in one direction or both."""
+        spans = torch.arange(len(scores), device=scores.device)
+        child, head, arc_scores = spans.repeat_interleave(scores.size(1)), antecedents.flatten(), scores.flatten()
+        kinds = [(spans, spans, scores.new_zeros(len(spans))), (child, head, arc_scores), (head, child, arc_scores)]
+        receiver, sender, logits = map(torch.cat, zip(*kinds[: 2 if self.forward_only else 3], strict=True))
+        if self.edges in ("hard", "top_k"):  # a span's best edges come first, and a tie goes to its loop
+            best_first = logits.argsort(descending=True, stable=True)
+            order = take(best_first, take(receiver, best_first).argsort(stable=True))
+        else:
+            order = receiver.argsort(stable=True)
+        receiver, sender, logits = (take(values, order) for values in (receiver, sender, logits))
+        offsets = torch.searchsorted(receiver, spans)
+
+        if self.edges == "uniform":  # eq. 9; the loop counts only for a span without neighbours
+            logits = torch.where(logits.isneginf(), -torch.inf, torch.where(receiver == sender, -1e4, 0.0))
+        elif self.edges != "soft":  # eqs. 7 and 8
+            rank = torch.arange(len(order), device=order.device) - take(offsets, receiver)
+            logits = logits.masked_fill(rank >= self.top_k, -torch.inf)
+        return Edges(receiver, sender, segment_softmax(logits, receiver, len(spans)), offsets)  # eq. 6
 
     def edge_weights(self, antecedents: Tensor, scores: Tensor) -> Tensor:
-        """α (M, M). The dummy is a loop of score 0. Blocks bound M, so the dense matrix stays small."""
-        size = len(scores)
-        logits = scores.new_full((size, size), -torch.inf).scatter(1, antecedents, scores)
-        if not self.forward_only:
-            logits = torch.where(logits.isneginf(), logits.T, logits)
-        itself = torch.eye(size, dtype=torch.bool, device=scores.device)
-        if self.edges == "uniform":  # eq. 9
-            neighbours = logits.isfinite()
-            neighbours |= itself & ~neighbours.any(dim=1, keepdim=True)
-            return neighbours / neighbours.sum(dim=1, keepdim=True)
-        if self.edges != "soft":  # eqs. 7 and 8; a tie goes to the span itself
-            ranked = logits.masked_fill(itself, torch.finfo(logits.dtype).tiny)
-            best = ranked.topk(min(self.top_k, size), dim=1).indices
-            return (
-                logits.masked_fill(itself, 0.0)
-                .masked_fill(~torch.zeros_like(itself).scatter_(1, best, True), -torch.inf)
-                .softmax(dim=1)
-            )
-        return logits.masked_fill(itself, 0.0).softmax(dim=1)  # eq. 6
+        """α as an (M, M) matrix, to look at. The model never builds it."""
+        receiver, sender, weight, _ = self.weighted_edges(antecedents, scores)
+        return weight.new_zeros(len(scores), len(scores)).index_put((receiver, sender), weight, accumulate=True)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from coref_ext.decoding.arcs import Arcs
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.feedforward import SplitFeedForward
-from coref_ext.modules.tensors import chunks, take
+from coref_ext.modules.tensors import chunks, take, with_dummy
 
 
 class SiblingScorer(nn.Module, Registrable):
@@ -26,6 +26,8 @@ class SiblingScorer(nn.Module, Registrable):
 @SiblingScorer.register("feedforward")
 class FeedForwardSiblings(SiblingScorer):
     """γ · s(i, j) + (1 - γ) · w_p · FFNN_p([g_i, g_j, g_k]): GNNCR eqs. 10 and 11."""
+
+    takes_batches = True
 
     def __init__(self, span_dim: int, hidden_dims: list[int], gamma: float = 0.8, dropout: float = 0.2) -> None:
         super().__init__()
@@ -47,9 +49,49 @@ class FeedForwardSiblings(SiblingScorer):
         return (1 - self.arc_weight) * torch.cat(scores)
 
 
+@SiblingScorer.register("residual")
+class ResidualSiblings(SiblingScorer):
+    """s(i, j) + w_p · FFNN_p([g_i, g_j, g_k, g_i ∘ g_k, how likely each of the three arcs is]). Neither paper has it.
+
+    It is a correction to the first-order scores: it starts at zero, and moves no weight but its own.
+    """
+
+    takes_batches = True
+
+    def __init__(self, span_dim: int, hidden_dims: list[int], dropout: float = 0.2) -> None:
+        super().__init__()
+        inputs = dict.fromkeys(("span", "head", "sibling", "product"), span_dim) | {"arcs": 6}
+        self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
+        nn.init.normal_(self.feedforward.blocks["arcs"].weight)  # or six inputs would be lost among 4 G
+        for weight in self.feedforward.output.parameters():
+            nn.init.zeros_(weight)
+
+    def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
+        blocks, scores = self.feedforward.blocks, graph.scores.detach()
+        vectors = nn.functional.layer_norm(graph.vectors.detach(), graph.vectors.shape[1:])
+        tables = {name: blocks[name](vectors) for name in ("span", "head", "sibling")}  # each (M, H)
+        # Each arc's probability against the dummy alone, and against all of its span's choices: (M, K, 2).
+        likely = torch.stack([(scores / 2).sigmoid(), with_dummy(scores).softmax(dim=1)[:, 1:]], dim=2)
+        triples = [arcs.child[arc], arcs.head[arc], arcs.child[sibling_arc], arcs.column[arc], arcs.column[sibling_arc]]
+        places, terms = graph.mentions.tensor(np.stack(triples)), []
+        for rows in chunks(len(arc), vectors.size(1), vectors.device):
+            span, head, sibling, column, sibling_column = places[:, rows]
+            is_sibling = take(graph.antecedents, span) == sibling[:, None]  # (N, K); all false if k is no candidate
+            to_sibling = (take(likely, span) * is_sibling[:, :, None]).sum(dim=1)
+            first_layer = blocks["arcs"](
+                torch.cat([likely[span, column], likely[sibling, sibling_column], to_sibling], 1)
+            )
+            first_layer += blocks["product"](take(vectors, span) * take(vectors, sibling))
+            first_layer += take(tables["span"], span) + take(tables["head"], head) + take(tables["sibling"], sibling)
+            terms.append(self.feedforward(first_layer))
+        return torch.cat(terms)
+
+
 @SiblingScorer.register("sum_of_arcs")
 class SumOfArcs(SiblingScorer):
     """s(i, j) + s(k, j) + s(i, k): GNNCR section 4.3.2."""
+
+    takes_batches = True
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
         size, columns = graph.scores.shape

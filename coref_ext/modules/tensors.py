@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 # Elements in one intermediate tensor: about a CPU's cache, and enough to fill a GPU.
 CPU_CHUNK = 2**20
@@ -38,3 +39,15 @@ def full_precision(tensor: Tensor) -> torch.autocast:
 def with_dummy(scores: Tensor) -> Tensor:
     """(M, K) -> (M, 1 + K), with the dummy antecedent's fixed score of 0 first."""
     return torch.cat([scores.new_zeros(len(scores), 1), scores], dim=1)
+
+
+def segment_softmax(logits: Tensor, owner: Tensor, owners: int) -> Tensor:
+    """The softmax of (N,) `logits` among those that have the same `owner` (N,)."""
+    peak = logits.new_zeros(owners).scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
+    weights = (logits - take(peak, owner)).exp()
+    return weights / take(weights.new_zeros(owners).index_add(0, owner, weights), owner)
+
+
+def weighted_sums(table: Tensor, rows: Tensor, weights: Tensor, offsets: Tensor) -> Tensor:
+    """Σ weights · table[rows] over each run of the (N,) entries that starts at one of the (S,) `offsets`: (S, D)."""
+    return embedding_bag(rows, table, offsets, mode="sum", per_sample_weights=weights.to(table.dtype))

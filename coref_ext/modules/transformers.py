@@ -1,7 +1,7 @@
 """Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from itertools import islice
 from typing import Any, Literal
@@ -109,9 +109,12 @@ class Transformer(nn.Module, Registrable):
 
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
         windows = [self.cut(passage.document) for passage in passages]
-        encoded = iter(self._encode([window for own in windows for window in own]))
-        states = (torch.cat(list(islice(encoded, len(own)))) for own in windows)
-        return [layers[:, 0] if self.scale is None else self._mixed(_normalised(layers)) for layers in states]
+        words = torch.cat(self._encode([window for own in windows for window in own], self._word_features))
+        return list(words.split([len(passage.document.words) for passage in passages]))
+
+    def _word_features(self, layers: Tensor) -> Tensor:
+        """(T, layers, D) -> (T, D)."""
+        return layers[:, 0] if self.scale is None else self._mixed(_normalised(layers))
 
     def _mixed(self, layers: Tensor) -> Tensor:
         """(T, layers, D) -> (T, D)."""
@@ -131,15 +134,16 @@ class Transformer(nn.Module, Registrable):
         least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
         return self.cut.batches(windows, self.engine.batch_pieces, precision == "int8", least_share)
 
-    def _encode(self, windows: Sequence[Window]) -> list[Tensor]:
-        """(words, layers, D) for each window."""
+    def _encode(self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor]) -> list[Tensor]:
+        """For each window, what `finish` makes of its (words, layers, D) states. It is given a batch's at once."""
         live = self.in_training_run or torch.is_grad_enabled()
         run = self._run_live if live else self.engine
         encoded: dict[int, Tensor] = {}
         for indices, table in self.batches(windows, live):
             batch = [windows[index] for index in indices]
             layers = run(*torch.as_tensor(table, device=self.device))
-            encoded.update(zip(indices, self._pool(batch, torch.stack(layers, dim=2)), strict=True))
+            words = finish(self._pool(batch, torch.stack(layers, dim=2)))
+            encoded.update(zip(indices, words.split([len(window.sizes) for window in batch]), strict=True))
         return [encoded[index] for index in range(len(windows))]
 
     def _run_live(self, pieces: Tensor, mask: Tensor) -> list[Tensor]:
@@ -147,8 +151,8 @@ class Transformer(nn.Module, Registrable):
             states = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
         return [states[layer].float() for layer in self.layers]
 
-    def _pool(self, batch: list[Window], states: Tensor) -> tuple[Tensor, ...]:
-        """(B, L, layers, D) pieces -> (words, layers, D) for each window."""
+    def _pool(self, batch: list[Window], states: Tensor) -> Tensor:
+        """(B, L, layers, D) pieces -> (words, layers, D), window after window."""
         counts = [len(window.sizes) for window in batch]
         sizes = np.concatenate([window.sizes for window in batch])
         row_starts = np.arange(len(batch)) * states.size(1) + len(self.cut.prefix)
@@ -163,7 +167,7 @@ class Transformer(nn.Module, Registrable):
             torch.as_tensor(offsets, device=self.device),
             mode="mean",
         )
-        return words.unflatten(1, states.shape[2:]).split(counts)
+        return words.unflatten(1, states.shape[2:])
 
 
 def _normalised(layers: Tensor) -> Tensor:
@@ -224,6 +228,8 @@ class FrozenTransformer(Transformer):
         return self
 
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
+        if not self.in_training_run and not any(passage.cut_from for passage in passages):
+            return super()._features(passages)
         wanted = []  # for each passage: the windows that cover it, and its words among theirs
         for passage in passages:
             whole, start = passage.cut_from or (passage.document, 0)
@@ -232,7 +238,8 @@ class FrozenTransformer(Transformer):
             own = [window for window in windows if start - len(window.sizes) < window.start < stop]
             wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
         encoded = iter(self._cached([window for own, _ in wanted for window in own]))
-        return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
+        layers = torch.cat([torch.cat(list(islice(encoded, len(own))))[words] for own, words in wanted])
+        return list(self._mixed(layers.float()).split([len(passage.document.words) for passage in passages]))
 
     def _windows_of(self, whole: Document) -> list[Window]:
         """A training document is cut once, however many crops are drawn from it. Holding it keeps its id unique."""
@@ -245,8 +252,8 @@ class FrozenTransformer(Transformer):
         cache = self._open_cache() if self.in_training_run and self.cache_gb > 0 else None
         found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
         missing = [index for index in range(len(windows)) if index not in found]
-        for index, features in zip(missing, self._encode([windows[index] for index in missing]), strict=True):
-            found[index] = _normalised(features)
+        found.update(zip(missing, self._encode([windows[index] for index in missing], _normalised), strict=True))
+        for index in missing:
             if cache:  # rounded now too, so that a cold cache trains as a warm one does
                 found[index] = found[index] if self.precision == "float32" else found[index].half()
                 cache.put(windows[index], found[index])

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.common.checks import ConfigurationError
@@ -18,6 +19,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.modules.dropout import Dropout
+from coref_ext.modules.highway_lstm import HighwayLstm
 from coref_ext.modules.transformers import Transformer
 from coref_ext.segments import pack
 
@@ -71,44 +73,48 @@ class WordEncoder(nn.Module, Registrable):
         self.register_buffer("_here", torch.zeros(0), persistent=False)  # follows the module to its device
 
     def forward(self, passages: Sequence[Passage]) -> list[WordVectors]:
-        """Vectors for passages that all have words. Only the transformer mixes passages in one batch."""
-        inputs = [self._embed(passage) for passage in passages]
+        """Vectors for passages that all have words."""
+        named = self._embed(passages)  # each (T, dim), for the passages' words end to end
         if self.transformer is not None:
-            for named, features in zip(inputs, self.transformer(passages), strict=True):
-                named["transformer"] = features
-        return [self._combine(passage, named) for passage, named in zip(passages, inputs, strict=True)]
+            named["transformer"] = torch.cat(list(self.transformer(passages)))
+        context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
+        if self.head_inputs != self.context_inputs:
+            head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
+        sizes = [len(passage.document.words) for passage in passages]
+        if self.context_layer is not None:
+            sentences = [len(words) for passage in passages for words in passage.document.sentences if words]
+            context = self._in_context(context, sentences if self.by_sentence else sizes)
+        return list(map(WordVectors, context.float().split(sizes), head.split(sizes)))
 
-    def _embed(self, passage: Passage) -> dict[str, Tensor]:
+    def _embed(self, passages: Sequence[Passage]) -> dict[str, Tensor]:
         """(T, dim) from each embedder, which sees one sentence at a time."""
         if not self.embedders:
             return {}
-        if missing := set(self.embedders) - set(passage.token_indexers):
+        if missing := {name for passage in passages for name in self.embedders if name not in passage.token_indexers}:
             raise ConfigurationError(f"dataset_reader.token_indexers lacks {sorted(missing)}, which the model embeds")
-        fields = passage.text_fields()
+        fields = [field for passage in passages for field in passage.text_fields()]
 
         def embed(name: str, chosen: list[int], _mask: Tensor) -> Tensor:
             for module in self.embedders[name].modules():
                 if isinstance(module, _EncoderBase):  # ELMo would start from the state that the last batch left
                     module.reset_states()
-            indexer = {name: passage.token_indexers[name]}
+            indexer = {name: passages[0].token_indexers[name]}
             batch = Batch([Instance({"text": TextField(fields[index].tokens, indexer)}) for index in chosen])
             batch.index_instances(self._vocab)
             return self.embedders[name](move_to_device(batch.as_tensor_dict()["text"], self._here.device))
 
         return {name: self._in_batches(list(map(len, fields)), partial(embed, name)) for name in self.embedders}
 
-    def _combine(self, passage: Passage, named: dict[str, Tensor]) -> WordVectors:
-        context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
-        if self.head_inputs != self.context_inputs:
-            head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
-        if (layer := self.context_layer) is not None:
-            lengths = [len(words) for words in passage.document.sentences if words] if self.by_sentence else [len(head)]
-            sentences = context.split(lengths)
-            context = self._in_batches(
-                lengths,
-                lambda chosen, mask: layer(pad_sequence([sentences[i] for i in chosen], batch_first=True), mask),
-            )
-        return WordVectors(context.float(), head)
+    def _in_context(self, words: Tensor, lengths: list[int]) -> Tensor:
+        """The context layer over each run of these lengths: (T, D) -> (T, context_dim)."""
+        layer = self.context_layer
+        assert layer is not None
+        if type(layer) is HighwayLstm:  # which needs no padding
+            return layer.encode_packed(words, np.array(lengths))
+        runs = words.split(lengths)
+        return self._in_batches(
+            lengths, lambda chosen, mask: layer(pad_sequence([runs[i] for i in chosen], batch_first=True), mask)
+        )
 
     def _in_batches(self, lengths: list[int], encode: Callable[[list[int], Tensor], Tensor]) -> Tensor:
         """(T, D) for sentences of these lengths. `encode` gives (B, L, D) for the sentences and mask of one batch."""

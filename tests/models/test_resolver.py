@@ -43,7 +43,8 @@ def test_tiny_and_odd_documents_train(name, min_spans):
 
 
 def test_a_long_sentence_does_not_pad_the_short_ones(monkeypatch):
-    model, shapes = randomise(build_model()), []
+    lstm = {"type": "lstm", "hidden_size": 8, "bidirectional": True}
+    model, shapes = randomise(build_model(word_encoder__context_layer=lstm)), []
     passage = Passage(Document([["Tom"]] * 30 + [["Mara", "won"] * 20] + [["Hi", "."]]))
     together = model.word_encoder([passage])[0].context
     monkeypatch.setattr("coref_ext.modules.word_encoder.PADDED_WORDS", 70)

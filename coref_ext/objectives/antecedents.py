@@ -1,0 +1,37 @@
+"""The likelihoods of gold antecedents."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
+from coref_ext.modules.losses import antecedent_loss
+from coref_ext.modules.tensors import take
+from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
+
+
+@Objective.register("antecedents")
+class Antecedents(Objective):
+    """The marginal likelihood among the candidates and the dummy: Lee eq. 1, GNNCR eq. 2."""
+
+    def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        return labelled.total(antecedent_loss(labelled.graph, labelled.entities))
+
+
+@Objective.register("selection")
+class Selection(Objective):
+    """The coarse score's own marginal likelihood, among all earlier spans, for each span with a gold antecedent."""
+
+    def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        assert isinstance(scores.antecedent_pruner, CoarseToFinePruner)
+        mentions = labelled.graph.mentions
+        entities = mentions.tensor(labelled.entities)
+        own = mentions.tensor(np.where(labelled.entities < 0, -2, labelled.entities))  # no entity matches nothing
+        losses = []
+        for spans, earlier, coarse in scores.antecedent_pruner.coarse_scores(mentions):
+            is_gold = (take(own, spans)[:, None] == take(entities, earlier)) & ~coarse.isneginf()
+            # A span without a gold antecedent gets a row of zeros that are all gold, and so costs nothing.
+            has_none = ~is_gold.any(dim=1, keepdim=True)
+            coarse = coarse.masked_fill(has_none, 0.0)
+            losses.append(coarse.logsumexp(1) - coarse.masked_fill(~(is_gold | has_none), -torch.inf).logsumexp(1))
+        return labelled.total(torch.cat(losses))

@@ -1,0 +1,41 @@
+"""The whole loss: a weighted sum of objectives (GNNCR eq. 13)."""
+
+from collections.abc import Mapping
+
+from allennlp.common.checks import ConfigurationError
+from torch import Tensor, nn
+
+from coref_ext.modules.antecedent_pruners import AntecedentPruner, CoarseSelectionPruner, CoarseToFinePruner
+from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.objectives.antecedents import Antecedents, Selection
+from coref_ext.objectives.known_pairs import KnownPairs
+from coref_ext.objectives.mentions import GoldMentions
+from coref_ext.objectives.objective import Objective, Scores
+from coref_ext.objectives.siblings import Siblings, TreeSiblings
+
+
+class JointLoss(nn.ModuleDict):
+    """The objectives that a model's parts call for, by name. One in `chosen` adds to them, or replaces its namesake."""
+
+    def __init__(
+        self,
+        chosen: Mapping[str, Objective],
+        pruner: AntecedentPruner,
+        sibling_scorer: SiblingScorer | None,
+        siblings: Siblings,
+        mention_weight: float,
+    ) -> None:
+        usual = {"antecedents": Antecedents(), "mentions": GoldMentions(mention_weight), "known_pairs": KnownPairs()}
+        if sibling_scorer is not None:
+            usual["siblings"] = siblings
+        if isinstance(pruner, CoarseSelectionPruner):
+            usual["selection"] = Selection()
+        super().__init__({**usual, **chosen})
+        for name, objective in chosen.items():
+            if isinstance(objective, Siblings | TreeSiblings) and sibling_scorer is None:
+                raise ConfigurationError(f"objectives.{name} needs a sibling_scorer")
+            if isinstance(objective, Selection) and not isinstance(pruner, CoarseToFinePruner):
+                raise ConfigurationError(f"objectives.{name} needs an antecedent_pruner with a coarse score")
+
+    def forward(self, scores: Scores) -> Tensor | float:
+        return sum(objective.weight * objective(scores) for objective in self.values() if objective.weight)

@@ -1,0 +1,54 @@
+"""The base class of the objectives, and what they are given."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from allennlp.common import Registrable
+from torch import Tensor, nn
+
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Document
+from coref_ext.modules.antecedent_graph import AntecedentGraph
+from coref_ext.modules.antecedent_pruners import AntecedentPruner
+from coref_ext.modules.mention_detector import ScoredSpans
+from coref_ext.modules.sibling_scorers import SiblingScorer
+
+
+class LabelledGraph(NamedTuple):
+    """A graph over M spans, and what is known of them."""
+
+    graph: AntecedentGraph
+    passages: list[Passage]  # one for each of `graph.mentions.documents`
+    entities: np.ndarray  # (M,) each span's gold cluster in its document, or -1
+    counted: np.ndarray  # (M,) false where there are no gold clusters, and for spans recalled from an earlier block
+
+    def total(self, losses: Tensor) -> Tensor:
+        """The sum of (M,) `losses` over the counted spans."""
+        return losses[self.graph.mentions.tensor(np.flatnonzero(self.counted))].sum()
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What the model made of the labelled documents in a batch, and the parts that can score more on demand."""
+
+    antecedent_pruner: AntecedentPruner
+    sibling_scorer: SiblingScorer | None
+    considered: list[tuple[Document, ScoredSpans]] = field(default_factory=list)  # for each block with gold clusters
+    graphs: list[LabelledGraph] = field(default_factory=list)  # one, unless a document is long
+
+
+class Objective(nn.Module, Registrable):
+    """One term of the loss, which counts `weight` times. A constructor that takes `span_dim` is given G."""
+
+    def __init__(self, weight: float = 1.0) -> None:
+        super().__init__()
+        self.weight = weight
+
+    def forward(self, scores: Scores) -> Tensor | float:
+        """The loss, summed over the batch."""
+        return sum(self.graph_loss(labelled, scores) for labelled in scores.graphs if labelled.counted.any())
+
+    def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        """The loss of one graph that has gold clusters. An objective writes either this or `forward`."""
+        raise NotImplementedError

@@ -1,0 +1,62 @@
+"""The likelihoods that train a sibling scorer."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from coref_ext.decoding.arcs import Arcs, neighbours
+from coref_ext.decoding.trees import greedy_tree, within_margin
+from coref_ext.modules.losses import antecedent_loss, sibling_loss
+from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
+
+
+@Objective.register("siblings")
+class Siblings(Objective):
+    """GNNCR eq. 12, over the `max_siblings` likeliest siblings under each head. `weight` is λ of eq. 13."""
+
+    def __init__(self, weight: float = 0.001, max_siblings: int | None = 10) -> None:
+        super().__init__(weight)
+        self.max_siblings = max_siblings
+
+    def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        assert scores.sibling_scorer is not None
+        return labelled.total(sibling_loss(labelled.graph, labelled.entities, scores.sibling_scorer, self.max_siblings))
+
+
+@Objective.register("tree_siblings")
+class TreeSiblings(Objective):
+    """The likelihood of each span's gold heads, with the other spans as in the greedy tree. Neither paper has it.
+
+    A head is scored by G(i, h) of `decoding.hill_climbing`, so training meets the very siblings that decoding does.
+    The first-order scores are held fixed. As in the decoder, only arcs within `margin` of a span's best take part.
+    """
+
+    def __init__(self, weight: float = 1.0, margin: float | None = 5.0) -> None:
+        super().__init__(weight)
+        self.margin = margin
+
+    def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        assert scores.sibling_scorer is not None
+        graph, tensor = labelled.graph, labelled.graph.mentions.tensor
+        antecedents, first_order = graph.arrays
+        arcs = Arcs.among(antecedents, within_margin(first_order, self.margin))
+        before, after = neighbours(arcs, greedy_tree(antecedents, first_order))
+        arc, has_before, has_after = np.arange(len(before)), before >= 0, after >= 0
+        # G's terms, as (whose they are, the later arc, the earlier arc, sign).
+        terms = [
+            np.stack([arc, later, earlier, np.full_like(arc, sign)])[:, present]
+            for later, earlier, sign, present in [
+                (arc, before, 1, has_before),
+                (after, arc, 1, has_after),
+                (after, before, -1, has_before & has_after),
+            ]
+        ]
+        owner, later, earlier, sign = np.concatenate(terms, axis=1)
+        place = tensor(arcs.child[owner] * first_order.shape[1] + arcs.column[owner])
+        sibling_terms = tensor(sign) * scores.sibling_scorer(graph, arcs, later, earlier)
+        fixed = graph.scores.detach()
+        fixed = torch.where(fixed.isneginf(), fixed, scores.sibling_scorer.arc_weight * fixed)
+        worth = fixed.flatten().index_add(0, place, sibling_terms).view_as(fixed)
+        return labelled.total(antecedent_loss(replace(graph, scores=worth), labelled.entities))
