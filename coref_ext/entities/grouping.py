@@ -53,5 +53,8 @@ class Grouping:
     joins: list[Join] = field(default_factory=list)  # they connect each cluster
     names: dict[int, Name] = field(default_factory=dict)  # by entity; the others take their best mention's
     quotations: list[Quotation] = field(default_factory=list)
-    # A "they" that stands for several entities: their indices, and the probability of that reading.
-    plurals: dict[Span, tuple[tuple[int, ...], float]] = field(default_factory=dict)
+    # A "they" that stands for several people, and the probability of that reading. Each is an entity's index or, for
+    # someone mentioned only once, a name.
+    plurals: dict[Span, tuple[tuple[int | Name, ...], float]] = field(default_factory=dict)
+    # The entities that are people, with "male" or "female" where the text shows it.
+    people: dict[int, str | None] = field(default_factory=dict)

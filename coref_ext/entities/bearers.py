@@ -1,0 +1,209 @@
+"""Which forms of name belong to one bearer: "Emma", "Emma Woodhouse" and "Miss Woodhouse", but not "Mr. Woodhouse"."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from coref_ext.document import Character
+from coref_ext.entities.mentions import MentionTable
+from coref_ext.entities.name_mentions import Usage
+from coref_ext.text.english import lexicon
+from coref_ext.text.english.lexicon import Gender
+from coref_ext.text.english.proper_names import Form, titles_agree
+
+_MOST_NAMESAKES = 40  # a word shared by more bearers than this identifies none
+_DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this bearer
+
+
+@dataclass(eq=False)
+class Bearer:
+    """Someone or something with a name."""
+
+    usages: list[Usage] = field(default_factory=list)
+    given: Character | None = None  # a speaker, or one of the user's cast
+    is_person: bool = False
+    # How likely each form is to mean this bearer, where it was a rule that said so.
+    certainty: dict[Form, float] = field(default_factory=dict)
+
+    @property
+    def count(self) -> int:
+        return sum(len(usage.occurrences) for usage in self.usages)
+
+    @property
+    def pronouns(self) -> list[float]:
+        return [sum(usage.pronouns[gender] for usage in self.usages) for gender in Gender]
+
+    @property
+    def titled_gender(self) -> Gender | None:
+        return next((usage.form.gender for usage in self.usages if usage.form.gender is not None), None)
+
+    @property
+    def gender(self) -> Gender | None:
+        titled = self.titled_gender
+        return _clear_gender(self.pronouns) if titled is None else titled
+
+
+def _clear_gender(pronouns: list[float]) -> Gender | None:
+    male, female = pronouns[:2]
+    if max(male, female) < max(0.7, 3 * min(male, female)):
+        return None
+    return Gender.MALE if male > female else Gender.FEMALE
+
+
+class Bearers:
+    """`of` gives each form its bearer, or several where the text must choose at each mention."""
+
+    def __init__(self, table: MentionTable, usages: dict[Form, Usage]) -> None:
+        self._table, self._usages = table, usages
+        self.of: dict[Form, list[Bearer]] = {}
+        self.speakers: dict[str, Bearer] = {}
+        self._by_word: dict[str, dict[Bearer, None]] = defaultdict(dict)
+        self._sentences: dict[Form, set[tuple[int, int]]] = {}
+        self._titles: dict[str, set[str]] = defaultdict(set)
+        for form in usages:
+            self._titles[form.words[-1]].add(form.title)
+        self._add_given()
+        self._find_people()
+        rest = [usage for form, usage in usages.items() if form not in self.of]
+        first_names = {form.words[0] for form in (*usages, *self.of) if len(form.words) > 1}
+        for usage in sorted(rest, key=lambda usage: _order(usage, first_names)):
+            self._place(usage)
+
+    def _add_given(self) -> None:
+        document = self._table.document
+        for character in document.cast or []:
+            bearer = Bearer(given=character, is_person=True)
+            for form in dict.fromkeys(map(Form.of_label, (character.name, *character.aliases))):
+                self._give(bearer, form)
+        cast = dict(self.of)
+        for label in filter(None, dict.fromkeys(document.speakers or [])):
+            form = Form.of_label(label)
+            if len(cast.get(form, ())) == 1:
+                self.speakers[label] = cast[form][0]
+            else:
+                self.speakers[label] = Bearer(given=Character(label), is_person=True)
+                self._give(self.speakers[label], form)
+
+    def _give(self, bearer: Bearer, form: Form) -> None:
+        self.of.setdefault(form, []).append(bearer)
+        self._attach(bearer, self._usages.get(form) or Usage(form), 0.99)
+
+    def _find_people(self) -> None:
+        """People go by their last word, as "Tilda Roe" by "Roe", and firms by their first."""
+        for form, usage in self._usages.items():
+            short = self._usages.get(Form("", form.words[-1:]))
+            if (
+                short
+                and len(form.words) == 2
+                and not (form.is_impersonal or usage.takes_article or short.takes_article)
+            ):
+                usage.is_person |= usage.pronouns[Gender.NEUTER] + short.pronouns[Gender.NEUTER] < 1 and (
+                    short.is_person or self._owns(short)
+                )
+
+    def _owns(self, usage: Usage) -> bool:
+        clauses = self._table.clauses
+        spans = [occurrence.span for occurrence in usage.occurrences]
+        is_place = any(clauses.words[span.first - 1] in lexicon.LOCATIVES for span in spans)
+        return not is_place and any(clauses.is_possessive(span) or clauses.speaks(span) for span in spans)
+
+    def _attach(self, bearer: Bearer, usage: Usage, certainty: float) -> None:
+        bearer.usages.append(usage)
+        bearer.certainty[usage.form] = certainty
+        bearer.is_person |= usage.is_person
+        if bearer.is_person:
+            for one in bearer.usages:
+                one.is_person = True
+        for word in usage.form.words:
+            self._by_word[word][bearer] = None
+
+    def _place(self, usage: Usage) -> None:
+        form = usage.form
+        sharing = self._by_word.get(form.words[-1], {})
+        found = [one for one in sharing if self._fits(usage, one)] if len(sharing) <= _MOST_NAMESAKES else []
+        certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
+        found = self._likeliest(usage, found) if len(found) > 1 else found
+        self.of[form] = found or [Bearer()]
+        if len(found) > 1:
+            usage.is_person = True
+        else:
+            self._attach(self.of[form][0], usage, certainty if found else 0.99)
+
+    def _fits(self, usage: Usage, bearer: Bearer) -> bool:
+        form, forms = usage.form, [one.form for one in bearer.usages]
+        if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or bearer.is_person):
+            return False
+        if not usage.is_person and (usage.pronouns[Gender.NEUTER] > 1 or usage.takes_article):
+            return usage.takes_article and bearer.usages[0].takes_article and form.words == forms[0].words[-1:]
+        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > 1 or form.words[-1] != forms[0].words[-1]):
+            # "Alice Springs" is not Alice's full name, but "Alice Hale" may be.
+            if bearer.pronouns[Gender.NEUTER] > 0.5 or bearer.usages[0].takes_article or len(forms[0].words) > 3:
+                return False
+        gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
+        if None not in (gender, bearer.gender) and gender != bearer.gender:
+            return False
+        if not all(titles_agree(form.title, other.title) for other in forms):
+            return False
+        if not any(_is_short_for(form, other) for other in forms):
+            return False
+        return not (form.title and len(form.words) == 1) or self._may_go_by_title(usage, bearer)
+
+    def _may_go_by_title(self, usage: Usage, bearer: Bearer) -> bool:
+        """Whether "Mr. Hale" is this Hale, and not another of the family."""
+        form = usage.form
+        titles = self._titles[form.words[-1]] - {""}
+        own = [one for one in bearer.usages if one.form.title]
+        if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
+            return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
+        if not own and bearer.gender is None and len({lexicon.TITLE_GENDERS.get(title) for title in titles}) > 1:
+            return False
+        # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
+        in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
+        if bearer.given is None and in_full >= 4 and 3 * in_full >= bearer.count and len(usage.occurrences) >= 4:
+            return False
+        together = len(self._places(usage) & set().union(*map(self._places, bearer.usages)))
+        fewest = min(len(usage.occurrences), bearer.count)
+        return not together or (fewest > 3 and (together == 1 or together < 0.04 * fewest))
+
+    def _places(self, usage: Usage) -> set[tuple[int, int]]:
+        """Each sentence that uses the form, with the voice that does."""
+        if usage.form not in self._sentences:
+            table, starts = self._table, (occurrence.span.first for occurrence in usage.occurrences)
+            self._sentences[usage.form] = {(table.sentence_at[one], table.quotation_at[one]) for one in starts}
+        return self._sentences[usage.form]
+
+    def _likeliest(self, usage: Usage, found: list[Bearer]) -> list[Bearer]:
+        form = usage.form
+
+        def narrowed(kept: list[Bearer]) -> list[Bearer]:
+            return kept or found
+
+        found = narrowed([one for one in found if one.is_person])
+        if form.title:
+            found = narrowed([one for one in found if any(used.form.title == form.title for used in one.usages)])
+        elif usage.pronouns[Gender.FEMALE] < 0.5:
+            # A wife is not called by her husband's name without her title.
+            found = narrowed([one for one in found if one.usages[0].form.title != lexicon.MARRIED])
+        best, *others = sorted(found, key=lambda one: -one.count)
+        is_dominant = all(best.count >= _DOMINANT * max(one.count, 1) and not one.given for one in others)
+        return [best] if is_dominant else found
+
+
+def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
+    """Full names, then first names, then titles with a surname, then surnames: each step has the evidence of the last."""
+    title, words, _ = usage.form
+    step = 0 if len(words) > 1 else 2 if title else 1 if words[0] in first_names else 3
+    return step, -len(words), not title, title == lexicon.MARRIED, -len(usage.occurrences)
+
+
+def _is_short_for(short: Form, full: Form) -> bool:
+    if short.suffix != full.suffix and (short.suffix and full.suffix):
+        return False
+    if len(short.words) > 1:
+        if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):
+            return False
+        rest = iter(full.words)
+        return short.words[-1] == full.words[-1] and all(word in rest for word in short.words)
+    (word,) = short.words
+    if word == full.words[-1]:
+        return True
+    return word == full.words[0] and full.title != lexicon.MARRIED and short.title not in ("mr", lexicon.MARRIED)

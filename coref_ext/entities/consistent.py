@@ -1,0 +1,95 @@
+"""Entities that hold together: names → narration's links → speakers → quotations' links → each entity's name."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from coref_ext.decoding import ROOT
+from coref_ext.entities.grouping import Grouping, Join, Linked, Name, Quotation
+from coref_ext.entities.linking import Linker
+from coref_ext.entities.mentions import MentionTable, Role
+from coref_ext.entities.naming import Names
+from coref_ext.entities.partition import PERSONAL, Partition, Profile
+from coref_ext.entities.plurals import find_pairs
+from coref_ext.entities.voices import Voices
+
+
+def consistent_entities(linked: Linked) -> Grouping:
+    table = MentionTable(linked)
+    partition = Partition(table)
+    names = Names(partition)
+    linker, voices = Linker(partition, names), Voices(partition, names)
+    by_depth = defaultdict(list)
+    for mention, head in enumerate(table.heads):
+        if mention not in table.replaced and (head != ROOT or table.roles[mention] is Role.THIRD_PERSON):
+            by_depth[table.depth(mention)].append(mention)
+
+    linker.separate_arguments()
+    for depth in range(1 + max((quoted.depth for quoted in table.quotations), default=0)):
+        if depth:
+            voices.tie_quotations(depth)
+        else:
+            voices.tie_narration()
+        linker.link(mention for mention in by_depth[depth] if mention not in voices.tied)
+        names.decide_namesakes()
+    linker.finish()
+    alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(linked.stands_alone).tolist()}
+    return _grouping(partition, names, linker, voices, alone)
+
+
+def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices, alone: set[int]) -> Grouping:
+    table, spans = partition.table, partition.table.spans
+    single = {partition[mention] for mention in alone}
+    entities = [one for one in partition.entities() if len(one.members) > 1 or one.given or one in single]
+    for entity in entities:
+        entity.members.sort(key=spans.__getitem__)
+    entities.sort(key=lambda entity: spans[entity.members[0]])
+    numbers = {entity: number for number, entity in enumerate(entities)}
+    named = {number: name for entity, number in numbers.items() if (name := names.name_of(entity))}
+
+    joins = [*partition.joins, *((one, other, linker.probability(one)) for one, other in linker.accepted.items())]
+    confidences = _confidences(partition, linker, joins)
+
+    def name_of(entity: Profile) -> Name | None:
+        return named.get(numbers[entity]) if entity in numbers else names.name_of(entity)
+
+    def part(entity: Profile) -> int | Name:
+        span = spans[entity.members[0]]
+        return numbers[entity] if entity in numbers else name_of(entity) or Name(table.document.text_of(span), span)
+
+    quotations = []
+    for number, (span, depth, _) in enumerate(table.quotations):
+        if depth == 1:
+            speaker = partition[voices.speakers[number]] if number in voices.speakers else None
+            name = speaker and (name_of(speaker) or names.description_of(speaker))
+            quotations.append(Quotation(span, name.text if name else None, numbers.get(speaker) if speaker else None))
+    return Grouping(
+        clusters=[[spans[mention] for mention in entity.members] for entity in entities],
+        confidences=[[confidences.get(one, table.probabilities[one]) for one in entity.members] for entity in entities],
+        joins=[Join(spans[one], None if other is None else spans[other], mass) for one, other, mass in joins],
+        names=named,
+        quotations=quotations,
+        plurals={spans[they]: (tuple(map(part, pair)), mass) for they, pair, mass in find_pairs(partition, names)},
+        people={number: _gender(entity) for entity, number in numbers.items() if _is_person(entity)},
+    )
+
+
+def _confidences(partition: Partition, linker: Linker, joins: list[tuple[int, int | None, float]]) -> dict[int, float]:
+    """Each mention's surest join to an earlier one. A first mention takes the surest join to it."""
+    spans = partition.table.spans
+    backward: dict[int, float] = {}
+    forward: dict[int, float] = {}
+    for one, other, probability in joins:
+        earlier, later = (one, one) if other is None else sorted((one, other), key=spans.__getitem__)
+        backward[later] = max(backward.get(later, 0.0), probability)
+        forward[earlier] = max(forward.get(earlier, 0.0), probability)
+    return forward | backward
+
+
+def _is_person(entity: Profile) -> bool:
+    return entity.is_person or bool(entity.genders and entity.genders <= PERSONAL)
+
+
+def _gender(entity: Profile) -> str | None:
+    genders = entity.genders & PERSONAL
+    return next(iter(genders)).name.lower() if len(genders) == 1 else None

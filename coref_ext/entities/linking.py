@@ -1,0 +1,114 @@
+"""Accepts the model's links from the surest down. A mention whose link is refused falls back to its next candidate."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from coref_ext.decoding import ROOT
+from coref_ext.entities.mentions import Role
+from coref_ext.entities.naming import Names
+from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
+
+_SURE = 0.8  # a link that overrules a conflict
+_LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
+_LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
+# Of a refused link's mass, the share that goes to no other candidate.
+_LOST = 0.1
+_SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
+
+
+class Linker:
+    def __init__(self, partition: Partition, names: Names) -> None:
+        self._partition, self._table, self._names = partition, partition.table, names
+        self.accepted: dict[int, int] = {}  # each mention's antecedent
+        self._fallbacks: dict[int, float] = {}
+        self._postponed: list[int] = []
+
+    def separate_arguments(self) -> None:
+        """An object is not its own clause's subject."""
+        table, clauses = self._table, self._table.clauses
+        ends: dict[int, int] = {}
+        for mention in sorted(table.in_tree | self._names.spelled.keys(), key=table.spans.__getitem__):
+            if mention not in table.replaced:
+                ends.setdefault(table.spans[mention].last, mention)  # the widest
+        for subject in ends.values():
+            span = table.spans[subject]
+            start = clauses.object_of(span)
+            if start in table.starting and clauses.is_subject(span):
+                other = table.best_at(start)
+                is_known = other is not None and (other in self._names.spelled or table.roles[other] is not Role.PHRASE)
+                if other is not None and is_known and clauses.is_object(table.spans[other]):
+                    self._partition.separate(subject, other)
+
+    def link(self, mentions: Iterable[int]) -> None:
+        table, partition = self._table, self._partition
+        queue, refused = [], []
+        for mention in mentions:
+            head = table.head(mention)
+            if head == ROOT:
+                if table.is_he_or_she(mention):
+                    refused.append(mention)
+            elif table.roles[head] in _SPEECH_ROLES and table.depth(head) > table.depth(mention):
+                # In `"I know," he said`, it is "he" that must tell us who "I" is.
+                refused.append(mention)
+                self._postponed.append(mention)
+            elif head != mention:
+                queue.append((-self._mass(mention, head), mention, head))
+        for mass, mention, head in sorted(queue):
+            found = conflict(partition[mention], partition[head])
+            if found is Conflict.NONE or self._overrules(mention, head, -mass, found):
+                self._accept(mention, head)
+            else:
+                refused.append(mention)
+        for mention in sorted(refused):
+            self._fall_back(mention)
+
+    def finish(self) -> None:
+        """Tries the links that had to wait for the speakers."""
+        for mention in self._postponed:
+            head = self._table.head(mention)
+            if mention not in self.accepted and not conflict(self._partition[mention], self._partition[head]):
+                self._accept(mention, head)
+
+    def probability(self, mention: int) -> float:
+        """The mass of the mention's antecedents in its entity or, after a refusal, its share of what was left."""
+        return min(1.0, max(self._mass(mention, mention), self._fallbacks.get(mention, 0.0)))
+
+    def _mass(self, mention: int, member: int) -> float:
+        get, entity = self._partition.get, self._partition[member]
+        return sum(mass for other, mass in self._table.candidates(mention) if get(other) is entity)
+
+    def _accept(self, mention: int, antecedent: int) -> None:
+        self.accepted[mention] = antecedent
+        self._partition.join(mention, antecedent)
+
+    def _overrules(self, mention: int, head: int, mass: float, found: Conflict) -> bool:
+        """A sure link may give a thing a second name, and a person "they" or a new pronoun."""
+        table, spelled = self._table, self._names.spelled
+        if mass < _SURE or found is Conflict.CERTAIN:
+            return False
+        if found is Conflict.NAME:
+            return mention in spelled and head in spelled
+        is_near = table.roles[head] is Role.PHRASE and table.sentence(mention) - table.sentence(head) <= 1
+        return is_near and sum(self._partition[head].evidence) < _LITTLE_EVIDENCE
+
+    def _fall_back(self, mention: int) -> None:
+        table, partition = self._table, self._partition
+        own, depth = partition[mention], table.depth(mention)
+        masses: dict[Profile, float] = defaultdict(float)
+        nearest: dict[Profile, tuple[float, int]] = {}
+        ruled_out = 0.0
+        for other, mass in table.candidates(mention):
+            if table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth:
+                ruled_out += mass
+            elif other != mention:
+                entity = partition[other]
+                masses[entity] += mass
+                nearest[entity] = max(nearest.get(entity, (0.0, other)), (mass, other))
+        for entity in [entity for entity in masses if conflict(own, entity)]:
+            ruled_out += masses.pop(entity)
+        if masses:
+            best = max(masses, key=masses.__getitem__)
+            share = masses[best] / (1 - (1 - _LOST) * min(ruled_out, 1.0))
+            if share >= (_LEAST_FALLBACK_HE_SHE if table.is_he_or_she(mention) else _LEAST_FALLBACK):
+                self._fallbacks[mention] = share
+                self._accept(mention, nearest[best][1])

@@ -1,0 +1,131 @@
+"""The spans that entities are built from: what kind each is, and its candidate antecedents."""
+
+from collections import defaultdict
+from enum import IntEnum
+
+import numpy as np
+
+from coref_ext.decoding import ROOT
+from coref_ext.document import Span
+from coref_ext.entities.grouping import Linked
+from coref_ext.text import pronouns
+from coref_ext.text.english import lexicon
+from coref_ext.text.english.clauses import Clauses
+from coref_ext.text.english.lexicon import Gender
+from coref_ext.text.quotations import nested_quotations, paragraph_starts
+
+_NEGLIGIBLE = 1e-3
+
+
+class Role(IntEnum):
+    PHRASE = 0
+    THIRD_PERSON = 1
+    SPEAKER = 2
+    LISTENER = 3
+    SPEAKERS_GROUP = 4
+
+
+_ROLES = {
+    **dict.fromkeys(lexicon.PRONOUN_GENDERS, Role.THIRD_PERSON),
+    **dict.fromkeys(pronouns.ONE_SPEAKER, Role.SPEAKER),
+    **dict.fromkeys(lexicon.ADDRESSED, Role.LISTENER),
+    **dict.fromkeys(pronouns.SPEAKERS_GROUP, Role.SPEAKERS_GROUP),
+}
+
+
+class MentionTable:
+    """The model's spans, then those that rules add. A mention is an index into these lists."""
+
+    def __init__(self, linked: Linked) -> None:
+        self.document = document = linked.document
+        self.clauses = Clauses(document.words, document.sentence_bounds)
+        self.may_add = document.mentions is None
+        self.spans = list(map(Span._make, linked.spans.tolist()))
+        self.probabilities: list[float] = linked.mention_probabilities.tolist()
+        self.heads: list[int] = linked.links.heads.tolist()
+        self.roles = [self._role(span) for span in self.spans]
+        self.starting: dict[int, list[int]] = defaultdict(list)
+        for mention, span in enumerate(self.spans):
+            self.starting[span.first].append(mention)
+        # Spans with one name at their head are one mention: the others hand their links to it.
+        self.replaced: dict[int, int] = {}
+        self.in_tree = {mention for mention, head in enumerate(self.heads) if head != ROOT} | set(self.heads) - {ROOT}
+
+        rows, columns = np.nonzero(linked.links.probabilities > _NEGLIGIBLE)
+        self._rows = np.searchsorted(rows, np.arange(len(self.spans) + 1)).tolist()
+        self._antecedents = linked.links.antecedents[rows, columns].tolist()
+        self._masses = linked.links.probabilities[rows, columns].tolist()
+
+        self.paragraphs = paragraph_starts(document)
+        self.quotations = nested_quotations(document, self.paragraphs)
+        inside = np.full(len(document.words), -1)
+        for number, ((first, last), _, _) in enumerate(self.quotations):
+            inside[first : last + 1] = number
+        # For each word, its innermost quotation or -1, and its sentence.
+        self.quotation_at: list[int] = inside.tolist()
+        lengths = np.diff(document.sentence_bounds)
+        self.sentence_at: list[int] = np.repeat(np.arange(len(lengths)), lengths).tolist()
+
+    def _role(self, span: Span) -> Role:
+        first, last = span
+        if first != last or self.document.words[first] in ("US", "IT"):
+            return Role.PHRASE
+        return _ROLES.get(self.clauses.words[first], Role.PHRASE)
+
+    def add(self, span: Span) -> int:
+        """A mention that the model's pruning dropped."""
+        self.starting[span.first].append(len(self.spans))
+        self.spans.append(span)
+        self.probabilities.append(0.0)
+        self.heads.append(ROOT)
+        self.roles.append(self._role(span))
+        self._rows.append(self._rows[-1])
+        return len(self.spans) - 1
+
+    def find(self, span: Span) -> int | None:
+        return next((mention for mention in self.starting.get(span.first, ()) if self.spans[mention] == span), None)
+
+    def best_at(self, index: int) -> int | None:
+        """The likeliest mention that starts at a word. A possessive gives way to the phrase that it starts."""
+        found = [self.replaced.get(mention, mention) for mention in self.starting.get(index, ())]
+        if len(found) > 1:
+            words = self.clauses.words
+            return max(
+                found,
+                key=lambda one: (
+                    not self.clauses.is_possessive(self.spans[one]) and words[self.spans[one].last] != "her",
+                    self.probabilities[one],
+                ),
+            )
+        return found[0] if found else None
+
+    def candidates(self, mention: int) -> list[tuple[int, float]]:
+        """(antecedent, probability) for all but the negligible."""
+        start, stop = self._rows[mention : mention + 2]
+        replaced = self.replaced
+        pairs = zip(self._antecedents[start:stop], self._masses[start:stop], strict=True)
+        return [(replaced.get(other, other), mass) for other, mass in pairs]
+
+    def head(self, mention: int) -> int:
+        head = self.heads[mention]
+        return self.replaced.get(head, head)
+
+    def depth(self, mention: int) -> int:
+        """How many quotations a mention is inside."""
+        number = self.quotation_at[self.spans[mention].first]
+        return 0 if number < 0 else self.quotations[number].depth
+
+    def sentence(self, mention: int) -> int:
+        return self.sentence_at[self.spans[mention].first]
+
+    def gender(self, mention: int) -> Gender | None:
+        """What the mention's own words show."""
+        span, role = self.spans[mention], self.roles[mention]
+        if role is Role.PHRASE:
+            return self.clauses.gender_of(span)
+        if role is Role.SPEAKERS_GROUP:
+            return Gender.PLURAL
+        return lexicon.PRONOUN_GENDERS.get(self.clauses.words[span.first])
+
+    def is_he_or_she(self, mention: int) -> bool:
+        return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) in (Gender.MALE, Gender.FEMALE)

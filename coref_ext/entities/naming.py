@@ -1,0 +1,138 @@
+"""Joins the mentions of each name across the text, and chooses each entity's name at the end."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+
+from coref_ext.document import Span
+from coref_ext.entities.bearers import Bearer, Bearers
+from coref_ext.entities.grouping import Name
+from coref_ext.entities.mentions import Role
+from coref_ext.entities.name_mentions import Usage, find_usages, settle
+from coref_ext.entities.partition import Conflict, Partition, Profile
+from coref_ext.text.english import lexicon
+from coref_ext.text.english.proper_names import Form
+
+SAME_PERSON, SAME_THING, NEAREST_NAMESAKE = 0.98, 0.85, 0.6
+_LIKELY_MENTION = 0.5
+
+
+class Names:
+    def __init__(self, partition: Partition) -> None:
+        self._partition, self._table = partition, partition.table
+        usages = find_usages(self._table)
+        self.bearers = Bearers(self._table, usages)
+        self.spelled: dict[int, tuple[Form, Span]] = {}  # for each mention that has a name at its head
+        self.anchors: dict[Bearer, int] = {}  # a mention of each bearer, to which the others are joined
+        self._undecided: list[int] = []
+        # Lone words that start a sentence, and may or may not be names.
+        self.doubtful = {
+            mention
+            for usage in usages.values()
+            for occurrence in usage.occurrences
+            for mention in occurrence.mentions
+            if occurrence.is_doubtful and self._table.spans[mention] == occurrence.span
+        }
+        settled = [(usage, settle(self._table, usage)) for usage in usages.values()]
+        for usage, found in sorted(settled, key=lambda pair: -len(pair[1])):
+            self._join_form(usage, found)
+
+    def _join_form(self, usage: Usage, found: list[tuple[int, Span]]) -> None:
+        table, partition, bearers = self._table, self._partition, self.bearers.of[usage.form]
+        first = None
+        for mention, name in found:
+            self.spelled[mention] = usage.form, name
+            profile, before = partition[mention], table.clauses.words[name.first - 1]
+            profile.evidence = [0.0] * len(profile.evidence)
+            profile.is_person, profile.titled = usage.is_person, usage.form.gender
+            if before in lexicon.NAMESAKES and not bearers[0].given:
+                profile.bearers = (Bearer([Usage(usage.form)], is_person=usage.is_person),)
+                continue
+            profile.bearers = tuple(bearers)
+            if len(bearers) > 1:
+                self._undecided.append(mention)
+            elif usage.is_person or self._is_plain_mention(mention, name):
+                if first is None:
+                    first = mention
+                    self.attach(mention, bearers[0], bearers[0].certainty[usage.form])
+                else:
+                    partition.join(mention, first, SAME_PERSON if usage.is_person else SAME_THING)
+
+    def _is_plain_mention(self, mention: int, name: Span) -> bool:
+        """Whether a thing's name is surely a mention of it, and not as in "an English town" or "northern Spain"."""
+        modifiers = self._table.clauses.words[self._table.spans[mention].first : name.first]
+        return self._table.probabilities[mention] > _LIKELY_MENTION and modifiers in ([], ["the"])
+
+    def attach(self, mention: int, bearer: Bearer, probability: float) -> None:
+        """Makes `mention` one of the bearer's."""
+        partition, anchor = self._partition, self.anchors.setdefault(bearer, mention)
+        if anchor == mention:
+            profile = partition[mention]
+            profile.bearers, profile.is_person = (bearer,), bearer.is_person
+            if bearer.is_person:
+                profile.titled = bearer.titled_gender
+                profile.evidence = [mass if mass > 0.5 else 0.0 for mass in bearer.pronouns]
+                if sum(profile.evidence[2:]) < 2:  # one "it" or "they" may be the model's mistake
+                    profile.evidence[2:] = 0.0, 0.0
+            profile.given = bearer if bearer.given else None
+        if bearer.given:
+            partition.joins.append((mention, None, probability))
+        partition.join(mention, anchor, None if bearer.given else probability)
+
+    def decide_namesakes(self) -> None:
+        """A short form that no link has settled means the bearer last named, or else the next."""
+        partition, spans = self._partition, self._table.spans
+        places: dict[Bearer, list[tuple[int, int]]] = defaultdict(list)
+        for mention in sorted(self.spelled, key=spans.__getitem__):
+            if len(bearers := partition[mention].bearers) == 1:
+                places[bearers[0]].append((spans[mention].first, mention))
+        for mention in self._undecided:
+            here, nearest = spans[mention].first, []
+            if len(partition[mention].bearers) > 1:
+                for own in (places[bearer] for bearer in partition[mention].bearers if bearer in places):
+                    start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
+                    nearest.append((start > here, abs(start - here), other))
+            any(partition.try_join(mention, other, NEAREST_NAMESAKE, Conflict.NONE) for *_, other in sorted(nearest))
+
+    def name_of(self, profile: Profile) -> Name | None:
+        """The given name, or else the fullest form of the one most used."""
+        by_form: dict[Form, list[int]] = defaultdict(list)
+        for mention in sorted(filter(self.spelled.__contains__, profile.members), key=self._table.spans.__getitem__):
+            by_form[self.spelled[mention][0]].append(mention)
+        forms = sorted(by_form, key=lambda form: -len(by_form[form]))
+        written = {form: self._written(by_form[form]) for form in forms}
+        texts = [text for text, _ in written.values()]
+        if profile.given and profile.given.given:
+            name, aliases = profile.given.given
+            span = next((span for text, span in written.values() if text == name), None)
+            return Name(name, span, tuple(one for one in dict.fromkeys((*aliases, *texts)) if one != name))
+        if not forms:
+            return None
+        most_used = forms[0]
+        fuller = (form for form in forms if _extends(form, most_used))
+        name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
+        return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
+
+    def description_of(self, profile: Profile) -> Name | None:
+        """For a speaker without a name: the first mention that is no pronoun."""
+        table = self._table
+        span = next((table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE), None)
+        return span and Name(" ".join(table.document.text_of(span).split()), span)
+
+    def _written(self, mentions: list[int]) -> tuple[str, Span]:
+        """A form's usual spelling, and the mention that has least beside it."""
+        document, spans, lowered = self._table.document, self._table.spans, self._table.clauses.words
+        spellings = []
+        for mention in mentions[:20]:
+            name = self.spelled[mention][1]
+            text = " ".join(document.text_of(name).split()).lstrip("@")
+            text = text[:-2] if text.endswith(("'s", "’s")) and len(text) > 2 else text
+            if spans[mention].first == name.first - 1 and lowered[name.first - 1] == "the":
+                text = f"{document.words[name.first - 1]} {text}"
+            spellings.append((text, spans[mention]))
+        counts = Counter(text for text, _ in spellings)
+        return min(spellings, key=lambda one: (one[0].isupper(), -counts[one[0]], one[1].last - one[1].first))
+
+
+def _extends(full: Form, short: Form) -> bool:
+    is_titled_alike = not short.title or short.title == full.title
+    return is_titled_alike and set(short.words) <= set(full.words) and full.suffix == short.suffix

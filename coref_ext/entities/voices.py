@@ -1,0 +1,204 @@
+"""Ties "I" and "you" to people: to given speakers, to a narrator, and to the speakers of quotations."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from itertools import groupby
+
+from coref_ext.document import Span
+from coref_ext.entities.dialogue import Exchange, Guess, attribute
+from coref_ext.entities.mentions import Role
+from coref_ext.entities.naming import Names
+from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
+from coref_ext.entities.turns import Turn, TurnFinder
+from coref_ext.text.pronouns import ONE_SPEAKER
+
+# How often each rule is right.
+GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, NARRATORS_NAME, SPOKESMAN = 0.98, 0.97, 0.9, 0.85, 0.85
+CALLED, ONLY_OTHER, ANSWERED, LAST_SPOKE = 0.9, 0.85, 0.75, 0.6
+ATTRIBUTED = 0.95  # times the dialogue model's probability
+_LEAST_ATTRIBUTION = 0.4
+
+
+class Voices:
+    def __init__(self, partition: Partition, names: Names) -> None:
+        self._partition, self._table, self._names = partition, partition.table, names
+        self.tied: set[int] = set()  # mentions that need no link of the model's
+        self.speakers: dict[int, int] = {}  # for each quotation, a mention of its speaker
+        self._narrator: int | None = None
+        table = self._table
+        if table.may_add:
+            for index, word in enumerate(table.clauses.words):
+                if word in ONE_SPEAKER and table.find(Span(index, index)) is None and word != "mine":
+                    table.add(Span(index, index))
+        # The pronouns and names of each quotation, in order. Those outside any are under -1.
+        self._inside: dict[int, list[int]] = defaultdict(list)
+        for mention in sorted({*names.spelled, *(one for one, role in enumerate(table.roles) if role)}, key=self._at):
+            if table.roles[mention] is not Role.SPEAKER or table.clauses.is_speaker(self._at(mention)):
+                self._inside[table.quotation_at[self._at(mention)]].append(mention)
+
+    def _at(self, mention: int) -> int:
+        return self._table.spans[mention].first
+
+    def tie_narration(self) -> None:
+        """Outside quotation marks, "I" is the given speaker, or else the narrator."""
+        table, speakers = self._table, self._table.document.speakers
+        by_label = groupby(self._inside[-1], key=lambda mention: speakers[self._at(mention)] if speakers else None)
+        stretches = [(label, list(mentions)) for label, mentions in by_label]
+        for label, mentions in stretches:
+            own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+            if label is not None:
+                for mention in own:
+                    self._names.attach(mention, self._names.bearers.speakers[label], GIVEN_SPEAKER)
+                self.tied.update(own)
+            elif own and not speakers:
+                self._narrator = self._as_one(own)
+            if own and (label is not None or not speakers):
+                self._tie_others(mentions, own[0], None)
+        if speakers:
+            self._tie_listeners(speakers)
+        for mention, (_, name) in self._names.spelled.items():
+            index = table.clauses.spokesman_of(name)
+            if index is not None and (we := table.find(Span(index, index))) is not None:
+                self._partition.try_join(we, mention, SPOKESMAN)
+
+    def _as_one(self, own: list[int]) -> int:
+        self._partition[own[0]].is_person = True
+        for mention in own[1:]:
+            self._partition.join(mention, own[0], ONE_VOICE)
+        return own[0]
+
+    def _tie_others(self, mentions: list[int], speaker: int | None, listener: int | None) -> None:
+        """Nobody calls themselves, or their listener, "he" or "she". Few use their own name but to give it."""
+        table, partition, spelled = self._table, self._partition, self._names.spelled
+        for mention in mentions:
+            if mention in spelled and speaker is not None and table.clauses.is_self_introduction(spelled[mention][1]):
+                if partition[mention].given in (None, partition[speaker].given):
+                    self._introduce(mention, speaker)
+            elif table.roles[mention] is Role.LISTENER or mention in spelled:
+                is_other = mention not in spelled or table.clauses.is_vocative(spelled[mention][1])
+                if speaker is not None and is_other:
+                    partition.separate(mention, speaker)
+            elif table.is_he_or_she(mention):
+                for present in (speaker, listener):
+                    if present is not None:
+                        partition.separate(mention, present)
+
+    def _introduce(self, name: int, speaker: int) -> None:
+        one, other = self._partition[name], self._partition[speaker]
+        is_label = other.given is not None and not other.has_phrase  # "Speaker 1" may be anyone
+        if one.is_person and (is_label or not conflict(one, other)):
+            self._partition.join(speaker, name, INTRODUCED)
+
+    def _tie_listeners(self, speakers: list[str | None]) -> None:
+        """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
+        table, names = self._table, self._names
+        labels, turn_at = [], []
+        for label, words in groupby(speakers):
+            turn_at += [len(labels)] * len(list(words))
+            labels.append(label)
+        for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
+            mentions, own = list(group), names.bearers.speakers.get(labels[turn] or "")
+            before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
+            if len(names.bearers.speakers) == 2:
+                other, probability = before or after, ONLY_OTHER
+            else:
+                other, probability = before, ANSWERED if before == after else LAST_SPOKE
+            called = [
+                mention
+                for mention in mentions
+                if mention in names.spelled
+                and self._partition[mention].is_person
+                and (own is None or self._partition[mention].given is not own)
+                and table.clauses.is_vocative(names.spelled[mention][1])
+            ]
+            for mention in filter(self._is_one_listener, mentions):
+                sentence = table.sentence(mention)
+                nearest = bisect_right(called, sentence, key=table.sentence) - 1
+                if nearest >= 0 and sentence - table.sentence(called[nearest]) <= 2:
+                    self._tie(mention, Guess(called[nearest], CALLED))
+                elif own and other and self._is_personal(mention):
+                    names.attach(mention, names.bearers.speakers[other], probability)
+                    self.tied.add(mention)
+
+    def _is_one_listener(self, mention: int) -> bool:
+        table = self._table
+        return table.roles[mention] is Role.LISTENER and table.clauses.is_one_listener(self._at(mention))
+
+    def _is_personal(self, mention: int) -> bool:
+        """Whether a "you" means someone present, and not people in general."""
+        table = self._table
+        masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
+        end = table.document.sentence_bounds[table.sentence(mention) + 1] - 1
+        return sum(masses) > 0.3 or table.clauses.words[end] == "?"
+
+    def _tie(self, mention: int, guess: Guess) -> None:
+        if self._partition.try_join(mention, guess.mention, guess.probability, Conflict.NONE):
+            self.tied.add(mention)
+
+    def tie_quotations(self, depth: int) -> None:
+        """The narration around these quotations must be linked already."""
+        table, partition = self._table, self._partition
+        turns = TurnFinder(partition, self._names).turns(depth)
+        narrator = self._narrator if depth == 1 else None
+        if narrator is not None:
+            self._name_narrator(narrator, turns)
+        previous = None
+        for turn, exchange in zip(turns, list(attribute(partition, turns, narrator)), strict=True):
+            mentions = [mention for number in turn.quotations for mention in self._inside.get(number, ())]
+            speaker, listener = self._believed(turn, exchange)
+            own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+            if speaker is not None:
+                self.speakers.update(dict.fromkeys(turn.quotations, speaker.mention))
+                for mention in own:
+                    self._tie(mention, speaker)
+            elif own:
+                self._as_one(own)
+                if previous is not None and turn.gap <= 0:
+                    partition.separate(own[0], previous)
+            previous = speaker.mention if speaker else next(iter(own), None)
+            if listener is not None:
+                for mention in filter(self._is_one_listener, mentions):
+                    self._tie(mention, listener)
+            self._tie_others(mentions, previous, listener.mention if listener else None)
+
+    def _believed(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
+        speaker, listener = (
+            Guess(guess.mention, ATTRIBUTED * guess.probability)
+            if guess and guess.probability > _LEAST_ATTRIBUTION
+            else None
+            for guess in exchange
+        )
+        partition = self._partition
+        if turn.tag is not None:
+            if speaker is None:
+                speaker = Guess(turn.tag, ATTRIBUTED)
+            elif partition[turn.tag] is not partition[speaker.mention]:
+                partition.try_join(turn.tag, speaker.mention, speaker.probability)
+            elif not partition[turn.tag].bearers:  # whoever "he" is, he says it
+                speaker = Guess(turn.tag, ATTRIBUTED)
+        if speaker and listener and partition[speaker.mention] is partition[listener.mention]:
+            listener = None
+        return speaker, listener
+
+    def _name_narrator(self, narrator: int, turns: list[Turn]) -> None:
+        """The narrator's is the name that others use in answering, and the narration hardly ever does."""
+        partition = self._partition
+        entity = partition[narrator]
+        is_own = [turn.tag is not None and partition[turn.tag] is entity for turn in turns]
+        votes: Counter[Profile] = Counter()
+        for place, turn in enumerate(turns):
+            is_near = any(is_own[max(0, place - 1) : place + 2]) or any(
+                partition[one] is entity for one in turn.bystanders
+            )
+            for person in dict.fromkeys(partition[mention] for mention in turn.called):
+                votes[person] += -2 if is_own[place] else is_near
+        narrated = Counter(partition[mention] for mention in self._inside[-1] if mention in self._names.spelled)
+        for person, count in votes.most_common():
+            if count > 3 * narrated[person] and not entity.bearers and person.bearers:
+                name = next(mention for mention in person.members if mention in self._names.spelled)
+                if person.given is None or entity.given is None:
+                    partition.join(narrator, name, NARRATORS_NAME)
+                break
+        for mention in self._inside[-1]:
+            if mention in self._names.spelled and narrated[partition[mention]] > 1:
+                partition.separate(mention, narrator)
