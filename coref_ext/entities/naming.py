@@ -9,6 +9,7 @@ from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.name_mentions import Usage, find_usages, settle
 from coref_ext.entities.partition import Conflict, Partition, Profile
+from coref_ext.markup.editing import plain_text
 from coref_ext.text.english import lexicon
 from coref_ext.text.english.proper_names import Form
 
@@ -116,7 +117,7 @@ class Names:
         """For a speaker without a name: the first mention that is no pronoun."""
         table = self._table
         span = next((table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE), None)
-        return span and Name(" ".join(table.document.text_of(span).split()), span)
+        return span and Name(plain_text(table.document, span), span)
 
     def _written(self, mentions: list[int]) -> tuple[str, Span]:
         """A form's usual spelling, and the mention that has least beside it."""
@@ -124,7 +125,7 @@ class Names:
         spellings = []
         for mention in mentions[:20]:
             name = self.spelled[mention][1]
-            text = " ".join(document.text_of(name).split()).lstrip("@")
+            text = plain_text(document, name).lstrip("@")
             text = text[:-2] if text.endswith(("'s", "’s")) and len(text) > 2 else text
             if spans[mention].first == name.first - 1 and lowered[name.first - 1] == "the":
                 text = f"{document.words[name.first - 1]} {text}"

@@ -91,7 +91,9 @@ class TurnFinder:
         mention = table.best_at(start)
         if mention is None and self._clauses.words[start] in NOUN_GENDERS.keys() | {"poor", "old", "young", "little"}:
             mention = table.best_at(start + 1)
-        if mention is None or table.gender(mention) is Gender.NEUTER and not self._clauses.speaks(table.spans[mention]):
+        if mention is None or (
+            table.gender(mention) is Gender.NEUTER and not self._clauses.speaks(table.spans[mention])
+        ):
             return None
         return mention if self._clauses.is_tag(quotation, table.spans[mention]) else None
 

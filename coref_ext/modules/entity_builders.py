@@ -3,6 +3,7 @@
 from allennlp.common import Registrable
 
 from coref_ext.entities.components import connected_components
+from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Grouping, Linked
 
 
@@ -19,3 +20,11 @@ class EntityBuilder(Registrable):
 class ConnectedComponents(EntityBuilder):
     def __call__(self, linked: Linked) -> Grouping:
         return connected_components(linked)
+
+
+@EntityBuilder.register("consistent")
+class ConsistentEntities(EntityBuilder):
+    """Joins names across the text, refuses links that conflict, and finds who speaks. Its rules are for English."""
+
+    def __call__(self, linked: Linked) -> Grouping:
+        return consistent_entities(linked)

@@ -48,7 +48,7 @@ def paragraph_starts(document: Document) -> list[int]:
     if speakers := document.speakers:
         starts.update(start for start in bounds[1:] if speakers[start] != speakers[start - 1])
     if document.raw is not None:
-        text, offsets = document.raw
+        text, offsets, *_ = document.as_prose
         for start in bounds[1:]:
             end = offsets[start - 1][1]
             if (gap := text[end : offsets[start][0]]) != " " and (breaks := len(_LINE_BREAK.findall(gap))):
@@ -129,7 +129,7 @@ class _Pairing:
         if opens is not None:
             return opens
         if self.document.raw is not None:
-            text, (start, end) = self.document.raw.text, self.document.raw.offsets[index]
+            text, (start, end) = self.document.as_prose.text, self.document.as_prose.offsets[index]
             left, right = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
             if left.isalnum() != right.isalnum() and (left.isalnum() or not is_open or not left):
                 return right.isalnum()

@@ -11,6 +11,6 @@
   data_loader+: {
     partial_labels: { gap: { per_batch: 3, weight: 2 }, litbank: { per_batch: 1, window_words: 250, weight: 0.25 } },
   },
-  model+: { antecedent_pruner+: { separate_speakers: true } },
+  model+: { antecedent_pruner+: { separate_speakers: true }, entity_builder: { type: 'consistent' } },
   trainer+: { num_epochs: 12 },
 }

@@ -37,8 +37,18 @@ OFFICES = word_set(
 RANKS = word_set("captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire")
 TITLES = frozenset(TITLE_GENDERS) | OFFICES | RANKS
 SPELLED_OUT = {
-    **{"mister": "mr", "doctor": "dr", "professor": "prof", "senator": "sen", "governor": "gov", "reverend": "rev"},
-    **{"captain": "capt", "colonel": "col", "general": "gen", "lieutenant": "lt", "sergeant": "sgt", "madame": "mme"},
+    "mister": "mr",
+    "doctor": "dr",
+    "professor": "prof",
+    "senator": "sen",
+    "governor": "gov",
+    "reverend": "rev",
+    "captain": "capt",
+    "colonel": "col",
+    "general": "gen",
+    "lieutenant": "lt",
+    "sergeant": "sgt",
+    "madame": "mme",
 }
 # A woman with this title may bear her husband's whole name.
 MARRIED = "mrs"
