@@ -11,6 +11,7 @@ import torch
 
 from benchmarks.contender import Contender
 from benchmarks.setting import Setting, write_offline_encoder
+from coref_ext.devices import choose_device
 from coref_ext.resources import read_data
 
 
@@ -56,6 +57,16 @@ def training(setting: Setting, rounds: int) -> None:
     _against_allennlp("Training in float32", "learning", setting, rounds)
 
 
+def short(setting: Setting, rounds: int) -> None:
+    one = Contender("600 words as one document", "ours.short_documents", setting, 1)
+    race("Short documents", rounds, one, Contender("as 100 of six words", "ours.short_documents", setting, 100))
+    calls = Contender("", "ours.torch_calls", setting)
+    calls.run()
+    calls.close()
+    alone, together = calls.runs[0]["calls"]
+    print(f"\nBefore the decoder, one sentence takes {alone:,} torch calls, and 32 take {together:,}.")
+
+
 def books(setting: Setting, rounds: int) -> None:
     short, long = (Contender(f"{words:,} words", "ours.book", setting, words) for words in (10_000, 100_000))
     race("One document", rounds, short, long)
@@ -78,7 +89,7 @@ def accuracy(setting: Setting, _: int) -> None:
             print(f"| {name} | {value if isinstance(value, bool) else f'{value:.2f}'} |")
 
 
-SECTIONS = {section.__name__: section for section in (speed, allennlp, training, books, stream, accuracy)}
+SECTIONS = {section.__name__: section for section in (speed, allennlp, training, short, books, stream, accuracy)}
 
 
 def hardware(cuda_device: int) -> str:
@@ -95,10 +106,11 @@ def main() -> None:
     parser.add_argument("--archive", default="coref://english-fast")
     parser.add_argument("--data", default="coref://ontogum/dev", help="any labelled documents")
     parser.add_argument("--offline", action="store_true", help="no hub and no archive: every model is untrained")
-    parser.add_argument("--cuda-device", type=int, default=0 if torch.cuda.is_available() else -1)
+    parser.add_argument("--cuda-device", type=int, help="default: a GPU if one is usable")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--slow-words", type=int, default=3000, help="the text for the races with allennlp-models")
     args = parser.parse_args()
+    args.cuda_device = choose_device(args.cuda_device)
 
     with tempfile.TemporaryDirectory() as folder:
         if args.offline:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
 from itertools import accumulate, pairwise
@@ -11,6 +12,8 @@ import torch
 from allennlp.common import Params
 from allennlp.data import Vocabulary
 from allennlp.models import Model
+from more_itertools import chunked
+from torch.overrides import TorchFunctionMode
 
 import coref_ext
 from benchmarks.job import Job, training
@@ -58,15 +61,20 @@ def end_to_end(setting: Setting) -> Job:
     predictor = load(setting)
     moments: list[tuple[str, int, float]] = []  # (stage, -1 as it starts and 1 as it ends, when), from any thread
 
-    def note(stage: str, sign: int, *_: object) -> None:
+    def note(stage: str, sign: int) -> None:
         if setting.cuda_device >= 0:
             torch.cuda.synchronize()
         moments.append((stage, sign, time.perf_counter()))
 
+    def timed(stage: str, work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        note(stage, -1)
+        result = work(*args, **kwargs)
+        note(stage, 1)
+        return result
+
     for stage in (*STAGES, ""):  # the last is the whole model
-        part = predictor._model.get_submodule(stage)
-        part.register_forward_pre_hook(partial(note, stage, -1))
-        part.register_forward_hook(partial(note, stage, 1))
+        part, method = predictor._model.get_submodule(stage), "detect" if stage == "mention_detector" else "forward"
+        setattr(part, method, partial(timed, stage, getattr(part, method)))
 
     def run(documents: list[Document]) -> dict[str, Any]:
         moments.clear()
@@ -85,7 +93,7 @@ def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict
     ended = accumulate(sign for _, sign in model)  # below 0 while a call is under way
     busy = sum(stop - start for ((start, _), (stop, _)), net in zip(pairwise(model), ended, strict=False) if net < 0)
     in_model = spent.pop("")
-    spent["refiner and clusters"] = in_model - sum(spent.values())
+    spent["refiner and entities"] = in_model - sum(spent.values())
     return {stage: own * busy / in_model for stage, own in spent.items()} | {"text in, JSON out": seconds - busy}
 
 
@@ -125,6 +133,46 @@ def learning(setting: Setting, projected: bool) -> Job:
     model = untrained(setting, projected)
     model.run_in("float32")
     return Job(setting.training_windows(), training(model, lambda some: ({"passages": [Passage(one)]} for one in some)))
+
+
+def short_documents(setting: Setting, count: int) -> Job:
+    """The same 600 words, in `count` documents. Each round resolves them ten times."""
+    predictor, text, size = load(setting), setting.book(600), 600 // count
+    documents = [text.excerpt(start, start + size) for start in range(0, 600, size)]
+
+    def run(some: list[Document]) -> None:
+        for batch in chunked(some, count):
+            predict_lines(predictor, batch)
+
+    return Job(documents * 10, run)
+
+
+class TorchCalls(TorchFunctionMode):
+    """Counts calls of torch's functions and tensors' methods."""
+
+    count = 0
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        self.count += 1
+        return function(*args, **(kwargs or {}))
+
+
+def calls_before_decoding(model: Any, documents: list[Document]) -> int:
+    passages = [Passage(document) for document in documents]
+    with torch.no_grad():
+        model.score(passages)  # the first call builds the engine
+        with TorchCalls() as calls:
+            model.score(passages)
+    return calls.count
+
+
+def torch_calls(setting: Setting) -> Job:
+    """For 32 sentences of 5 to 20 words, against the longest of them, since a BiLSTM takes a step for each word."""
+    model, sentences = load(setting)._model, setting.book(5000).sentences
+    documents = sorted(
+        [Document([one]) for one in sentences if 5 <= len(one) <= 20][:32], key=lambda one: -len(one.words)
+    )
+    return Job(documents, lambda some: {"calls": [calls_before_decoding(model, part) for part in (some[:1], some)]})
 
 
 def book(setting: Setting, words: int) -> Job:

@@ -14,9 +14,9 @@ settings.load_profile("seeded")
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
-        import torch
+        from coref_ext.devices import choose_device
 
-        if not torch.cuda.is_available():
+        if choose_device(None) < 0:
             pytest.skip("needs a CUDA device")
 
 

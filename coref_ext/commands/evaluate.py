@@ -10,7 +10,7 @@ from coref_ext.archives.loading import require_archive
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings, prefer_a_gpu
 from coref_ext.compat.archives import registered_classes_only
-from coref_ext.predictors.loading import choose_device
+from coref_ext.devices import choose_device
 
 
 @Subcommand.register("evaluate", exist_ok=True)

@@ -14,9 +14,9 @@ from coref_ext.archives.configs import files_named
 from coref_ext.commands.mistakes import as_coref_errors, users_mistakes
 from coref_ext.commands.options import option
 from coref_ext.commands.run_folder import run_folder
+from coref_ext.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.validation import ValidationScores
-from coref_ext.predictors.loading import choose_device
 from coref_ext.resources.data import find_source
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +12,7 @@ import torch
 from coref_ext.compat.archives import read_safetensors
 from coref_ext.compat.patching import around
 from coref_ext.compat.recovery import make_trainer_recoverable
+from coref_ext.devices import choose_device
 from coref_ext.training.workers import alone
 
 BEGUN = ".begun"
@@ -22,6 +23,21 @@ def mend_trainer(module: Any) -> None:
     validate_every_document(module.GradientDescentTrainer)
     make_trainer_recoverable(module.GradientDescentTrainer)
     check_before_training(module.GradientDescentTrainer)
+    choose_a_usable_gpu(module.GradientDescentTrainer)
+
+
+def choose_a_usable_gpu(trainer_class: Any) -> None:
+    """AllenNLP takes the first GPU that torch counts, even one that it cannot run on."""
+    build = trainer_class.from_partial_objects.__func__
+
+    @wraps(build)
+    def from_partial_objects(cls: Any, *args: Any, **kwargs: Any) -> Any:
+        call = inspect.signature(build).bind(cls, *args, **kwargs)
+        if call.arguments.get("cuda_device") is None:
+            call.arguments["cuda_device"] = choose_device(None)
+        return build(*call.args, **call.kwargs)
+
+    trainer_class.from_partial_objects = classmethod(from_partial_objects)
 
 
 def check_before_training(trainer_class: Any) -> None:

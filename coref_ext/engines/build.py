@@ -8,6 +8,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from coref_ext.engines.copies import sharing_copy
 from coref_ext.engines.engine import Engine
+from coref_ext.engines.packed_engine import PackedEngine, can_pack
 from coref_ext.engines.precision import HALF_TYPES, Precision, choose_precision
 from coref_ext.engines.quantize import agreement, obstacle_to_int8, quantize
 from coref_ext.engines.torch_engine import TorchEngine, with_linear_layers_in
@@ -39,14 +40,15 @@ def build_engine(
     chosen = choose_precision(precision, model.device, training=False)
     if chosen in HALF_TYPES:
         return TorchEngine(with_linear_layers_in(model, HALF_TYPES[chosen]), layers, chosen)
+    engine = PackedEngine if can_pack(model) else TorchEngine
     if chosen == "int8":
         with torch.autocast("cpu", enabled=False):
             quantized = (
                 _int8_if_it_pays(model, layers, tokenizer) if precision == "auto" else _int8_or_error(model, tokenizer)
             )
         if quantized is not None:
-            return TorchEngine(quantized, layers, "int8")
-    return TorchEngine(sharing_copy(model), layers, "float32")
+            return engine(quantized, layers, "int8")
+    return engine(sharing_copy(model), layers, "float32")
 
 
 def _int8_or_error(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedModel:

@@ -2,7 +2,7 @@
 
 import functools
 from contextlib import AbstractContextManager, nullcontext
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import torch
 
@@ -33,6 +33,22 @@ def autocast(precision: Precision, device: torch.device) -> AbstractContextManag
     if precision in HALF_TYPES:
         return torch.autocast(device.type, HALF_TYPES[precision])
     return nullcontext()
+
+
+def widen_attention_scores(encoder: torch.nn.Module) -> None:
+    """DeBERTa v1 masks its attention scores with float32's lowest number, which half precision cannot hold.
+
+    The scores pass through its optional `head_logits_proj` just before, so that is where they become float32.
+    """
+    for attention in [module for module in encoder.modules() if hasattr(module, "head_logits_proj")]:
+        projection = attention.head_logits_proj = cast(
+            torch.nn.Module, attention.head_logits_proj or torch.nn.Identity()
+        )
+        projection.register_forward_hook(_in_float32)
+
+
+def _in_float32(_module: object, _inputs: object, output: torch.Tensor) -> torch.Tensor:
+    return output.float()
 
 
 def has_int8_kernels() -> bool:

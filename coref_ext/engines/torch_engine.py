@@ -9,7 +9,7 @@ from torch.nn.functional import pad
 from transformers import PreTrainedModel
 
 from coref_ext.engines.copies import linear_layers, sharing_copy
-from coref_ext.engines.precision import HALF_TYPES, Precision
+from coref_ext.engines.precision import HALF_TYPES, Precision, widen_attention_scores
 
 # Half-precision kernels are compiled and kept for each shape, so lengths are rounded up to a multiple of this.
 LENGTH_STEP = 32
@@ -17,6 +17,8 @@ LENGTH_STEP = 32
 
 class TorchEngine:
     """`model` is the engine's own copy, with its linear layers already in `precision`."""
+
+    skips_padding = False
 
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:
         self.precision = precision
@@ -49,4 +51,6 @@ class TorchEngine:
 
 def with_linear_layers_in(model: PreTrainedModel, dtype: torch.dtype) -> PreTrainedModel:
     """Embeddings and norms, and so the residual stream, stay in float32."""
-    return sharing_copy(model, {linear: copy.deepcopy(linear).to(dtype) for linear in linear_layers(model)})
+    halved = sharing_copy(model, {linear: copy.deepcopy(linear).to(dtype) for linear in linear_layers(model)})
+    widen_attention_scores(halved)
+    return halved

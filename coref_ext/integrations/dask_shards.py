@@ -142,17 +142,17 @@ def _predict_shard(task: _Task) -> bytes:
 def _predictor(model: ModelSpec) -> Any:
     import torch
     from allennlp.common.util import import_module_and_submodules
-    from distributed import get_worker
 
     import coref_ext.plugin  # noqa: F401
+    from coref_ext.devices import choose_device, turn_on_this_host
     from coref_ext.predictors.loading import load_predictor
 
     if archive_digest(model.archive) != model.digest:
         raise CorefError(f"a worker does not have this archive at {model.archive}: put it on a disk that all share")
     for package in model.packages:
         import_module_and_submodules(package)
-    device, gpus, name = model.cuda_device, torch.cuda.device_count(), get_worker().name
-    if device is None and gpus and isinstance(name, int):  # a local cluster numbers its workers
-        device = name % gpus
+    device = model.cuda_device
+    if device is None and torch.cuda.device_count():
+        device = choose_device(None, turn=turn_on_this_host()[0])
     arguments: Any = parse_line(model.arguments)
     return load_predictor(model.archive, device, model.overrides, arguments)

@@ -16,7 +16,7 @@ from coref_ext.archives.base_encoder import is_base
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.engines.engine import Engine
-from coref_ext.engines.precision import Precision, autocast, choose_precision
+from coref_ext.engines.precision import Precision, autocast, choose_precision, widen_attention_scores
 from coref_ext.modules.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.pretrained import load_encoder
 from coref_ext.modules.windows import LEAST_SHARE, Window, WindowCutter
@@ -48,6 +48,7 @@ class Transformer(nn.Module, Registrable):
         self.encoder, tokenizer, is_left_out = load_encoder(
             model_name, config_overrides or {}, random_weights, serialization_dir
         )
+        widen_attention_scores(self.encoder)
         if is_left_out:
             self.register_load_state_dict_pre_hook(_keep_base)
         longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
@@ -130,6 +131,8 @@ class Transformer(nn.Module, Registrable):
         """For the `live` encoder, or for the engine."""
         if live:
             return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
+        if self.engine.skips_padding:
+            return self.cut.batches(windows, self.engine.batch_pieces, False, least_share=0)
         precision = self.engine.precision
         least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
         return self.cut.batches(windows, self.engine.batch_pieces, precision == "int8", least_share)

@@ -4,22 +4,12 @@ import inspect
 import os
 from typing import Any
 
-import torch
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
 from coref_ext.archives.loading import require_archive
+from coref_ext.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
-
-
-def choose_device(asked: int | None) -> int:
-    """The first GPU if there is one and none was asked for; -1 is the CPU."""
-    present = torch.cuda.device_count()
-    if asked is None:
-        return 0 if present else -1
-    if asked >= present:
-        raise CorefError(f"there is no GPU number {asked}: this machine has {present}. Use -1 for the CPU")
-    return asked
 
 
 def load_predictor(

@@ -1,5 +1,6 @@
 import copy
 import pickle
+from itertools import product
 
 import pytest
 import torch
@@ -7,6 +8,7 @@ from transformers import BertTokenizer
 
 from coref_ext.engines import build, quantize
 from coref_ext.engines.build import build_engine
+from coref_ext.engines.packed_engine import POSITIONS_AFTER_PADDING
 from coref_ext.engines.precision import has_int8_kernels
 from coref_ext.errors import CorefError
 
@@ -31,15 +33,30 @@ def exact(model, ids, mask):
 
 
 def test_float32_is_exact_even_inside_autocast(encoder):
-    model, inputs = encoder(), batch(9, 4)
+    model, inputs = encoder("distilbert"), batch(9, 4)
     with torch.autocast("cpu", torch.bfloat16):
         last, first = build_engine(model, [2, 0], "float32")(*inputs)
     assert torch.equal(last, exact(model, *inputs)[2])
     assert torch.equal(first, exact(model, *inputs)[0])
 
 
-@pytest.mark.parametrize("architecture", quantize.ARCHITECTURES)
-@pytest.mark.parametrize("precision", PRECISIONS[1:])
+@pytest.mark.parametrize("architecture", POSITIONS_AFTER_PADDING)
+def test_packed_windows_equal_padded_ones_and_no_padding_is_computed(encoder, architecture):
+    model, (ids, mask), seen = encoder(architecture), batch(9, 66, 1, 16, 17, 68, 64, 4), []
+    model.embeddings.register_forward_hook(lambda module, inputs, output: seen.append(output.shape[:2]))
+    with torch.autocast("cpu", torch.bfloat16):
+        (packed,) = build_engine(model, [2], "float32")(ids, mask)
+    assert seen == [(1, mask.sum())]
+    torch.testing.assert_close(packed[mask.bool()], exact(model, ids, mask)[2][mask.bool()], atol=1e-6, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "precision"),
+    [
+        *product([*quantize.ARCHITECTURES, "deberta", "deberta-v2"], ["bfloat16", "float16"]),
+        *(pytest.param(name, "int8", marks=needs_int8) for name in quantize.ARCHITECTURES),
+    ],
+)
 def test_lower_precisions_are_close_to_float32(encoder, architecture, precision):
     model, (ids, mask) = encoder(architecture), batch(21, 5, 1)
     engine = build_engine(model, [1], precision)

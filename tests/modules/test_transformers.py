@@ -1,4 +1,5 @@
 import multiprocessing
+import shutil
 from dataclasses import replace
 from multiprocessing.process import BaseProcess
 
@@ -8,6 +9,7 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from tokenizers.normalizers import Replace
+from transformers import DebertaConfig
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
@@ -206,3 +208,16 @@ def test_word_vectors_have_length_one_and_unknown_words_are_zero():
     torch.testing.assert_close(found, torch.stack([written / written.norm(), torch.zeros(4), torch.zeros(4)]))
     with pytest.raises(ConfigurationError, match="no vector of size 9"):
         FixedWordVectors(vocab, 9, str(FIXTURES / "data/vectors.txt"))
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+def test_deberta_v1_trains_and_predicts_in_half_precision(precision, tmp_path):
+    folder = shutil.copytree(FIXTURES / "encoder", tmp_path / "deberta")
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    DebertaConfig(**sizes, relative_attention=True, pos_att_type=["c2p", "p2c"]).save_pretrained(folder)
+    transformer, passages = make("fine_tuned", model_name=str(folder)), [Passage(LONG)]
+    exact = transformer(passages)[0]
+    transformer.run_in(precision)
+    for gradients in (True, False):  # training's path, and the engine's
+        with torch.set_grad_enabled(gradients):
+            assert 0 < (transformer(passages)[0] - exact).abs().max() < 0.05
