@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import conllu
@@ -83,9 +84,14 @@ def test_ontogum_is_the_same_in_both_formats(load, corpora):
 
 def test_gum_is_the_same_in_both_formats(load, corpora):
     named = {document.id: document for document in splits(load, "gum")}
-    samples = list(read_data(corpora / "gum/dep"))
-    assert (len(named), len(samples)) == (237, 3)
-    assert samples == [named[document.id] for document in samples]
+    with_syntax = {document.id: document for document in read_data(corpora / "gum/dep")}
+    assert len(named) == len(with_syntax) == 237
+    # The files themselves differ once: this one has a bridge from "media" where "the questionnaires" needs a link.
+    divided = with_syntax["GUM_news_questionnaire"]
+    first, second = (next(one for one in divided.clusters if span in one) for span in [(524, 525), (632, 633)])
+    assert first != second
+    joined = sorted([first + second, *(one for one in divided.clusters if one not in (first, second))])
+    assert with_syntax | {divided.id: replace(divided, clusters=joined)} == named
 
 
 def test_words_sentences_and_speakers_agree_with_another_parser(corpora):
