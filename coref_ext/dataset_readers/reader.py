@@ -8,6 +8,7 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer
 
 from coref_ext.dataset_readers.passage import Passage, PassageField
 from coref_ext.document import Document
+from coref_ext.markup.headings import with_headings
 from coref_ext.resources import read_data
 from coref_ext.text.tokenize import with_sentences
 
@@ -31,4 +32,5 @@ class CorefReader(DatasetReader):
             document = Document(document)
         if document.clusters and not self.keep_singletons:
             document = replace(document, clusters=[cluster for cluster in document.clusters if len(cluster) > 1])
-        return Instance({"passages": PassageField(Passage(with_sentences(document), self.token_indexers))})
+        document = with_headings(with_sentences(document))
+        return Instance({"passages": PassageField(Passage(document, self.token_indexers))})

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
+from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
 from allennlp.common.checks import ConfigurationError
 
-from coref_ext.dataset_readers.spelling import for_encoder
+from coref_ext.dataset_readers.spelling import break_marks, encoder_words
 from coref_ext.document import Document
 from coref_ext.segments import pack, segment
 
@@ -43,8 +44,11 @@ class WindowCutter:
             raise ConfigurationError(f"window_pieces must be at least {max_pieces - self._room + MAX_WORD_PIECES}")
 
     def __call__(self, document: Document) -> list[Window]:
-        pieces_of = self._pieces(document.words)
-        words = [pieces_of[word] for word in document.words]
+        spelt, marks = encoder_words(document, self._rarity), break_marks(document)
+        pieces_of = self._pieces([*spelt, *marks.values()])
+        words = [pieces_of[word] for word in spelt]
+        for last, mark in marks.items():  # pooled with the word before it
+            words[last] = (words[last] + pieces_of[mark])[-MAX_WORD_PIECES:]
         sizes = [len(word) for word in words]
         return [
             Window(start, sizes[start:stop], [*self.prefix, *chain.from_iterable(words[start:stop]), *self._suffix])
@@ -68,9 +72,13 @@ class WindowCutter:
                 table[0, row, : len(pieces)], table[1, row, : len(pieces)] = pieces, 1
             yield indices, table
 
+    def _rarity(self, word: str) -> float:
+        """By Zipf's law, as vocabularies list their pieces roughly from the commonest down."""
+        return sum(log(piece + 1) for piece in self._pieces([word])[word])
+
     def _pieces(self, words: list[str]) -> dict[str, list[int]]:
         distinct = list(dict.fromkeys(words))
-        spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in map(for_encoder, distinct)]
+        spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in distinct]
         if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
             self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
         encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)

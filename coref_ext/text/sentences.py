@@ -22,6 +22,7 @@ _BULLETS = word_set("- * • ◦ ▪ ‣")
 _REPORTING_VERBS = word_set("said says asked asks cried replied shouted whispered exclaimed called yelled added")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _LIST_NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*|[IVX]{1,4}")
+_AFTER_STOP = re.compile(r"""(?:\[[\d ,–-]+\]|[\s)\]}”’»」』）"'*_])+$""")
 _CITATION = re.compile(r"\d+|[,–-]|[\d,-]+|[a-z]")
 
 
@@ -29,6 +30,15 @@ def sentence_starts(words: Sequence[str], gaps: Sequence[str] | None = None) -> 
     """The first word of each sentence. `gaps` holds the text before each word, where that is known."""
     starts = _Splitter(words, gaps).starts()
     return [cut for start, stop in pairwise([*starts, len(words)]) for cut in _cut_short(words, gaps, start, stop)]
+
+
+def ends_with_stop(text: str) -> bool:
+    """Whether `text` ends as a sentence does, closing marks and a citation aside."""
+    tail = _AFTER_STOP.sub("", text[-40:])
+    if not tail.endswith(_LAST_CHARACTERS):
+        return False
+    last = tail.rsplit(maxsplit=1)[-1]
+    return last[:-1] not in LEADING and not (len(last) == 2 and last.isupper() and last != "I.")
 
 
 def _cut_short(words: Sequence[str], gaps: Sequence[str] | None, start: int, stop: int) -> Iterator[int]:
