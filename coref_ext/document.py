@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Span(NamedTuple):
@@ -86,6 +86,8 @@ class Document:
     format: str | None = None
     # With a format, `words` are cut from this: `raw` may spell one as "&amp;", or split it over two lines.
     prose: Prose | None = None
+    # A predicted line's "entities" and "quotations", unchecked.
+    findings: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def words(self) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from coref_ext import limits
-from coref_ext.document import Cluster, Document
+from coref_ext.document import Cluster, Document, RawText
 from coref_ext.errors import InputError
 from coref_ext.formats import json_values as values
 from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown, without_repeats
@@ -97,6 +97,10 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
         known["cast"] = values.as_cast(given["characters"])
     if document.raw is None:
         known |= _layout(given, document)
+    if gold:
+        known["findings"] = {key: given[key] for key in ("entities", "quotations") if key in given} or None
+    elif "raw" in known and "entities" in given:
+        known |= _read_again(known["raw"], known.get("format", "text"))
     if "pronoun_choice" in given:
         known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
     return replace(document, **known)
@@ -108,12 +112,20 @@ def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
     if isinstance(given.get("raw"), dict):
         if isinstance(given.get("prose"), dict):
             known["prose"] = values.as_prose(given["prose"], document.words)
-        known["raw"] = values.as_raw_text(given["raw"], document.words, spelt_alike="prose" not in known)
+        may_be_marked_up = "prose" in known or "entities" in given  # predict's output gives no prose
+        known["raw"] = values.as_raw_text(given["raw"], document.words, spelt_alike=not may_be_marked_up)
     if "blocks" in given:
         known["blocks"] = values.as_blocks(given["blocks"], document)
     if given.get("format") in FORMATS:
         known["format"] = given["format"]
     return known
+
+
+def _read_again(raw: RawText, format: str) -> dict[str, Any]:
+    """The layout that a predicted line leaves out, so that it can be predicted on again."""
+    again = read_text(raw.text, format)
+    names = ("sentences", "has_sentences", "blocks", "format", "prose")
+    return {name: getattr(again, name) for name in names} if again.raw == raw else {}
 
 
 def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:

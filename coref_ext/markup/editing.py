@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 from coref_ext.document import Document, Span
-from coref_ext.text.words import is_code
+from coref_ext.text.names import as_read
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
@@ -16,13 +16,7 @@ _LOOK_BACK = 80  # characters, for the start of the line
 
 def plain_text(document: Document, span: Span) -> str:
     """The span as a reader sees it: on one line, with no markup, and with inline code as its bare text."""
-    text, offsets, *_ = document.as_prose
-    parts = []
-    for index in range(span.first, span.last + 1):
-        word = document.words[index]
-        gap = text[offsets[index - 1][1] : offsets[index][0]] if index > span.first else ""
-        parts += [gap, word[1:-1] if document.prose and is_code(word) else word]
-    return " ".join("".join(parts).split())
+    return as_read(document, span)
 
 
 def is_editable(document: Document, span: Span) -> bool:

@@ -52,7 +52,7 @@ def is_heading(line: str, following: str) -> bool:
         return False
     if line.isupper() and not following.isupper() and len(line) > 4:
         return line[-1].isalnum() or line[-1] in ".:"
-    if ends_with_stop(line) or line.endswith((":", "—", "–")):
+    if ends_with_stop(line) or line.rstrip(" \"'”’").endswith((":", "—", "–", "--")):
         return False
     lowered = [word.lower() for word in words]
     if (is_title(line) and not line.isupper()) or lowered[0] in ("how", "what", "why"):  # "How it works"
