@@ -12,7 +12,7 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
-    entity: int
+    entity: int | None  # None for a "they" that stands for several people, and is in no entity
     confidence: float
 
 

@@ -16,7 +16,7 @@ _ADVERBS += rf"|{_any('more most less much far pretty therefore thus however per
 _HELPERS = _any("will would may might must can could should ca wo 'll 'd has have had does did 's")
 _BE = rf"(?:{_HELPERS} )?{_ADVERBS}{_any('''is was 's be been becomes? became seems? seemed remains?''')} {_ADVERBS}"
 _OF_A_FACT = _any(
-    """(?:im)?possible (?:un)?likely probable (?:un)?clear obvious evident apparent true certain doubtful important
+    """(?:im)?possible probable (?:un)?clear obvious evident apparent true certain doubtful important
     (?:un)?necessary essential vital crucial critical imperative advisable recommended preferable best wise natural
     surprising strange odd unfortunate (?:un)?fair (?:un)?reasonable (?:un)?common (?:un)?usual rare customary ok okay
     (?:il)?legal tempting"""
@@ -29,7 +29,7 @@ _OBJECT = _any("the a an this that these those my your his her its our their him
 _IT = rf"<it> (?:{_HELPERS} )?{_ADVERBS}"
 _DUMMY_IT = [
     rf"<it> {_BE}{_OF_A_FACT} (?:for (?:\S+ ){{1,4}})?(?:not )?(?:that|whether|if|how|why|what|to (?!{_OBJECT} )\w+) ",
-    rf"<it> {_BE}{_REPORTED} (?:that|whether) ",
+    rf"<it> {_BE}(?:{_REPORTED}|(?:un)?likely) (?:that|whether) ",
     # "It is easy to use" is about something. "It is easy to use the tool" is not.
     rf"<it> {_BE}(?:an? )?(?:\w+ )?{_any('easy easier hard harder difficult good better nice safe fun useful idea')} "
     rf"(?:for (?:\S+ ){{1,3}})?to \w+ {_OBJECT} ",

@@ -1,7 +1,7 @@
 """What each mention could be rewritten as, and how sure that is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
@@ -27,15 +27,23 @@ _SINGULAR_ENDINGS = ("ics", "news", "series", "species", "means", "data", "media
 class Referent:
     """An entity under one of its names: the words of `span`, a `given` name, or the names of its `members`."""
 
-    number: int
+    number: int | None  # None: people who are in no entity
     entity: Entity
     span: Span | None = None
     given: str | None = None
     members: tuple["Referent", ...] = ()
+    is_person: bool = False
+    gender: str | None = None
+
+    @property
+    def key(self) -> object:
+        """The same for all the names of one entity."""
+        return self.entity.name.span if self.number is None else self.number
 
     @property
     def is_singular(self) -> bool:
-        return not self.members and (self.span is None or self.entity.is_singular)
+        is_one = self.gender is not None or (self.is_person and self.entity.name.kind is not Kind.DESCRIPTION)
+        return not self.members and (self.span is None or is_one or self.entity.is_singular)
 
 
 class Reading(NamedTuple):
@@ -51,40 +59,50 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
     graph = JoinGraph(grouping)
     found: dict[Span, Reading] = {}
     named: dict[int, Referent] = {}
-    entities = {number: Entity(document, cluster) for number, cluster in enumerate(grouping.clusters) if cluster}
-    for number, entity in entities.items():
-        names = _Names(number, entity, grouping.names.get(number), graph)
-        if names.main is not None:
-            named[number] = names.main
-            found |= {reading.mention.span: reading for reading in names.readings()}
-    owners = {mention.span: number for number, entity in entities.items() for mention in entity.mentions}
-    for span, (numbers, probability) in grouping.plurals.items():
-        if numbers and all(number in named for number in numbers):
-            number = owners.get(span, numbers[0])
-            group = Referent(number, entities[number], members=tuple(named[member] for member in numbers))
-            found[span] = Reading(Mention(span, span, Kind.PRONOUN), group, probability)
+    for number, cluster in enumerate(grouping.clusters):
+        if cluster:
+            entity = Entity(document, cluster)
+            is_person = number in grouping.people or not entity.pronouns.isdisjoint(_PERSONAL)
+            nameless = Referent(number, entity, is_person=is_person, gender=grouping.people.get(number))
+            names = _Names(nameless, grouping.names.get(number), graph)
+            if names.main is not None:
+                named[number] = names.main
+                found |= {reading.mention.span: reading for reading in names.readings()}
+
+    def member(part: int | Name) -> Referent | None:
+        if not isinstance(part, Name):
+            return named.get(part)
+        return part.span and _Names(Referent(None, Entity(document, [part.span])), None, graph).main
+
+    owners = {span: number for number, cluster in enumerate(grouping.clusters) for span in cluster}
+    for span, (parts, probability) in grouping.plurals.items():
+        members = tuple(filter(None, map(member, parts)))
+        if len(members) == len(parts) > 0:
+            group = Referent(owners.get(span), Entity(document, [span]), members=members)
+            found[span] = Reading(group.entity.name, group, probability)
     return found
 
 
 class _Names:
     """The names of one entity."""
 
-    def __init__(self, number: int, entity: Entity, name: Name | None, graph: JoinGraph) -> None:
-        self.entity, self.graph = entity, graph
+    def __init__(self, nameless: Referent, name: Name | None, graph: JoinGraph) -> None:
+        self.nameless, self.entity, self.graph = nameless, nameless.entity, graph
+        entity = nameless.entity
         self.mentions = {mention.span: mention for mention in entity.mentions}
         nouns = [one for one in entity.mentions if one.kind <= Kind.DESCRIPTION and not entity.is_label(one)]
         self.quantified = {one.span for one in nouns if is_quantified(entity.document.words, one.core)}
         self.usable = {
-            one.span: Referent(number, entity.named_by(one), extent)
+            one.span: replace(nameless, entity=entity.named_by(one), span=extent)
             for one in nouns
             if one.span not in self.quantified and (extent := self._extent(one))
         }
         self.main: Referent | None = None
         self.anchors: dict[Span, float] = {}
         if name is not None:
-            self._take_given(number, name)
-        elif self.usable:
-            self._take_best(number)
+            self._take_given(name)
+        if self.main is None and self.usable:
+            self._take_best()
 
     def readings(self) -> Iterator[Reading]:
         to_name = self.graph.ways(self.anchors, self.mentions)
@@ -105,14 +123,16 @@ class _Names:
     def _extent(self, mention: Mention) -> Span | None:
         """The words of the mention that would have to be copied. None where they make no name."""
         extent: Span | None = mention.core
-        if mention.kind is Kind.DESCRIPTION:
+        # One word with a capital may only have opened its sentence: "Methods that change the list".
+        may_be_common = mention.core.first == mention.core.last and not self.nameless.is_person
+        if mention.kind is Kind.DESCRIPTION or may_be_common:
             if is_vague(self.entity.words_of(mention.core)):
                 return None
             extent = with_restriction(self.entity.document.words, mention.span, mention.core)
         longest = _LONGEST_NAME if extent == mention.core else _LONGEST_WITH_CLAUSE
         return extent if extent and extent.last - extent.first < longest else None
 
-    def _take_given(self, number: int, name: Name) -> None:
+    def _take_given(self, name: Name) -> None:
         """The builder's name. A mention spells it, or the text gives it to a speaker."""
         document = self.entity.document
         forms = {form.casefold() for form in (name.text, *name.aliases)}
@@ -126,16 +146,16 @@ class _Names:
             if span in self.graph.to_given_name:
                 self.anchors.setdefault(span, self.graph.to_given_name[span])
         if self.anchors:
-            self.main = self.main or Referent(number, self.entity, given=name.text)
-        elif self.usable:
-            self._take_best(number)
+            self.main = self.main or replace(self.nameless, given=name.text)
 
-    def _take_best(self, number: int) -> None:
+    def _take_best(self) -> None:
         """The best mention. Others spell it if they have its head or, for a proper name, only its words."""
         entity = self.entity
-        self.main = self.usable.get(entity.name.span) or min(self.usable.values(), key=self._rank)
-        if entity.name.kind is Kind.PROPER and entity.is_label(entity.name):  # a full name, which the prose shortens
-            self.main = Referent(number, entity, entity.name.core)
+        self.main = min(self.usable.values(), key=self._rank)
+        if entity.name.kind is Kind.PROPER and entity.name.span in self.usable:
+            self.main = self.usable[entity.name.span]
+        elif entity.name.kind is Kind.PROPER and entity.is_label(entity.name):  # a full name, which the prose shortens
+            self.main = replace(self.nameless, span=entity.name.core)
         name = self.main.entity.name
         head, words = _head(entity, name), set(entity.words_of(name.core))
         for span in self.usable:
@@ -148,7 +168,8 @@ class _Names:
                 self.anchors[span] = 1.0
 
     def _rank(self, referent: Referent) -> tuple[int, ...]:
-        return self.entity.rank(referent.entity.name)
+        mention = referent.entity.name
+        return mention.kind, referent.span != mention.core, *self.entity.rank(mention)
 
 
 def _head(entity: Entity, mention: Mention) -> str:
@@ -161,7 +182,7 @@ def fits(pronoun: str, referent: Referent) -> bool:
         return pronoun in pronouns.PLURAL | pronouns.LISTENER
     counts = referent.entity.pronoun_counts
     if pronoun in pronouns.SPEAKERS_GROUP:  # a firm may say "we", but one person is not all of it
-        return referent.given is None and not any(counts[word] for word in _PERSONAL)
+        return not (referent.is_person and referent.is_singular)
     if pronoun in _NEUTER and sum(counts[word] for word in _PERSONAL) > sum(counts[word] for word in _NEUTER):
         return False
     return pronoun not in pronouns.SINGULAR or referent.span is None or not _is_plural(referent.entity)

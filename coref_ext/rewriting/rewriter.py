@@ -13,6 +13,7 @@ from coref_ext.rewriting.wording import Wording, Wordings
 from coref_ext.text import pronouns
 from coref_ext.text.names import Kind
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
+from coref_ext.text.quotations import find_quotations
 from coref_ext.text.spelling import with_capital
 from coref_ext.text.tokenize import with_sentences
 from coref_ext.text.word_classes import ARTICLES
@@ -22,17 +23,6 @@ def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -
     """The edits to `document.as_text`."""
     edits = _Rewriter(with_sentences(document), grouping, options).edits()
     return Rewritten(document.as_text.text, sorted(edits))
-
-
-def find_quotations(document):
-    spans, opened = [], None
-    for index, word in enumerate(document.words):
-        if opened is None and word in ('"', "“"):
-            opened = index
-        elif opened is not None and word in ('"', "”"):
-            spans.append(Span(opened + 1, index - 1))
-            opened = None
-    return spans
 
 
 class _Rewriter:
@@ -55,7 +45,7 @@ class _Rewriter:
                 continue
             # "Marcus thinks I'm done" would be about two people, so a speaker's pronouns all go.
             sentence, _ = self.spelling.sentence_of(first)
-            is_repeat = all((sentence, number) in named for number in self._numbers(reading))
+            is_repeat = all((sentence, key) in named for key in self._keys(reading))
             if is_repeat and self.words[first].lower() not in pronouns.SPEAKER:
                 continue
             changes = self._pronoun(reading, name) if mention.kind is Kind.PRONOUN else self._noun(reading, name)
@@ -64,7 +54,7 @@ class _Rewriter:
                 continue
             taken.update(places)
             if self.options.once_per_sentence:
-                named.update((sentence, number) for number in name.numbers)
+                named.update((sentence, key) for key in name.keys)
             for span, text in changes.items():
                 text = escape(self.document, span, self._before_stop(text, span))
                 yield Edit(*self.document.characters(span), text, referent.number, confidence)
@@ -84,18 +74,19 @@ class _Rewriter:
             runs += [range(one.span.first, one.span.last + 1) for one in self.quotations]
         return {index for run in runs for index in run}
 
-    def _named_in_sentences(self) -> set[tuple[int, int]]:
+    def _named_in_sentences(self) -> set[tuple[int, object]]:
         """(a sentence's first word, an entity) wherever the input itself has the name, or a form of it."""
-        return {
-            (self.spelling.sentence_of(mention.core.first)[0], referent.number)
-            for mention, referent, _ in self.readings.values()
-            if mention.kind is Kind.PROPER
-            or (mention.kind is Kind.DESCRIPTION and referent.span and referent.entity.name.kind is Kind.DESCRIPTION)
-        }
+        places: list[tuple[int, object]] = []
+        for mention, referent, _ in self.readings.values():
+            is_described = referent.span is not None and referent.entity.name.kind is Kind.DESCRIPTION
+            if mention.kind is Kind.PROPER or (mention.kind is Kind.DESCRIPTION and is_described):
+                places.append((mention.core.first, referent.key))
+            places += [(member.span.first, member.key) for member in referent.members if member.span]
+        return {(self.spelling.sentence_of(index)[0], key) for index, key in places}
 
     @staticmethod
-    def _numbers(reading: Reading) -> list[int]:
-        return [member.number for member in reading.referent.members or [reading.referent]]
+    def _keys(reading: Reading) -> list[object]:
+        return [member.key for member in reading.referent.members or [reading.referent]]
 
     def _word(self, index: int) -> str:
         return self.words[index].lower() if 0 <= index < len(self.words) else ""

@@ -33,7 +33,7 @@ class Targets:
 
     def chosen(self, options: RewriteOptions) -> Iterator[Reading]:
         """The mentions that the options ask for, in order, the outer before the inner."""
-        covered_up_to: dict[int, int] = defaultdict(lambda: -1)
+        covered_up_to: dict[int | None, int] = defaultdict(lambda: -1)
         for reading in self.readings:
             (span, core, kind), referent, _ = reading
             # A mention inside another of its own entity: "the red [door]", "the woman with [her] dog".

@@ -1,6 +1,7 @@
 """A name as it is written in another place: whole, definite, with its own pronouns named, and in the right case."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
@@ -14,6 +15,7 @@ from coref_ext.text.word_classes import NUMBERS, PREPOSITIONS
 
 _DEEPEST_NESTING = 4  # names inside names: "Omar's sister's dog"
 _BEFORE, _AFTER = 8, 60  # the words around a pronoun in which its verbs are looked for
+_REFLEXIVES = {"i": ("myself",), "you": ("yourself", "yourselves"), "we": ("ourselves",)}
 _NOT_OF = PREPOSITIONS - {"of"}
 _DEFINITE = {"a": "the", "an": "the", "one": "the", "another": "the other"}
 
@@ -24,7 +26,7 @@ class Wording(NamedTuple):
     text: str
     possessive: str | None  # None where the name ends in a clause or a phrase
     confidence: float  # of the names inside it
-    numbers: frozenset[int]  # the entities that it names
+    keys: frozenset[object]  # of the referents that it names
 
 
 class Wordings:
@@ -50,7 +52,7 @@ class Wordings:
         if referent.span is None:
             name = referent.given or ""
             possessive = name if name.endswith(("'s", "’s")) else f"{name}{self.spelling.apostrophe}s"
-            return Wording(name, possessive, 1.0, frozenset([referent.number]))
+            return Wording(name, possessive, 1.0, frozenset([referent.key]))
         key = referent, differ or self.voices[index] != self.voices[referent.span.first], depth
         if key not in self._written:
             self._written[key] = self._copied(referent.span, *key)
@@ -66,6 +68,8 @@ class Wordings:
         changed = {index: name.text}
         if pronoun not in pronouns.SUBJECTS:
             return changed
+        if pronoun in _REFLEXIVES:
+            changed |= {left + place: _reflexive(referent) for place in _own_reflexives(context, position)}
         becomes_singular = pronoun in ("i", "you", "we", "they") and referent.is_singular
         is_glued = self.spelling.is_glued(index + 1)
         if position + 1 < len(context) and (context[position + 1][:1] in ("'", "’") or is_glued):
@@ -93,7 +97,7 @@ class Wordings:
             start + last.text,
             last.possessive and start + last.possessive,
             min(member.confidence for member in known),
-            frozenset().union(*(member.numbers for member in known)),
+            frozenset().union(*(member.keys for member in known)),
         )
 
     def _copied(self, span: Span, referent: Referent, voices_differ: bool, depth: int) -> Wording | None:
@@ -103,13 +107,13 @@ class Wordings:
             changed[span.first] = first[0].lower() + first[1:]
         if entity.name.kind is Kind.DESCRIPTION and span.first < span.last:
             changed |= self._made_definite(span.first)
-        confidence, numbers = 1.0, frozenset([referent.number])
+        confidence, keys = 1.0, frozenset([referent.key])
         for index in range(span.first, span.last + 1):
             if not pronouns.is_pronoun(self.words[index]):
                 continue
             is_speaker = self.words[index].lower() in pronouns.SPEAKER
             inner = self.readings.get(Span(index, index))
-            if inner is None or inner.referent.number == referent.number:
+            if inner is None or inner.referent.key == referent.key:
                 if is_speaker and voices_differ:
                     return None  # "my sister" is someone else in another's mouth
             elif not is_speaker or voices_differ or self.speaker_pronouns:
@@ -118,14 +122,14 @@ class Wordings:
                 if not name or not words:
                     return None
                 changed |= words
-                confidence, numbers = confidence * inner.confidence * name.confidence, numbers | name.numbers
+                confidence, keys = confidence * inner.confidence * name.confidence, keys | name.keys
         text = as_read(self.document, span, changed)
         if span != entity.name.core:
-            return Wording(text, None, confidence, numbers)
+            return Wording(text, None, confidence, keys)
         text = text.removesuffix(entity.attached_marker)
         if entity.name.kind is Kind.DESCRIPTION and not _NOT_OF.isdisjoint(_unhyphenated(entity.words_of(span))):
-            return Wording(text, None, confidence, numbers)  # "the man with a dog's hat"
-        return Wording(text, self.spelling.possessive(text, entity), confidence, numbers)
+            return Wording(text, None, confidence, keys)  # "the man with a dog's hat"
+        return Wording(text, self.spelling.possessive(text, entity), confidence, keys)
 
     def _made_definite(self, index: int) -> dict[int, str]:
         """Said again, "a dog" would be another dog, and "two men" two more."""
@@ -143,3 +147,16 @@ def _unhyphenated(phrase: list[str]) -> list[str]:
     return [
         word for before, word, after in zip(phrase, phrase[1:], padded[2:], strict=False) if "-" not in (before, after)
     ]
+
+
+def _own_reflexives(words: list[str], subject: int) -> list[int]:
+    """Where "myself" and the like follow the "I", "you" or "we" at `subject`, before the next one."""
+    pronoun = words[subject].lower()
+    later = takewhile(lambda place: words[place].lower() != pronoun, range(subject + 1, len(words)))
+    return [place for place in later if words[place].lower() in _REFLEXIVES[pronoun]]
+
+
+def _reflexive(referent: Referent) -> str:
+    if referent.gender is not None:
+        return "himself" if referent.gender == "male" else "herself"
+    return "itself" if referent.is_singular and not referent.is_person else "themselves"

@@ -165,7 +165,7 @@ def _starts_clause(words: Sequence[str], index: int) -> bool:
         return before in _BEFORE_CLAUSE or after in AUXILIARIES or after[:1] in ("'", "’")
     if word == "that":
         return _word(words, index + 1) not in ("and", "or", "but", ",")
-    return word in SUBJECTS or word in MODALS or word in ("is", "are", "was", "were", "has")
+    return word in SUBJECTS or words[index] in MODALS or word in ("is", "are", "was", "were", "has")
 
 
 def _is_coordinated_verb(words: Sequence[str], latest: int, link: int, position: int) -> bool:

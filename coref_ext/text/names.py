@@ -94,8 +94,10 @@ class Entity:
         start, stop = bounds[number - 1], bounds[number]
         if document.words[stop - 1] in (".", "?", "!"):
             return False
-        if blocks := document.blocks:
-            return blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind == "heading"
+        blocks = document.blocks
+        kind = blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind if blocks else "section"
+        if kind != "section":  # in which the layout is not known
+            return kind == "heading"
         return (first, last + 1) == (start, stop) and is_capitalised("".join(document.words[stop : stop + 1]))
 
     @property
@@ -229,6 +231,8 @@ def is_vague(phrase: Sequence[str]) -> bool:
     words = up_to_head(phrase)
     if len(phrase) == 1 and words[0] in ("people", "folks"):
         return True
+    if any(len(word) > 1 and word.isupper() for word in phrase) or phrase[0] in ("Will", "May"):
+        return False
     is_count = words[0] in NUMBERS or (words[0].isdigit() and len(words[0]) < 3)
     return all(word in _EMPTY or word in FUNCTION_WORDS or pronouns.is_pronoun(word) for word in words[is_count:])
 
