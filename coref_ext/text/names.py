@@ -37,7 +37,8 @@ _OTHER_PRONOUNS = word_set("one ya y'all y’all ye thou thee thy 'em ’em em")
 _NEVER_OWNED = AUXILIARIES | PREPOSITIONS | ARTICLES
 _ATTACHED_MARKER = re.compile(r"(?<=\w)['’]s$|(?<=s)['’]$")
 _EMPTY = NUMBERS | word_set(
-    "thing things stuff guy guys same whole first second third last next latter former rest kind sort lot bit"
+    """thing things stuff guy guys same whole first second third last next latter former rest kind sort lot bit own self
+    being doing having following"""
 )
 _LONGEST_FULL_NAME = 3
 
