@@ -11,7 +11,9 @@ _BINDERS = word_set("no every each any either neither none whoever whichever wha
 _AMOUNTS = word_set(
     "some many most few fewer several all more much various certain enough half lots plenty dozens hundreds thousands"
 )
-_DEGREES = word_set("not almost nearly virtually hardly only just very too so how at least about quite a such")
+_DEGREES = word_set(
+    "not almost nearly virtually hardly only just very too so how at least about quite a such good great"
+)
 _SHARES = word_set("lot couple number majority minority handful bunch percent %")
 
 

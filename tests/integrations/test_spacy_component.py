@@ -5,6 +5,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
+from coref_ext.errors import InputError
+
 RACE = "Mara said  she won the race.\n\nTom saw her finish it, and he cheered."
 GROUPS = {
     "coref_clusters_1": ["Mara", "she", "her"],
@@ -54,3 +56,27 @@ def test_pipelines_and_documents_survive_serialisation(nlp, tmp_path):
     assert groups(pickle.loads(pickle.dumps(nlp.get_pipe("coref_ext")))(nlp.make_doc(RACE))) == GROUPS
     (doc,) = DocBin().from_bytes(DocBin(docs=[nlp(RACE)]).to_bytes()).get_docs(nlp.vocab)
     assert groups(doc) == GROUPS
+
+
+def test_the_config_takes_the_rewriting_options(archive):
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("coref_ext", config={"archive": str(archive), "once_per_sentence": True, "min_confidence": 0})
+    doc = pipeline(RACE)
+    assert doc._.coref_resolved == "Mara said  she won the race.\n\nTom saw Mara finish the race, and he cheered."
+    assert [RACE[edit["start"] : edit["end"]] for edit in doc._.coref_edits] == ["her", "it"]
+
+
+def test_a_bad_text_goes_to_the_error_handler_and_spares_its_batch(nlp, monkeypatch):
+    component = nlp.get_pipe("coref_ext")
+    monkeypatch.setattr(component._resolver.predictor._model.blocks, "max_document_words", 20)
+    texts, seen = [RACE, "word " * 21, RACE], []
+    with pytest.raises(InputError, match="the limit is 20"):
+        list(nlp.pipe(texts))
+
+    nlp.set_error_handler(lambda name, _, docs, error: seen.append((name, [len(doc) for doc in docs], type(error))))
+    try:
+        assert [groups(doc) for doc in nlp.pipe(texts)] == [GROUPS, GROUPS]
+        assert groups(nlp(texts[1])) == {}
+    finally:
+        nlp.set_error_handler(spacy.util.raise_error)
+    assert seen == [("coref_ext", [21], InputError)] * 2

@@ -35,9 +35,25 @@ def test_results_before_a_bad_text_are_not_lost(resolver):
         next(results)
 
 
-def test_one_string_is_not_taken_for_many(resolver):
+@pytest.mark.parametrize("one", [RACE, {"text": RACE}, DOCUMENTS[0]])
+def test_one_text_is_not_taken_for_many(resolver, one):
     with pytest.raises(TypeError, match="use resolve"):
-        next(resolver.resolve_all(RACE))
+        resolver.resolve_all(one)
+
+
+def test_options_of_a_call_win_over_the_resolvers(archive):
+    resolver = coref_ext.load(archive, cuda_device=-1, once_per_sentence=True)
+    assert resolver.resolve(RACE).resolved == RACE
+    assert resolver.resolve(RACE, once_per_sentence=False).resolved == "Mara said Mara won the race."
+
+
+def test_format_and_characters_are_as_on_a_line(resolver):
+    texts = ["Mara said **she** won the race.", {"text": "a **b**", "format": "text"}]
+    marked, plain = resolver.resolve_all(texts, format="markdown", characters=[{"name": "Mara Voss"}])
+    assert (marked.resolved, marked.document.cast[0].name) == ("Mara said **Mara** won the race.", "Mara Voss")
+    assert "**" in plain.document.words
+    with pytest.raises(CorefError, match="already read"):
+        resolver.resolve(DOCUMENTS[0], format="html")
 
 
 def test_a_missing_archive_or_gpu_is_named(archive):

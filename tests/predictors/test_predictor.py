@@ -96,6 +96,17 @@ def test_rewriting_options(predictor):
     assert everything.endswith("pushed the old boat out .")
 
 
+def test_any_rewriting_option_asks_for_the_text_and_its_edits(predictor):
+    first = with_options(predictor, min_confidence=0).predict_json({"text": RACE})["edits"][0]
+    assert first == {"start": 10, "end": 13, "text": "Mara", "entity": 0, "confidence": pytest.approx(1, abs=0.1)}
+    once = with_options(predictor, once_per_sentence=True).predict_json({"text": RACE})["resolved"]
+    assert once == "Mara said she won the race. Tom saw Mara finish the race, and he cheered."
+    quoted = with_options(predictor, keep_quotations=True).predict_json({"text": f'"{RACE}"'})
+    assert quoted["edits"] == []
+    with pytest.raises(InputError, match="min_confidence takes a number from 0 to 1"):
+        with_options(predictor, min_confidence=2)
+
+
 def test_allennlp_models_keys_describe_the_same_tree(predictor):
     for result in (
         predictor.predict(document=RACE),
