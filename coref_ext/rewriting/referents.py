@@ -21,16 +21,6 @@ _LONGEST_WITH_CLAUSE = 10
 _SURE = 0.8
 _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
 _PERSONAL = pronouns.GENDERED | pronouns.ONE_SPEAKER
-_THEY = pronouns.PLURAL - pronouns.SPEAKER
-# A singular noun can be "they" if it is a body of people, or one person.
-_BODIES = word_set(
-    """agency army audience band bank board business church city class club committee community company council country
-    couple court crew crowd department enemy faculty family firm generation government group hospital industry jury
-    management nation office opposition organisation organization pair party population press public restaurant school
-    shop side staff state store team union university youth adult baby child coach friend guest individual judge kid
-    nurse partner person pupil spouse victim witness fish sheep deer personnel"""
-)
-_DOER_ENDINGS = ("er", "or", "ant", "ent", "ist", "ian", "ee")
 _NEUTER = word_set("it its itself")
 _SINGULAR_ENDINGS = ("ics", "news", "series", "species", "means", "data", "media", "as", "os", "lens", "quarters")
 
@@ -200,13 +190,7 @@ def fits(pronoun: str, referent: Referent) -> bool:
         return not (referent.is_person and referent.is_singular)
     if pronoun in _NEUTER and sum(counts[word] for word in _PERSONAL) > sum(counts[word] for word in _NEUTER):
         return False
-    if pronoun in _THEY and referent.span is not None and referent.is_singular and not referent.is_person:
-        return referent.entity.name.kind is Kind.PROPER or _may_be_they(_head(referent.entity, referent.entity.name))
     return pronoun not in pronouns.SINGULAR or referent.span is None or not _is_plural(referent.entity)
-
-
-def _may_be_they(noun: str) -> bool:
-    return noun in _BODIES or (noun.endswith(_DOER_ENDINGS) and not noun.endswith("ment"))
 
 
 def _is_plural(entity: Entity) -> bool:

@@ -30,6 +30,12 @@ _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"
 _UNCHANGING = word_set("put set cut let hit hurt quit read shut cost spread split bet")
 _BEFORE_CLAUSE = CONJUNCTIONS | QUESTION_WORDS | word_set("that then now think guess know hope") | INTERJECTIONS
 _SUBORDINATORS = word_set("as after before since until till once than like")
+# Participles that mostly follow "is".
+_STATES = word_set(
+    """allowed based bored built closed complicated concerned confused designed disabled enabled engaged excited expected
+    included installed intended interested known licensed limited located made married meant needed pleased recommended
+    related required scared supported supposed surprised tired used worried written"""
+)
 _NOT = word_set("not n't n’t")
 _ENDS_CLAUSE = word_set('. ; : ? ! " “ ” because although though while if unless whether')
 # Verbs whose object a bare verb may follow.
@@ -53,7 +59,8 @@ def spelt_out(words: Sequence[str], index: int) -> str | None:
         return "is"
     # With an object it is "has" ("she's sold the car"), but for "it's called the Loop". "She's gone" may be either.
     has_object = following in DETERMINERS or is_pronoun(following)
-    return "is" if verb in ("called", "named", "considered") else "has" if has_object else None
+    is_passive = verb in ("called", "named", "considered") or following == "by" or (verb in _STATES and not has_object)
+    return "is" if is_passive else "has" if has_object else None
 
 
 def singular_verbs(words: Sequence[str], subject: int) -> Iterator[tuple[int, str]]:

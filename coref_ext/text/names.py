@@ -96,8 +96,8 @@ class Entity:
         if document.words[stop - 1] in (".", "?", "!"):
             return False
         blocks = document.blocks
-        kind = blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind if blocks else "section"
-        if kind != "section":  # in which the layout is not known
+        kind = blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind if blocks else "paragraph"
+        if kind not in ("paragraph", "section"):
             return kind == "heading"
         return (first, last + 1) == (start, stop) and is_capitalised("".join(document.words[stop : stop + 1]))
 
