@@ -32,9 +32,9 @@ _BEFORE_CLAUSE = CONJUNCTIONS | QUESTION_WORDS | word_set("that then now think g
 _SUBORDINATORS = word_set("as after before since until till once than like")
 # Participles that mostly follow "is".
 _STATES = word_set(
-    """allowed based bored built closed complicated concerned confused designed disabled enabled engaged excited expected
-    included installed intended interested known licensed limited located made married meant needed pleased recommended
-    related required scared supported supposed surprised tired used worried written"""
+    """allowed based bored built closed complicated concerned confused designed disabled enabled engaged excited
+    expected included installed intended interested known licensed limited located made married meant needed pleased
+    recommended related required scared supported supposed surprised tired used worried written"""
 )
 _NOT = word_set("not n't n’t")
 _ENDS_CLAUSE = word_set('. ; : ? ! " “ ” because although though while if unless whether')
