@@ -41,7 +41,7 @@ def assemble(source: str, runs: Iterable[Run], format: str) -> Document:
             if in_source and start < in_source[-1][1]:  # two words from one character reference
                 start, is_fixed = in_source[-1][1], True
                 fixed.add(len(in_source) - 1)
-            if is_fixed or is_address(word):
+            if is_fixed or is_address(word) or _is_in_expression(text, *bounds):
                 fixed.add(len(in_source))
             in_source.append((start, end))
         in_prose += [(start + length, end + length) for start, end in offsets]
@@ -59,6 +59,11 @@ def assemble(source: str, runs: Iterable[Run], format: str) -> Document:
         format=format,
         prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html)),
     )
+
+
+def _is_in_expression(text: str, start: int, end: int) -> bool:
+    """Whether the word is joined to its neighbour as in code that nobody marked: "it()", "lang=it"."""
+    return text.startswith(("(", "=", "\\", "::", "->"), end) or text.endswith(("=", "\\", "$", "::"), 0, start)
 
 
 def _words(text: str, pieces: list[Piece], starts: list[int]) -> Iterator[tuple[int, int]]:

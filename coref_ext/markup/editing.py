@@ -5,12 +5,14 @@ import re
 from itertools import pairwise
 
 from coref_ext.document import Document, Span
+from coref_ext.markup.runs import is_webvtt
 from coref_ext.text.names import as_read
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
 _MARKDOWN_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|\d+$|(?=[#>+=-]))")
 _LINE_OPENING = re.compile(r"(?:^|[\r\n])(?:[ \t>*+-]|\d+[.)])*\Z")
+_FOR_SUBRIP = str.maketrans("<>{}", "‹›()")  # it has tags, but no escapes
 _LOOK_BACK = 80  # characters, for the start of the line
 
 
@@ -38,8 +40,7 @@ def escape(document: Document, span: Span, replacement: str) -> str:
         # A page that is all ASCII may be served in any encoding.
         return escaped.encode("ascii", "xmlcharrefreplace").decode() if source.isascii() else escaped
     if document.format == "webvtt":
-        is_srt = not source.startswith(("WEBVTT", "\ufeffWEBVTT"))  # which has no character references
-        return replacement.replace("<", "‹").replace("-->", "→") if is_srt else html.escape(replacement, quote=False)
+        return html.escape(replacement, quote=False) if is_webvtt(source) else replacement.translate(_FOR_SUBRIP)
     if document.format == "markdown":
         return _for_markdown(source, *document.characters(span), replacement)
     return replacement

@@ -64,9 +64,7 @@ def _lines(source: str) -> Iterator[_Line]:
         text = source[start:end].rstrip()
         if fence:
             fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
-        elif (opening := _FENCE.match(text)) and (
-            opening.lastindex == 4 or opening[2] or "```" in source[end : end + 10**5]
-        ):
+        elif (opening := _FENCE.match(text)) and (opening.lastindex == 4 or opening[2] or source.find("```", end) >= 0):
             fence, blanks = opening[1] or opening[3], 2
         elif _RULE.match(text):
             if last and not blanks and abs(len(text) - len(last.text)) <= 3 + len(text) // 2:

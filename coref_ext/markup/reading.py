@@ -13,6 +13,10 @@ from coref_ext.markup.runs import Run
 # Each format's module has `read(source) -> Iterable[Run]`, and is imported when needed, with its parser.
 _MODULES = {
     "text": "plain",
+    "markdown": "markdown",
+    "html": "html",
+    "transcript": "transcript",
+    "webvtt": "subtitles",
 }
 FORMATS = tuple(_MODULES)
 

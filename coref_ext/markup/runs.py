@@ -1,11 +1,11 @@
 """What every format's reader gives: runs of prose, made of pieces of the source."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import unescape
 from typing import NamedTuple
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});?")
 _LONGEST_CODE = 60  # characters that the word for a span of code shows
 
@@ -51,10 +51,6 @@ def code(content: str, start: int, end: int) -> Piece:
     return Piece(f"`{shown}`", start, end, is_code=True, is_fixed=True) if content else space(start)
 
 
-def fixed(pieces: Iterable[Piece]) -> list[Piece]:
-    return [piece._replace(is_fixed=True) for piece in pieces]
-
-
 def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
     """Text in which "&amp;" reads as "&"."""
     for reference in _REFERENCE.finditer(source, start, end):
@@ -68,3 +64,8 @@ def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
 def line_bounds(source: str) -> list[tuple[int, int]]:
     """The (start, end) of each line, without its ending."""
     return [line.span(1) for line in _LINE.finditer(source) if line[0]]
+
+
+def is_webvtt(subtitles: str) -> bool:
+    """If not, they are SubRip, which has no character references."""
+    return re.match(r"[\s\ufeff]*WEBVTT", subtitles) is not None

@@ -1,0 +1,97 @@
+"""Markdown, as CommonMark with GitHub's tables. The parser gives only lines, so its text is found again in them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from markdown_it.token import Token
+
+from coref_ext.markup import html
+from coref_ext.markup.headings import is_heading
+from coref_ext.markup.markdown_inline import PARSER, inline_pieces
+from coref_ext.markup.runs import Piece, Run, line_bounds
+
+_KINDS = {"heading": "heading", "th": "heading", "td": "cell", "list_item": "item", "blockquote": "quote"}
+_FRONT_MATTER = re.compile(
+    r"\s*(?:---[ \t]*\n(?!\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.MULTILINE
+)
+_ALL_BOLD = re.compile(r"\*\*([^*]+)\*\*")
+# Lines for a site generator, which CommonMark takes for a paragraph.
+_DIRECTIVE = re.compile(r"""import .* from ['"]|export (?:const|default|function) """)
+
+
+def read(source: str) -> Iterator[Run]:
+    bounds = line_bounds(source)
+    text = "\n".join(source[start:end] for start, end in bounds)
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    finder = _Finder(source.replace("\0", "\ufffd"), bounds)
+    env: dict[str, Any] = {}
+    kinds = ["paragraph"]
+    for before, token in pairwise([Token("start", "", 0), *PARSER.parse(text, env)]):
+        if token.nesting > 0:
+            kinds.append(_KINDS.get(token.type.removesuffix("_open"), kinds[-1]))
+        elif token.nesting < 0:
+            kinds.pop()
+        elif token.type == "html_block":
+            places = finder.places(token)
+            for run in html.read(token.content):
+                yield run._replace(pieces=_in_source(run.pieces, places), in_html=True)
+        elif token.type == "inline" and token.content and not _DIRECTIVE.match(token.content):
+            places = finder.cell_places(token) if before.tag in ("td", "th") else finder.places(token)
+            bold = _ALL_BOLD.fullmatch(token.content)
+            kind = "heading" if bold and kinds[-1] == "paragraph" and is_heading(bold[1], "") else kinds[-1]
+            yield Run(_in_source(inline_pieces(token.content, env), places), kind)
+
+
+class _Finder:
+    """Finds a token's content in the source, as (place in the content, place in the source) for each stretch of it."""
+
+    def __init__(self, source: str, bounds: list[tuple[int, int]]) -> None:
+        self.source = source
+        self.bounds = bounds
+        self.done = 0
+
+    def places(self, token: Token) -> list[tuple[int, int]]:
+        """Each line of the content is the end of a line of the source, past any indent, bullet or ">"."""
+        assert token.map is not None
+        lines = iter(self.bounds[slice(*token.map)])
+        places, at = [], 0
+        for line in token.content.split("\n"):
+            if text := line.strip():
+                found = next(found for bounds in lines if (found := self.source.rfind(text, *bounds)) >= 0)
+                places.append((at + len(line) - len(line.lstrip()), found))
+            at += len(line) + 1
+        return places
+
+    def cell_places(self, token: Token) -> list[tuple[int, int]]:
+        """Cells come in order, and have lost the backslash of each "\\|"."""
+        assert token.map is not None
+        start, end = self.bounds[token.map[0]]
+        places, at = [], 0
+        for part in re.split(r"(?=\|)", token.content):
+            found = self.source.index(part, max(start, self.done), end)
+            places.append((at, found))
+            at, self.done = at + len(part), found + len(part)
+        return places
+
+
+def _in_source(pieces: Iterable[Piece], places: list[tuple[int, int]]) -> list[Piece]:
+    starts = [start for start, _ in places]
+
+    def place(at: int) -> int:
+        start, found = places[max(0, bisect_right(starts, at) - 1)]
+        return found + max(0, at - start)
+
+    moved = []
+    for piece in pieces:
+        text, start, end, *_ = piece
+        if piece.is_code or len(text) != end - start or not text:
+            moved.append(piece._replace(start=place(start), end=place(end - 1) + 1 if start < end else place(start)))
+            continue
+        for left, right in pairwise([start, *starts[bisect_right(starts, start) : bisect_right(starts, end - 1)], end]):
+            own = text[left - start : right - start]
+            moved.append(piece._replace(text=own, start=place(left), end=place(left) + len(own)))
+    return moved
