@@ -5,7 +5,7 @@ import select
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,16 @@ from tqdm import tqdm
 from coref_ext.commands.line_output import open_line_file
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings, option, predictor_arguments, prefer_a_gpu
-from coref_ext.errors import CorefError
-from coref_ext.formats.lines import open_lines
+from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.jsonl import document_from_json, parse_line
+from coref_ext.formats.lines import Line, open_lines, source_name
 from coref_ext.predictors.batching import document_batches, line_batches
 from coref_ext.predictors.loading import load_predictor
+
+_OTHER_WAYS = (
+    ". For text, Markdown, HTML or subtitles, run `coref-ext resolve`. "
+    "For CoNLL, CoNLL-U or GAP, add --use-dataset-reader"
+)
 
 
 @Subcommand.register("predict", exist_ok=True)
@@ -92,7 +98,27 @@ def _predictions(predictor: Any, args: argparse.Namespace, stack: ExitStack) -> 
     if args.use_dataset_reader or is_corpus or Path(name).is_dir():
         return map(predictor.predict_documents, document_batches(predictor.read(name), args.batch_size))
     lines = stack.enter_context(open_lines(name))
+    if args.output_file or Path(name).is_file():  # a program at the other end of a pipe may wait for each answer
+        lines = _with_a_usable_line(lines, name, predictor)
     return map(predictor.predict_lines, line_batches(lines, args.batch_size, _more_waiting(name)))
+
+
+def _with_a_usable_line(lines: Iterator[Line], name: str, predictor: Any) -> Iterator[Line]:
+    """The same lines, once one has been seen to hold a document."""
+    lines, ahead = tee(lines)
+    fault, advice = "it is empty", ""
+    for line in ahead:
+        try:
+            if line.error:
+                raise InputError(line.error)
+            if line.text.strip():
+                predictor.checked(document_from_json(parse_line(line.text), gold=False))
+                return lines
+        except InputError as error:
+            if fault == "it is empty":
+                fault = f"line {line.number}: {error.cause}"
+                advice = "" if line.text.lstrip().startswith("{") else _OTHER_WAYS
+    raise InputError(f"it has no usable JSON line ({fault}){advice}", source_name(name))
 
 
 def _more_waiting(name: str) -> Callable[[], bool]:
