@@ -1,7 +1,8 @@
 """Which forms of name belong to one bearer: "Emma", "Emma Woodhouse" and "Miss Woodhouse", but not "Mr. Woodhouse"."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
 from coref_ext.document import Character
 from coref_ext.entities.mentions import MentionTable
@@ -27,6 +28,15 @@ class Bearer:
     @property
     def count(self) -> int:
         return sum(len(usage.occurrences) for usage in self.usages)
+
+    @property
+    def narrated(self) -> int:
+        return sum(usage.narrated for usage in self.usages)
+
+    @property
+    def is_epithet(self) -> bool:
+        """Whether it goes only by names like "the Doctor", and so may have another."""
+        return all(usage.takes_article for usage in self.usages)
 
     @property
     def pronouns(self) -> list[float]:
@@ -63,24 +73,38 @@ class Bearers:
             self._titles[form.words[-1]].add(form.title)
         self._add_given()
         self._find_people()
-        rest = [usage for form, usage in usages.items() if form not in self.of]
+        rest = [usage for form, usage in usages.items() if form not in self.of and not form.is_title]
         first_names = {form.words[0] for form in (*usages, *self.of) if len(form.words) > 1}
         for usage in sorted(rest, key=lambda usage: _order(usage, first_names)):
             self._place(usage)
+        self._place_titles([usage for form, usage in usages.items() if form not in self.of])
+
+    def _place_titles(self, usages: list[Usage]) -> None:
+        """ "The Queen" is a name where no queen has another. "Father" is none, since it changes with the speaker."""
+        borne: Counter[str] = Counter()
+        for form, usage in self._usages.items():
+            borne[form.title] += len(usage.occurrences)
+        for usage in sorted(usages, key=lambda usage: len(usage.form.suffix), reverse=True):
+            word = usage.form.words[0]
+            is_role = (
+                _DOMINANT * borne[lexicon.SPELLED_OUT.get(word, word)] > len(usage.occurrences)
+                or word in lexicon.SOLE_KIN
+            )
+            if usage.takes_article and usage.is_person and not is_role:
+                self._place(usage)
 
     def _add_given(self) -> None:
         document = self._table.document
         for character in document.cast or []:
             bearer = Bearer(given=character, is_person=True)
-            for form in dict.fromkeys(map(Form.of_label, (character.name, *character.aliases))):
+            for form in dict.fromkeys(chain(*map(Form.of_label, (character.name, *character.aliases)))):
                 self._give(bearer, form)
-        cast = dict(self.of)
+        cast = {form: list(bearers) for form, bearers in self.of.items()}
         for label in filter(None, dict.fromkeys(document.speakers or [])):
-            form = Form.of_label(label)
-            if len(cast.get(form, ())) == 1:
-                self.speakers[label] = cast[form][0]
-            else:
-                self.speakers[label] = Bearer(given=Character(label), is_person=True)
+            forms = Form.of_label(label)
+            known = next((cast[form][0] for form in forms if len(cast.get(form, ())) == 1), None)
+            self.speakers[label] = known or Bearer(given=Character(label), is_person=True)
+            for form in () if known else forms:
                 self._give(self.speakers[label], form)
 
     def _give(self, bearer: Bearer, form: Form) -> None:
@@ -123,6 +147,10 @@ class Bearers:
         certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
         found = self._likeliest(usage, found) if len(found) > 1 else found
         self.of[form] = found or [Bearer()]
+        if len(found) == 1 and (child := self._rival_first_name(usage, found[0])):
+            found[0].usages.remove(child)
+            self.of[child.form] = [Bearer()]
+            self._attach(self.of[child.form][0], child, 0.99)
         if len(found) > 1:
             usage.is_person = True
         else:
@@ -134,10 +162,10 @@ class Bearers:
             return False
         if not usage.is_person and (usage.pronouns[Gender.NEUTER] > 1 or usage.takes_article):
             return usage.takes_article and bearer.usages[0].takes_article and form.words == forms[0].words[-1:]
-        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > 1 or form.words[-1] != forms[0].words[-1]):
-            # "Alice Springs" is not Alice's full name, but "Alice Hale" may be.
-            if bearer.pronouns[Gender.NEUTER] > 0.5 or bearer.usages[0].takes_article or len(forms[0].words) > 3:
-                return False
+        # "The Alice Fund" is not Alice's full name, but "Alice Hale" may be.
+        is_other = form.words[-1] != forms[0].words[-1] and (bearer.is_epithet or len(forms[0].words) > 3)
+        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > 0.7 or is_other):
+            return False
         gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
         if None not in (gender, bearer.gender) and gender != bearer.gender:
             return False
@@ -145,7 +173,8 @@ class Bearers:
             return False
         if not any(_is_short_for(form, other) for other in forms):
             return False
-        return not (form.title and len(form.words) == 1) or self._may_go_by_title(usage, bearer)
+        is_surname = len(form.words) == 1 and any(form.words[0] == other.words[-1] for other in forms)
+        return not (form.title and is_surname) or self._may_go_by_title(usage, bearer)
 
     def _may_go_by_title(self, usage: Usage, bearer: Bearer) -> bool:
         """Whether "Mr. Hale" is this Hale, and not another of the family."""
@@ -160,9 +189,23 @@ class Bearers:
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
         if bearer.given is None and in_full >= 4 and 3 * in_full >= bearer.count and len(usage.occurrences) >= 4:
             return False
-        together = len(self._places(usage) & set().union(*map(self._places, bearer.usages)))
+        first_name = self._rival_first_name(usage, bearer)
+        if first_name and not any(one.form.title == form.title for one in own):
+            return False
+        others = (one for one in bearer.usages if one is not first_name and one.form.words != form.words)
+        together = len(self._places(usage) & set().union(*map(self._places, others)))
         fewest = min(len(usage.occurrences), bearer.count)
         return not together or (fewest > 3 and (together == 1 or together < 0.04 * fewest))
+
+    def _rival_first_name(self, usage: Usage, bearer: Bearer) -> Usage | None:
+        """A narrator who says both "Mrs. Hale" and "Ann" means two people, as a rule a parent and a child."""
+        least = {"mr": 4, lexicon.MARRIED: 2}.get(usage.form.title)
+        if least is None or bearer.given or len(usage.form.words) > 1 or usage.narrated < least:
+            return None
+        surname = bearer.usages[0].form.words[-1:]
+        bare = (one for one in bearer.usages if not one.form.title and len(one.form.words) == 1)
+        found = next((one for one in bare if one.form.words != surname and one.narrated >= least), None)
+        return found if usage.form.words == surname else None
 
     def _places(self, usage: Usage) -> set[tuple[int, int]]:
         """Each sentence that uses the form, with the voice that does."""
@@ -183,13 +226,21 @@ class Bearers:
         elif usage.pronouns[Gender.FEMALE] < 0.5:
             # A wife is not called by her husband's name without her title.
             found = narrowed([one for one in found if one.usages[0].form.title != lexicon.MARRIED])
-        best, *others = sorted(found, key=lambda one: -one.count)
+        best, *others = sorted(found, key=lambda one: (-one.count, _first_seen(one)))
+        # The surname that a biography repeats is its subject's, whatever relatives it lists.
+        is_subject = len(usage.occurrences) >= max(5, 1.5 * sum(one.count for one in found))
+        if is_subject and not form.title and _clear_gender(usage.pronouns) is not None:
+            return [min(found, key=_first_seen) if best.count < 3 else best]
         is_dominant = all(best.count >= _DOMINANT * max(one.count, 1) and not one.given for one in others)
         return [best] if is_dominant else found
 
 
+def _first_seen(bearer: Bearer) -> int:
+    return min((usage.occurrences[0].span.first for usage in bearer.usages if usage.occurrences), default=-1)
+
+
 def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
-    """Full names, then first names, then titles with a surname, then surnames: each step has the evidence of the last."""
+    """Full names, first names, titles with a surname, then surnames: each step has the evidence of the last."""
     title, words, _ = usage.form
     step = 0 if len(words) > 1 else 2 if title else 1 if words[0] in first_names else 3
     return step, -len(words), not title, title == lexicon.MARRIED, -len(usage.occurrences)

@@ -1,10 +1,14 @@
 """Entities that hold together: names → narration's links → speakers → quotations' links → each entity's name."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from coref_ext.decoding import ROOT
+from coref_ext.document import Span
+from coref_ext.entities.descriptions import adopt_strays, join_kin
 from coref_ext.entities.grouping import Grouping, Join, Linked, Name, Quotation
 from coref_ext.entities.linking import Linker
 from coref_ext.entities.mentions import MentionTable, Role
@@ -33,6 +37,8 @@ def consistent_entities(linked: Linked) -> Grouping:
         linker.link(mention for mention in by_depth[depth] if mention not in voices.tied)
         names.decide_namesakes()
     linker.finish()
+    join_kin(partition)
+    adopt_strays(partition)
     alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(linked.stands_alone).tolist()}
     return _grouping(partition, names, linker, voices, alone)
 
@@ -47,36 +53,49 @@ def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices
     numbers = {entity: number for number, entity in enumerate(entities)}
     named = {number: name for entity, number in numbers.items() if (name := names.name_of(entity))}
 
-    joins = [*partition.joins, *((one, other, linker.probability(one)) for one, other in linker.accepted.items())]
-    confidences = _confidences(partition, linker, joins)
+    links = [(one, other, linker.probability(one)) for one, other in linker.accepted.items()]
+    joins = [*partition.joins, *links]
+    # A rule says who is meant. The span that it was given may still have the wrong edges.
+    ruled = [(one, other, mass * _edges_are_right(table.probabilities[one])) for one, other, mass in partition.joins]
+    confidences = _confidences(spans, [*ruled, *links])
 
+    @cache
     def name_of(entity: Profile) -> Name | None:
-        return named.get(numbers[entity]) if entity in numbers else names.name_of(entity)
+        return (named.get(numbers[entity]) if entity in numbers else names.name_of(entity)) or names.description_of(
+            entity
+        )
 
     def part(entity: Profile) -> int | Name:
-        span = spans[entity.members[0]]
-        return numbers[entity] if entity in numbers else name_of(entity) or Name(table.document.text_of(span), span)
+        name = name_of(entity)
+        return name if name and entity not in numbers else numbers[entity]
 
-    quotations = []
-    for number, (span, depth, _) in enumerate(table.quotations):
-        if depth == 1:
-            speaker = partition[voices.speakers[number]] if number in voices.speakers else None
-            name = speaker and (name_of(speaker) or names.description_of(speaker))
-            quotations.append(Quotation(span, name.text if name else None, numbers.get(speaker) if speaker else None))
+    def quotation(number: int) -> Quotation:
+        span = table.quotations[number].span
+        if number not in voices.speakers:
+            return Quotation(span)
+        speaker = partition[voices.speakers[number]]
+        name = name_of(speaker)
+        return Quotation(span, name.text if name else None, numbers.get(speaker))
+
     return Grouping(
         clusters=[[spans[mention] for mention in entity.members] for entity in entities],
         confidences=[[confidences.get(one, table.probabilities[one]) for one in entity.members] for entity in entities],
         joins=[Join(spans[one], None if other is None else spans[other], mass) for one, other, mass in joins],
         names=named,
-        quotations=quotations,
+        quotations=[quotation(number) for number, quoted in enumerate(table.quotations) if quoted.depth == 1],
         plurals={spans[they]: (tuple(map(part, pair)), mass) for they, pair, mass in find_pairs(partition, names)},
-        people={number: _gender(entity) for entity, number in numbers.items() if _is_person(entity)},
+        people={
+            number: _gender(entity) for entity, number in numbers.items() if entity.is_person or entity.is_gendered
+        },
     )
 
 
-def _confidences(partition: Partition, linker: Linker, joins: list[tuple[int, int | None, float]]) -> dict[int, float]:
-    """Each mention's surest join to an earlier one. A first mention takes the surest join to it."""
-    spans = partition.table.spans
+def _edges_are_right(mention_probability: float) -> float:
+    return 0.7 + 0.3 * mention_probability
+
+
+def _confidences(spans: list[Span], joins: Sequence[tuple[int, int | None, float]]) -> dict[int, float]:
+    """Each mention's surest join to an earlier one, or else to a later one."""
     backward: dict[int, float] = {}
     forward: dict[int, float] = {}
     for one, other, probability in joins:
@@ -84,10 +103,6 @@ def _confidences(partition: Partition, linker: Linker, joins: list[tuple[int, in
         backward[later] = max(backward.get(later, 0.0), probability)
         forward[earlier] = max(forward.get(earlier, 0.0), probability)
     return forward | backward
-
-
-def _is_person(entity: Profile) -> bool:
-    return entity.is_person or bool(entity.genders and entity.genders <= PERSONAL)
 
 
 def _gender(entity: Profile) -> str | None:

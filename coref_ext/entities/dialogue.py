@@ -4,6 +4,7 @@ Its transitions say that people mostly answer whoever spoke to them. Its evidenc
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -27,6 +28,7 @@ _DESCRIBED_BY_TAG = 0.4
 _NOT_ACTOR = 0.12
 _NOT_CALLED = 0.08
 _DISCUSSED = 0.1
+_FOR_LINK, _AGAINST_LINK = 3.0, 0.7
 _ABSENT, _STRANGER = 0.4, 0.6
 
 
@@ -148,10 +150,30 @@ class _Scene:
             if person in numbers and numbers[person] not in called:
                 speaker[numbers[person]] *= _DISCUSSED
                 listener[numbers[person]] *= _DISCUSSED
+        self._weigh_links(turn, speaker, listener)
         if turn.listener_gender is not None:
             for number, person in enumerate(self._people):
                 if person.genders and turn.listener_gender not in person.genders:
                     listener[number] *= _NOT_CALLED
+
+    def _weigh_links(self, turn: Turn, speaker: np.ndarray, listener: np.ndarray) -> None:
+        """The model's own links from the turn's "I", "you", "he" and "she" to the people of the scene."""
+        table, get = self._partition.table, self._partition.get
+        most: dict[tuple[Role, int], float] = {}
+        for mention in turn.pronouns:
+            masses: dict[int, float] = defaultdict(float)
+            for other, mass in table.candidates(mention):
+                if (entity := get(other)) in self._numbers:
+                    masses[self._numbers[entity]] += mass
+            for number, mass in masses.items():
+                key = table.roles[mention], number
+                most[key] = max(most.get(key, 0.0), mass)
+        for (role, number), mass in most.items():
+            if role is Role.THIRD_PERSON:
+                speaker[number] *= 1 - _AGAINST_LINK * min(mass, 1)
+                listener[number] *= 1 - _AGAINST_LINK * min(mass, 1)
+            elif role is not Role.SPEAKERS_GROUP:
+                (speaker if role is Role.SPEAKER else listener)[number] *= 1 + _FOR_LINK * mass
 
     def _if_tagged(self, tag: int, tagged: Profile, person: Profile) -> float:
         """The likelihood of this tag, if `person` is the speaker."""

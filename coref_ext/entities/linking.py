@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from coref_ext.decoding import ROOT
+from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
-from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
+from coref_ext.entities.partition import PERSONAL, Conflict, Partition, Profile, conflict
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
 _LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
 # Of a refused link's mass, the share that goes to no other candidate.
 _LOST = 0.1
+_LEAST_NAMING = 0.5
 _SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
 
 
@@ -24,7 +26,7 @@ class Linker:
         self._postponed: list[int] = []
 
     def separate_arguments(self) -> None:
-        """An object is not its own clause's subject."""
+        """An object is not its own clause's subject, and "his aunt" is not he."""
         table, clauses = self._table, self._table.clauses
         ends: dict[int, int] = {}
         for mention in sorted(table.in_tree | self._names.spelled.keys(), key=table.spans.__getitem__):
@@ -32,6 +34,9 @@ class Linker:
                 ends.setdefault(table.spans[mention].last, mention)  # the widest
         for subject in ends.values():
             span = table.spans[subject]
+            owner = table.find(Span(span.first, span.first)) if span.first < span.last else None
+            if owner is not None and table.is_he_or_she(owner) and clauses.gender_of(span) is not None:
+                self._partition.separate(subject, owner)
             start = clauses.object_of(span)
             if start in table.starting and clauses.is_subject(span):
                 other = table.best_at(start)
@@ -51,10 +56,14 @@ class Linker:
                 # In `"I know," he said`, it is "he" that must tell us who "I" is.
                 refused.append(mention)
                 self._postponed.append(mention)
-            elif head != mention:
+            elif table.clauses.is_verb(table.spans[head]) and table.gender(mention) in PERSONAL:
+                refused.append(mention)
+            elif head != mention and not (table.clauses.is_verb(table.spans[mention]) and partition[head].is_person):
                 queue.append((-self._mass(mention, head), mention, head))
         for mass, mention, head in sorted(queue):
             found = conflict(partition[mention], partition[head])
+            if -mass < _LEAST_NAMING and self._would_name(mention, head):
+                continue
             if found is Conflict.NONE or self._overrules(mention, head, -mass, found):
                 self._accept(mention, head)
             else:
@@ -80,6 +89,11 @@ class Linker:
     def _accept(self, mention: int, antecedent: int) -> None:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
+
+    def _would_name(self, mention: int, head: int) -> bool:
+        """Whether the link would name a long chain of pronouns after one stray mention."""
+        own, chain = self._partition[mention], self._partition[head]
+        return mention in self._names.spelled and len(own.members) <= 2 < len(chain.members) and not chain.bearers
 
     def _overrules(self, mention: int, head: int, mass: float, found: Conflict) -> bool:
         """A sure link may give a thing a second name, and a person "they" or a new pronoun."""

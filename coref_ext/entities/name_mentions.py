@@ -1,7 +1,7 @@
 """The mentions that spell a name, and what the text shows of each form of name."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -35,6 +35,7 @@ class Usage:
     pronouns: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # the links' mass, by gender
     is_person: bool = False
     takes_article: bool = False
+    narrated: int = 0  # occurrences outside quotations
 
 
 def find_usages(table: MentionTable) -> dict[Form, Usage]:
@@ -62,7 +63,7 @@ def find_usages(table: MentionTable) -> dict[Form, Usage]:
 
 def _runs(table: MentionTable) -> Iterator[Run]:
     """The runs of capitals, and the given names that capitals would not show, like "the doctor" and "@ana"."""
-    runs = list(find_runs(table.document))
+    runs = list(_parted(table, list(find_runs(table.document))))
     starts = [run.span.first for run in runs]
     covered: set[int] = set()
     for span in _given_names(table):
@@ -71,6 +72,27 @@ def _runs(table: MentionTable) -> Iterator[Run]:
             covered.update(range(span.first, span.last + 1))
             yield Run(span, False)
     yield from (run for run in runs if run.span.last not in covered)
+
+
+def _parted(table: MentionTable, runs: list[Run]) -> Iterator[Run]:
+    """Two names may meet by chance: "After the fall of Troy Helen went home". The model's spans tell where to cut."""
+    words = table.document.words
+    counts = Counter(tuple(words[first : last + 1]) for (first, last), _ in runs)
+
+    def likelihood(first: int, last: int) -> float:
+        found = (one for one in table.starting.get(first, ()) if table.spans[one].last >= last)
+        return max((table.probabilities[one] for one in found), default=0.0)
+
+    for run in runs:
+        first, last = run.span
+        phrase = tuple(words[first : last + 1])
+        cut = next((cut for cut in range(first + 1, last + 1) if counts[phrase[cut - first :]] > 1), None)
+        is_chance = cut is not None and counts[phrase] == 1 and not Form.of(phrase).title
+        if cut and is_chance and likelihood(first, last) < max(likelihood(cut, last), 0.9 * run.is_doubtful):
+            yield Run(Span(first, cut - 1), run.is_doubtful)
+            yield Run(Span(cut, last), False)
+        else:
+            yield run
 
 
 def _given_names(table: MentionTable) -> Iterator[Span]:
@@ -135,16 +157,20 @@ def _judge(table: MentionTable, usage: Usage) -> None:
         first, last = occurrence.span
         has_article = clauses.words[first - 1] == "the"
         articles += has_article
+        usage.narrated += table.quotation_at[first] < 0
         span = Span(first - has_article, last)
         impersonal += clauses.words[first - 1] in lexicon.LOCATIVES and clauses.words[last + 1] not in POSSESSIVE
         if table.quotation_at[first] >= 0 or table.document.speakers:
-            personal += 0.4 * (not occurrence.is_doubtful and clauses.is_vocative(span))
+            if clauses.is_vocative(span) and not occurrence.is_doubtful:
+                personal += 0.4 if clauses.is_appeal(span) else 0.15
             personal += 0.5 * clauses.is_self_introduction(span)
         if clauses.is_inverted_subject(span) or (clauses.speaks(span) and _is_beside_quotation(table, span)):
-            personal += 2
+            personal += 0.3 if table.document.words[last].isupper() else 2
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
-    usage.is_person = bool(usage.form.title or is_shown) and not usage.form.is_impersonal
+    usage.is_person = (
+        bool(usage.form.title or usage.form.gender is not None or is_shown) and not usage.form.is_impersonal
+    )
 
 
 def _is_beside_quotation(table: MentionTable, span: Span) -> bool:
@@ -171,8 +197,9 @@ def settle(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
         best = mentions[0]
         if table.may_add:
             span = table.spans[best]
-            if usage.is_person and (span.first > name.first or lowered[span.first] in lexicon.GREETINGS - {"dear"}):
-                wanted = Span(whole.first, span.last)
+            is_off = span.first > name.first or lowered[span.first] in lexicon.GREETINGS - {"dear"}
+            wanted = Span(whole.first if is_off else span.first, span.last - (lowered[span.last] == "s"))
+            if usage.is_person and wanted != span and wanted.contains(Span(name.last, name.last)):
                 same = table.find(wanted)
                 best = table.add(wanted) if same is None else same
             for other in mentions:

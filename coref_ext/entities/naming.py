@@ -2,18 +2,20 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from coref_ext.document import Span
 from coref_ext.entities.bearers import Bearer, Bearers
 from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.name_mentions import Usage, find_usages, settle
-from coref_ext.entities.partition import Conflict, Partition, Profile
+from coref_ext.entities.partition import Partition, Profile
 from coref_ext.markup.editing import plain_text
 from coref_ext.text.english import lexicon
 from coref_ext.text.english.proper_names import Form
 
-SAME_PERSON, SAME_THING, NEAREST_NAMESAKE = 0.98, 0.85, 0.6
+# How often each rule is right.
+SAME_PERSON, SAME_THING, STATED_ALIAS, NEAREST_NAMESAKE = 0.98, 0.92, 0.9, 0.55
 _LIKELY_MENTION = 0.5
 
 
@@ -33,14 +35,24 @@ class Names:
             for mention in occurrence.mentions
             if occurrence.is_doubtful and self._table.spans[mention] == occurrence.span
         }
-        settled = [(usage, settle(self._table, usage)) for usage in usages.values()]
+        settled = [(usage, settle(self._table, usage)) for usage in usages.values() if usage.form in self.bearers.of]
         for usage, found in sorted(settled, key=lambda pair: -len(pair[1])):
             self._join_form(usage, found)
+        self._join_aliases()
+
+    def _join_aliases(self) -> None:
+        partition = self._partition
+        for (span, one), (after, other) in pairwise(sorted((name, one) for one, (_, name) in self.spelled.items())):
+            if span.contains(after):  # "Duke of York" and "York"
+                partition.separate(one, other)
+            elif self._table.clauses.are_aliases(span, after) and not (partition[one].given and partition[other].given):
+                partition.join(other, one, STATED_ALIAS)
 
     def _join_form(self, usage: Usage, found: list[tuple[int, Span]]) -> None:
         table, partition, bearers = self._table, self._partition, self.bearers.of[usage.form]
         first = None
-        for mention, name in found:
+        # The surest mention goes first, for the others are joined to it.
+        for mention, name in sorted(found, key=lambda pair: -table.probabilities[pair[0]]):
             self.spelled[mention] = usage.form, name
             profile, before = partition[mention], table.clauses.words[name.first - 1]
             profile.evidence = [0.0] * len(profile.evidence)
@@ -92,7 +104,9 @@ class Names:
                 for own in (places[bearer] for bearer in partition[mention].bearers if bearer in places):
                     start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
                     nearest.append((start > here, abs(start - here), other))
-            any(partition.try_join(mention, other, NEAREST_NAMESAKE, Conflict.NONE) for *_, other in sorted(nearest))
+            for *_, other in sorted(nearest):
+                if partition.try_join(mention, other, NEAREST_NAMESAKE):
+                    break
 
     def name_of(self, profile: Profile) -> Name | None:
         """The given name, or else the fullest form of the one most used."""
@@ -109,15 +123,23 @@ class Names:
         if not forms:
             return None
         most_used = forms[0]
-        fuller = (form for form in forms if _extends(form, most_used))
+        # A fuller form that only a heading or a notice has, in capitals, is no better a name.
+        fuller = (form for form in forms if _extends(form, most_used) and not written[form][0].isupper())
         name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
         return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
 
     def description_of(self, profile: Profile) -> Name | None:
-        """For a speaker without a name: the first mention that is no pronoun."""
+        """For a speaker without a name: the phrase most used, or the shortest."""
         table = self._table
-        span = next((table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE), None)
-        return span and Name(plain_text(table.document, span), span)
+        phrases = [table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE]
+        spans = {plain_text(table.document, span): span for span in phrases}
+        counts = Counter(plain_text(table.document, span).lower() for span in phrases)
+        text = min(
+            spans,
+            key=lambda text: (table.clauses.is_possessive(spans[text]), -counts[text.lower()], len(text)),
+            default=None,
+        )
+        return None if text is None else Name(text, spans[text])
 
     def _written(self, mentions: list[int]) -> tuple[str, Span]:
         """A form's usual spelling, and the mention that has least beside it."""

@@ -6,11 +6,12 @@ from enum import IntEnum
 from coref_ext.entities.bearers import Bearer
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.text.english.lexicon import Gender
-from coref_ext.text.english.proper_names import are_alike
+from coref_ext.text.english.proper_names import are_alike, is_pet_form
 
 PERSONAL = frozenset({Gender.MALE, Gender.FEMALE})
 _IMPERSONAL = frozenset({Gender.NEUTER, Gender.PLURAL})
 _NOUN_WEIGHT = 3.0  # in pronouns
+_HABIT = 4  # mentions
 _LEAST_SHARE = 0.3  # of the commonest gender's evidence, for another to count as the entity's too
 
 
@@ -45,6 +46,11 @@ class Profile:
         most = max(evidence)
         found = frozenset(gender for gender in Gender if evidence[gender] >= _LEAST_SHARE * most > 0)
         return found | PERSONAL if self.is_person and not (male or female) else found
+
+    @property
+    def is_gendered(self) -> bool:
+        """Whether only "he" or "she" suits it."""
+        return bool(genders := self.genders) and genders <= PERSONAL
 
 
 class Partition:
@@ -134,7 +140,8 @@ def _name_conflict(one: Profile, other: Profile) -> Conflict:
     forms, others = ([usage.form for usage in bearer.usages] for bearer in (first, second))
     if not (first.is_person or second.is_person):
         return Conflict.NONE if are_alike(forms[0], others[0]) else Conflict.NAME
-    # People who share a word have been judged already. That leaves pet forms: "Liz" and "Elizabeth".
-    words = {word for form in forms for word in form.words}
-    is_pet = any(are_alike(form, full) and not words.issuperset(full.words[:1]) for form in forms for full in others)
-    return Conflict.NONE if is_pet and len(one.bearers) == len(other.bearers) == 1 else Conflict.CERTAIN
+    # A narrator keeps to one form, so "Tom" and "Thomas" both in the narration are two people.
+    may_be_pet = len(one.bearers) == len(other.bearers) == 1 and min(first.narrated, second.narrated) < _HABIT
+    if may_be_pet and any(is_pet_form(form, full) for form in forms for full in others):
+        return Conflict.NONE
+    return Conflict.NAME if first.is_epithet != second.is_epithet else Conflict.CERTAIN

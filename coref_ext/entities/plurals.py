@@ -1,53 +1,74 @@
-"""Finds the "they" that stands for two people named apart: "Tomas met Lena. They took a taxi."."""
+"""Finds the "they" that stands for two people named apart, as after "Tomas met Lena"."""
 
 from collections.abc import Iterator
 
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
-from coref_ext.entities.partition import PERSONAL, Partition, Profile
+from coref_ext.entities.partition import Partition, Profile
 from coref_ext.text.english.lexicon import Gender
 
 TWO_PEOPLE = 0.75  # how often the rule is right
+_REACH = 40  # words
+
+Pair = tuple[Profile, Profile]
 
 
-def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, tuple[Profile, ...], float]]:
+def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair, float]]:
     """Each such pronoun, its two people, and the probability."""
     table = partition.table
-    chains = [
-        sorted(entity.members, key=table.spans.__getitem__)
-        for entity in dict.fromkeys(
-            partition[mention]
-            for mention, role in enumerate(table.roles)
-            if role is Role.THIRD_PERSON and table.gender(mention) is Gender.PLURAL
-        )
-        if not entity.has_phrase and entity.genders == {Gender.PLURAL}
+    plurals = [
+        mention
+        for mention, role in enumerate(table.roles)
+        if role is Role.THIRD_PERSON and table.gender(mention) is Gender.PLURAL
     ]
-    for chain in chains:
-        first, sentence = chain[0], table.sentence(chain[0])
-        if table.roles[first] is not Role.THIRD_PERSON:
+    latest: dict[Profile, tuple[int, Pair]] = {}  # for a chain of pronouns, a sentence and whom it meant there
+    for mention in plurals:
+        chain, sentence = partition[mention], table.sentence(mention)
+        if chain.has_phrase:
             continue
-        people = _people_before(partition, names, first)
-        if len(people) == 2 and all(person.bearers or person.members[0] in names.doubtful for person in people):
-            for mention in chain:
-                if table.sentence(mention) <= sentence + 2 and table.roles[mention] is Role.THIRD_PERSON:
-                    yield mention, people, TWO_PEOPLE
+        pair = _pair_before(partition, names, mention) if table.clauses.is_subject(table.spans[mention]) else None
+        if pair is None and chain in latest and sentence - latest[chain][0] <= 1:
+            pair = latest[chain][1]
+        elif pair is None or _has_nearer_antecedent(partition, mention):
+            continue
+        latest[chain] = sentence, pair
+        yield mention, pair, TWO_PEOPLE
 
 
-def _people_before(partition: Partition, names: Names, pronoun: int) -> tuple[Profile, ...]:
-    """Those of the pronoun's sentence and the one before, in its voice. None if anything plural is there too."""
+def _has_nearer_antecedent(partition: Partition, pronoun: int) -> bool:
+    """Whether it carries on an earlier "they", whose meaning is not known."""
+    table = partition.table
+    return (
+        table.heads[pronoun] >= 0
+        and table.sentence(pronoun) - table.sentence(table.heads[pronoun]) <= 2
+        and (table.roles[table.heads[pronoun]] is not Role.PHRASE)
+    )
+
+
+def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | None:
+    """The only two people of this sentence and the last, if one is a subject and nothing there is plural."""
     table, clauses = partition.table, partition.table.clauses
     stop = table.spans[pronoun].first
-    start = table.document.sentence_bounds[max(0, table.sentence(pronoun) - 1)]
-    people: dict[Profile, None] = {}
+    start = max(stop - _REACH, table.document.sentence_bounds[max(0, table.sentence(pronoun) - 1)])
+    people: dict[Profile, bool] = {}
+    end = -1
     for index in range(start, stop):
-        if table.quotation_at[index] != table.quotation_at[stop] or (mention := table.best_at(index)) is None:
+        if index <= end or table.quotation_at[index] != table.quotation_at[stop]:
+            continue
+        if (mention := table.best_at(index)) is None:
             continue
         span, entity = table.spans[mention], partition[mention]
-        if entity.is_person or (entity.genders and entity.genders <= PERSONAL):
-            people[entity] = None
-        elif mention in names.spelled or (mention in names.doubtful and table.probabilities[mention] > 0.5):
-            if not clauses.is_place(span) and Gender.NEUTER not in entity.genders:
-                people[entity] = None
+        is_name = mention in names.spelled or (mention in names.doubtful and table.probabilities[mention] > 0.5)
+        if table.roles[mention] in (Role.SPEAKER, Role.LISTENER):
+            continue
+        if entity.is_person or entity.is_gendered or (is_name and not entity.genders and not clauses.is_place(span)):
+            if not (is_name or entity.bearers):
+                return None
+            people[entity] = people.get(entity, False) or clauses.is_subject(span)
+            end = span.last
         elif table.probabilities[mention] > 0.1 and (Gender.PLURAL in entity.genders or clauses.is_plural(span)):
-            return ()
-    return tuple(people)
+            return None
+    if len(people) != 2 or not any(people.values()):
+        return None
+    one, other = people
+    return one, other

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
-from coref_ext.entities.partition import PERSONAL, Partition
+from coref_ext.entities.partition import Partition
 from coref_ext.text.english.lexicon import NOUN_GENDERS, Gender
 
 
@@ -21,6 +21,7 @@ class Turn:
     bystanders: list[int] = field(default_factory=list)  # subjects in the paragraphs just before it
     called: list[int] = field(default_factory=list)  # names that it calls the listener by
     discussed: list[int] = field(default_factory=list)  # its other names
+    pronouns: list[int] = field(default_factory=list)
     listener_gender: Gender | None = None
 
 
@@ -126,16 +127,16 @@ class TurnFinder:
         """The people who are subjects in this stretch."""
         table, found = self._table, []
         for index in range(start, stop):
-            if index in table.starting and (mention := table.best_at(index)) is not None:
-                if self._may_speak(mention) and self._clauses.is_subject(table.spans[mention]):
-                    found.append(mention)
+            mention = table.best_at(index) if index in table.starting else None
+            if mention is not None and self._may_speak(mention) and self._clauses.is_subject(table.spans[mention]):
+                found.append(mention)
         return found
 
     def _may_speak(self, mention: int) -> bool:
         table, profile = self._table, self._partition.get(mention)
         if table.roles[mention] is not Role.PHRASE:
             return table.roles[mention] is Role.SPEAKER or table.is_he_or_she(mention)
-        if profile is not None and (profile.is_person or (profile.genders and profile.genders <= PERSONAL)):
+        if profile is not None and (profile.is_person or profile.is_gendered):
             return True
         return table.probabilities[mention] > 0.2 and self._clauses.speaks(table.spans[mention])
 
@@ -151,3 +152,5 @@ class TurnFinder:
                     name = spelled[mention][1]
                     if not self._clauses.is_self_introduction(name):
                         (turn.called if self._clauses.is_vocative(name) else turn.discussed).append(mention)
+                elif table.roles[mention] is not Role.PHRASE and table.quotation_at[index] == number:
+                    turn.pronouns.append(mention)

@@ -1,22 +1,23 @@
 """Ties "I" and "you" to people: to given speakers, to a narrator, and to the speakers of quotations."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import groupby
 
 from coref_ext.document import Span
+from coref_ext.entities.calls import join_nicknames, name_narrator, set_nicknames_aside
 from coref_ext.entities.dialogue import Exchange, Guess, attribute
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
-from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
+from coref_ext.entities.partition import Conflict, Partition, conflict
 from coref_ext.entities.turns import Turn, TurnFinder
 from coref_ext.text.pronouns import ONE_SPEAKER
 
 # How often each rule is right.
-GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, NARRATORS_NAME, SPOKESMAN = 0.98, 0.97, 0.9, 0.85, 0.85
-CALLED, ONLY_OTHER, ANSWERED, LAST_SPOKE = 0.9, 0.85, 0.75, 0.6
-ATTRIBUTED = 0.95  # times the dialogue model's probability
-_LEAST_ATTRIBUTION = 0.4
+GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
+CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
+SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
+_LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
 
 
 class Voices:
@@ -44,15 +45,19 @@ class Voices:
         table, speakers = self._table, self._table.document.speakers
         by_label = groupby(self._inside[-1], key=lambda mention: speakers[self._at(mention)] if speakers else None)
         stretches = [(label, list(mentions)) for label, mentions in by_label]
+        # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
+        has_narrator = not speakers and sum(map(table.clauses.starts_turn, table.document.sentence_bounds[:-1])) < max(
+            2, len(table.paragraphs) / 5
+        )
         for label, mentions in stretches:
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if label is not None:
                 for mention in own:
                     self._names.attach(mention, self._names.bearers.speakers[label], GIVEN_SPEAKER)
                 self.tied.update(own)
-            elif own and not speakers:
+            elif own and has_narrator:
                 self._narrator = self._as_one(own)
-            if own and (label is not None or not speakers):
+            if own and (label is not None or has_narrator):
                 self._tie_others(mentions, own[0], None)
         if speakers:
             self._tie_listeners(speakers)
@@ -92,8 +97,11 @@ class Voices:
     def _tie_listeners(self, speakers: list[str | None]) -> None:
         """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
         table, names = self._table, self._names
-        labels, turn_at = [], []
+        labels: list[str | None] = []
+        starts: list[int] = []
+        turn_at: list[int] = []
         for label, words in groupby(speakers):
+            starts.append(len(turn_at))
             turn_at += [len(labels)] * len(list(words))
             labels.append(label)
         for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
@@ -102,7 +110,8 @@ class Voices:
             if len(names.bearers.speakers) == 2:
                 other, probability = before or after, ONLY_OTHER
             else:
-                other, probability = before, ANSWERED if before == after else LAST_SPOKE
+                is_answer = before == after or table.clauses.words[starts[turn] - 1] == "?"
+                other, probability = before if is_answer else None, ANSWERED
             called = [
                 mention
                 for mention in mentions
@@ -129,7 +138,7 @@ class Voices:
         table = self._table
         masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
         end = table.document.sentence_bounds[table.sentence(mention) + 1] - 1
-        return sum(masses) > 0.3 or table.clauses.words[end] == "?"
+        return sum(masses) > 0.3 or (table.clauses.words[end] == "?" and table.probabilities[mention] > 0.5)
 
     def _tie(self, mention: int, guess: Guess) -> None:
         if self._partition.try_join(mention, guess.mention, guess.probability, Conflict.NONE):
@@ -141,9 +150,12 @@ class Voices:
         turns = TurnFinder(partition, self._names).turns(depth)
         narrator = self._narrator if depth == 1 else None
         if narrator is not None:
-            self._name_narrator(narrator, turns)
+            name_narrator(partition, self._names, narrator, turns)
         previous = None
-        for turn, exchange in zip(turns, list(attribute(partition, turns, narrator)), strict=True):
+        nicknames = set_nicknames_aside(partition, turns)
+        exchanges = list(attribute(partition, turns, narrator))
+        join_nicknames(partition, nicknames, exchanges)
+        for turn, exchange in zip(turns, exchanges, strict=True):
             mentions = [mention for number in turn.quotations for mention in self._inside.get(number, ())]
             speaker, listener = self._believed(turn, exchange)
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
@@ -159,46 +171,24 @@ class Voices:
             if listener is not None:
                 for mention in filter(self._is_one_listener, mentions):
                     self._tie(mention, listener)
-            self._tie_others(mentions, previous, listener.mention if listener else None)
+            sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
+            self._tie_others(mentions, sure[0] if speaker else previous, sure[1])
 
     def _believed(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
         speaker, listener = (
-            Guess(guess.mention, ATTRIBUTED * guess.probability)
+            Guess(guess.mention, trust * guess.probability)
             if guess and guess.probability > _LEAST_ATTRIBUTION
             else None
-            for guess in exchange
+            for guess, trust in zip(exchange, (SAID, HEARD), strict=True)
         )
         partition = self._partition
         if turn.tag is not None:
             if speaker is None:
-                speaker = Guess(turn.tag, ATTRIBUTED)
+                speaker = Guess(turn.tag, SAID)
             elif partition[turn.tag] is not partition[speaker.mention]:
                 partition.try_join(turn.tag, speaker.mention, speaker.probability)
             elif not partition[turn.tag].bearers:  # whoever "he" is, he says it
-                speaker = Guess(turn.tag, ATTRIBUTED)
+                speaker = Guess(turn.tag, SAID)
         if speaker and listener and partition[speaker.mention] is partition[listener.mention]:
             listener = None
         return speaker, listener
-
-    def _name_narrator(self, narrator: int, turns: list[Turn]) -> None:
-        """The narrator's is the name that others use in answering, and the narration hardly ever does."""
-        partition = self._partition
-        entity = partition[narrator]
-        is_own = [turn.tag is not None and partition[turn.tag] is entity for turn in turns]
-        votes: Counter[Profile] = Counter()
-        for place, turn in enumerate(turns):
-            is_near = any(is_own[max(0, place - 1) : place + 2]) or any(
-                partition[one] is entity for one in turn.bystanders
-            )
-            for person in dict.fromkeys(partition[mention] for mention in turn.called):
-                votes[person] += -2 if is_own[place] else is_near
-        narrated = Counter(partition[mention] for mention in self._inside[-1] if mention in self._names.spelled)
-        for person, count in votes.most_common():
-            if count > 3 * narrated[person] and not entity.bearers and person.bearers:
-                name = next(mention for mention in person.members if mention in self._names.spelled)
-                if person.given is None or entity.given is None:
-                    partition.join(narrator, name, NARRATORS_NAME)
-                break
-        for mention in self._inside[-1]:
-            if mention in self._names.spelled and narrated[partition[mention]] > 1:
-                partition.separate(mention, narrator)

@@ -1,7 +1,8 @@
 """Shallow patterns over words: who says a quotation, who is addressed, and what is a verb's subject and object."""
 
+import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from coref_ext.document import Span
 from coref_ext.text.english import lexicon
@@ -26,6 +27,10 @@ from coref_ext.text.word_classes import (
 _HELPERS = AUXILIARIES | MEDIAL_ADVERBS | word_set("'d ’d 'll ’ll 've ’ve")
 _CLAUSE_OPENERS = CONJUNCTIONS | word_set("that when as then before after until since where how why now yet")
 _BREAKS = word_set(", ; : ! ? . — -- – … ... - \" “ ” ' ‘ ’ `` ''")
+_QUOTATION_MARKS = word_set("\" ” ' ’ ''")
+_BEFORE_KIN = lexicon.EPITHETS | word_set("own late")
+_ALIAS = re.compile(r"(who is |who was )?((also|better|later|now) )?(known as|called)|born|n[eé]e|alias|aka|now")
+_TURN_OPENERS = lexicon.GREETINGS | AUXILIARIES | word_set("i we you my what why how sure")
 _INTRODUCTIONS = [
     phrase.split() for phrase in ("i am", "i 'm", "i ’m", "my name is", "my name 's", "my name ’s", "call me", "i ,")
 ]
@@ -164,6 +169,28 @@ class Clauses:
         is_alone = index in self.starts or before not in (",", "—", "--")
         return after in ("!", "?", "—", "--", ";") or (after == "." and (is_greeted or not is_alone))
 
+    def is_appeal(self, span: Span) -> bool:
+        """Whether a name that is set off has more than its commas to show that it is a call, and no item of a list."""
+        near = self.words[max(0, span.first - 6) : span.last + 6]
+        is_greeted = self.words[span.first - 1 - (self.words[span.first - 1] == ",")] in lexicon.GREETINGS
+        return is_greeted or "you" in near or "your" in near or self.words[span.last + 2] in _QUOTATION_MARKS
+
+    def sole_kin(self, span: Span) -> tuple[Span, str] | None:
+        """For "her poor father" or "Ann's father", the possessor and the relation."""
+        last = span.last - (self.words[span.last] in POSSESSIVE)
+        relation = lexicon.SOLE_KIN.get(self.words[last])
+        if relation is None:
+            return None
+        index = last - 1
+        while index > span.first and self.words[index] in _BEFORE_KIN:
+            index -= 1
+        is_owned = self.words[index] in POSSESSIVES or self.words[index] in POSSESSIVE or self.words[index] == "her"
+        return (Span(span.first, index), relation) if is_owned and index >= span.first else None
+
+    def is_verb(self, span: Span) -> bool:
+        word = self.words[span.first]
+        return span.first == span.last and (word in lexicon.SPEECH_VERBS or word in AUXILIARIES - lexicon.ALSO_NAMES)
+
     def addressed_gender(self, index: int) -> Gender | None:
         """What a word like "sir" shows of the listener, where it stands between commas."""
         gender = lexicon.NOUN_GENDERS.get(self.words[index])
@@ -180,6 +207,20 @@ class Clauses:
         phrase = next((one for one in _INTRODUCTIONS if self.words[span.first - len(one) : span.first] == one), None)
         return phrase is not None and (phrase[-1] != "," or span.first - 2 in self.starts)
 
+    def are_aliases(self, one: Span, other: Span) -> bool:
+        """As in "Ann Hale, also known as Red Annie" or "Miss Hale, now Mrs. Lowe"."""
+        if not 1 < other.first - one.last < 8:
+            return False
+        between = [word for word in self.words[one.last + 1 : other.first] if word not in _BREAKS and word != "("]
+        is_aside = self.words[one.last + 1] in (",", "(") and self.words[other.last + 1] in (",", ")", ".", ";")
+        return is_aside and _ALIAS.fullmatch(" ".join(between)) is not None
+
+    def starts_turn(self, index: int) -> bool:
+        """Whether a sentence opens as a line of a script or a chat does, or with the dash of dialogue."""
+        opening = self.words[index : index + 8]
+        is_labelled = any(word in (":", ">") and after in _TURN_OPENERS for word, after in pairwise(opening))
+        return is_labelled or opening[0] in ("—", "–", "―")
+
     def is_speaker(self, index: int) -> bool:
         """Whether a word like "I" is the pronoun, and not as in "Chapter I" or "the mine"."""
         word, before = self.words[index], self.words[index - 1]
@@ -194,6 +235,8 @@ class Clauses:
         """Whether a "you" may be one person: not "you both", nor the filler ", you know,"."""
         before, (word, after, then) = self.words[index - 1], self.words[index : index + 3]
         is_filler = after in ("know", "see") and then in _BREAKS and before not in AUXILIARIES
+        if word == "your":
+            return after not in ("honor", "honour", "majesty", "highness", "lordship")
         return word != "you" or not (is_filler or after in ("all", "both", "two", "guys", "people") or before == "of")
 
     def spokesman_of(self, name: Span) -> int | None:

@@ -32,9 +32,12 @@ TITLE_GENDERS = _by_gender(
 # Whoever holds an office is also called "Mr." or "Ms.". Whoever has a rank is not.
 OFFICES = word_set(
     """ms mx dr doctor prof professor president senator sen governor gov judge justice mayor minister secretary rep
-    representative chancellor chairman rev reverend inspector detective officer coach nurse cousin uncle aunt"""
+    representative chancellor chairman rev reverend inspector detective officer coach nurse cousin uncle aunt
+    brother sister"""
 )
-RANKS = word_set("captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire")
+RANKS = word_set(
+    "st saint captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire"
+)
 TITLES = frozenset(TITLE_GENDERS) | OFFICES | RANKS
 SPELLED_OUT = {
     "mister": "mr",
@@ -49,10 +52,13 @@ SPELLED_OUT = {
     "lieutenant": "lt",
     "sergeant": "sgt",
     "madame": "mme",
+    "saint": "st",
 }
 # A woman with this title may bear her husband's whole name.
 MARRIED = "mrs"
-GENERATIONS = word_set("jr sr junior senior ii iii iv")
+HONOURS = word_set("esq frs obe mbe cbe kbe qc kc mp md m.d phd ph.d")
+BYNAMES = word_set("great elder younger first second third fourth fifth sixth seventh eighth")  # after "the"
+GENERATIONS = word_set("jr sr junior senior ii iii iv vi vii viii") | BYNAMES
 NAME_PARTICLES = word_set("de del della di da du van von der den la le al el bin ibn")
 # Pet forms that are not simply the start of the name. They let a link of the model's stand, and make none.
 _PET_FORMS = """thomas tom tommy, william bill billy, robert bob bobby, richard dick rick, james jim jimmy, john jack,
@@ -70,6 +76,13 @@ NOUN_GENDERS = _by_gender(
     "",
     "men women people children boys girls ladies gentlemen parents",
 )
+# Nobody has two of these at once, so "her father" and "Ann's father" are one man if she is Ann.
+SOLE_KIN = {
+    **dict.fromkeys(("father", "papa", "dad"), "father"),
+    **dict.fromkeys(("mother", "mamma", "mama", "mom", "mum"), "mother"),
+    "husband": "husband",
+    "wife": "wife",
+}
 # A name that ends in one of these is no person's, whoever it is named after.
 PLACES_AND_BODIES = word_set(
     """street road avenue square park abbey castle lodge farm mill house bridge river lake island islands mountain bay
@@ -86,6 +99,9 @@ GREETINGS = word_set(
     "hey hi hello thanks dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
 )
 EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
+FORMS_OF_ADDRESS = TITLES | word_set(
+    "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"
+)
 # Words that take a capital only because they come first.
 OPENERS = (
     FUNCTION_WORDS
@@ -93,7 +109,7 @@ OPENERS = (
     | GREETINGS
     | EPITHETS
     | word_set(
-        """let come go look see tell ask call meet give take thank stop wait listen say said enter poor very sure right
+        """let send bring phone email come go look see tell ask call meet give take thank stop wait listen say said enter poor very sure right
         first next last nay alas aye good great chapter"""
     )
 )

@@ -11,8 +11,9 @@ from coref_ext.text.english import lexicon
 from coref_ext.text.english.lexicon import Gender
 from coref_ext.text.pronouns import is_pronoun, is_reflexive
 from coref_ext.text.word_classes import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS, RELATIVES, word_set
+from coref_ext.text.words import find_words
 
-POSSESSIVE = word_set("'s ’s ' ’")
+POSSESSIVE = word_set("'s ’s ' ’ s")  # the last has lost its apostrophe to an encoding
 _NOT_BEFORE_HEAD = PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | RELATIVES | word_set("& that ; : ( — --")
 _AFTER_HEAD = PREPOSITIONS | RELATIVES | word_set(", ( [ that — -- – -LRB-")
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
@@ -32,14 +33,21 @@ class Form(NamedTuple):
         return _form(tuple(words))
 
     @classmethod
-    def of_label(cls, label: str) -> "Form":
-        """The form of a name that comes from outside the text: "Dr. Ana Ruiz", "ana_ruiz", "AnaRuiz"."""
-        words = _LABEL_WORDS.findall(label if " " in label else _HUMP.sub(" ", label))
-        return cls.of(words[1:] if len(words) > 1 and words[0].lower() == "the" else words or [label])
+    def of_label(cls, label: str) -> list["Form"]:
+        """How the text may spell a name that comes from outside it: "Dr. Ana Ruiz", "ana_ruiz", "AnaRuiz"."""
+        tokens = [label] if label.isalnum() else [label[start:end] for start, end in find_words(label)]
+        readings = tokens, _LABEL_WORDS.findall(_HUMP.sub(" ", label))
+        trimmed = (words[1:] if words[1:] and words[0].lower() == "the" else words for words in readings)
+        return list(dict.fromkeys(cls.of(words or [label]) for words in trimmed))
 
     @property
     def gender(self) -> Gender | None:
-        return lexicon.TITLE_GENDERS.get(self.title)
+        return lexicon.TITLE_GENDERS.get(self.title or (self.words[0] if self.is_title else ""))
+
+    @property
+    def is_title(self) -> bool:
+        """Whether it is a title and no more: "Father", "Mr. President", "Duke of York"."""
+        return len(self.words) == 1 and self.words[0] in lexicon.FORMS_OF_ADDRESS and self.title not in ("mrs", "miss")
 
     @property
     def is_impersonal(self) -> bool:
@@ -53,11 +61,14 @@ def _form(written: tuple[str, ...]) -> Form:
     title = suffix = ""
     while len(words) > 1 and words[0] in lexicon.TITLES:
         title = words.pop(0)
+    while len(words) > 1 and words[-1] in lexicon.HONOURS:
+        words.pop()
     if "of" in words[1:]:
         cut = words.index("of", 1)
-        words, suffix = words[:cut], " ".join(words[cut + 1 :])
+        words, suffix = words[:cut], " ".join(word for word in words[cut + 1 :] if word != "the")
     elif len(words) > 1 and words[-1] in lexicon.GENERATIONS:
         suffix = words.pop()
+        words = words[:-1] if words[1:] and words[-1] == "the" else words
     return Form(lexicon.SPELLED_OUT.get(title, title), tuple(words), suffix)
 
 
@@ -81,7 +92,7 @@ def find_runs(document: Document) -> Iterator[Run]:
         if lowered.rstrip(".") in lexicon.TITLES:
             return True
         if index not in first:
-            return word not in lexicon.GREETINGS
+            return word not in ("Dear", "Poor", "Oh", "Hey", "Hi", "Hello")
         if lowered in lexicon.OPENERS:
             return lowered in lexicon.ALSO_NAMES and word in inside
         return counts[lowered] <= 2 * inside[word] or "".join(words[index + 1 : index + 2]) in inside
@@ -114,10 +125,13 @@ def _is_inside(before: str) -> bool:
 
 def _continues(words: Sequence[str], run: Span, index: int, capitals: set[str]) -> bool:
     between = words[run.last + 1 : min(index, run.last + 4)]
+    if not between and words[index] in words[max(run.first, index - _LONGEST_NAME) : index]:
+        return False  # a caption or a call repeats the name
     follows_title = words[run.last].lower().rstrip(".") in lexicon.TITLES
     if between:
         is_initial = len(between) == 1 and len(between[0]) == 1 and between[0].isupper() and between != ["I"]
         is_joint = between in (["-"], ["&"]) or (between == ["."] and follows_title)
+        is_joint = is_joint or (between == ["the"] and words[index].lower() in lexicon.BYNAMES)
         return is_initial or is_joint or (len(between) < 3 and lexicon.NAME_PARTICLES.issuperset(between))
     # A title starts a name, unless it ends one: "Labour Senator Hale", "the Red Queen".
     is_title = words[index].lower().rstrip(".") in lexicon.TITLES
@@ -172,6 +186,12 @@ def are_alike(one: Form, other: Form) -> bool:
     if len(short) == 1 < len(long) and len(short[0]) > 1 and all(one in letters for one in short[0].replace(".", "")):
         return True
     return all(any(_is_same_word(word, full) for full in long) for word in short)
+
+
+def is_pet_form(one: Form, other: Form) -> bool:
+    """Whether they differ only as "Liz" and "Elizabeth Hale" do."""
+    first, second = one.words[0], other.words[0]
+    return first != second and _is_same_word(first, second) and are_alike(one, other)
 
 
 def _is_same_word(one: str, other: str) -> bool:
