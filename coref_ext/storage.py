@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -25,10 +25,18 @@ def digest_of(path: Path) -> str:
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It replaces `path` if the block ends well, and is removed if not."""
+    """Yield a path to write to. It replaces `path` if the block ends well, and is removed if not.
+
+    A file that is replaced keeps its permissions.
+    """
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        if replaces := path.is_file():
+            partial.touch(0o600)  # private until it has the old file's mode
         yield partial
+        if replaces:
+            with suppress(OSError):  # the old file may be gone, or its file system may have no modes
+                shutil.copymode(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

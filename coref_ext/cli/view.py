@@ -28,6 +28,8 @@ def view(
 
     for each in [data] if key is None else [data, key]:
         find_source(each).refuse_as_output(output)
+    if _holds_other_data(output):
+        raise CorefError(f"{output} exists and is not an HTML page: choose another name for the output")
     if key is None:
         documents = list(read_data(data))
         if not singletons:
@@ -49,6 +51,15 @@ def view(
     except OSError as error:
         raise CorefError(f"cannot write {output}: {error.strerror}") from None
     typer.echo(printable(f"Wrote {counted(count, 'document')} to {output}"), err=True)
+
+
+def _holds_other_data(path: Path) -> bool:
+    """Whether a file stands there that is a page neither by its name nor by its content."""
+    if not path.is_file() or path.resolve().suffix.lower() in (".html", ".htm"):
+        return False
+    with path.open("rb") as file:
+        start = file.read(100).lstrip().lower()
+    return bool(start) and not start.startswith((b"<!doctype html", b"<html"))
 
 
 def _title(path: str) -> str:
