@@ -1,10 +1,16 @@
 """Words and spans as a flat run of well-nested pieces. HTML cannot cross, so a crossing span is cut into fragments."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from coref_ext.document import Document, Span
+
+# Boxes around one word. Each span that ends may cut all the others, so without a limit the work would be quadratic.
+MAX_DEPTH = 12
+# The browser lays out only the parts of a text that are in sight. A part ends at a line break once it is this long.
+PART_CHARACTERS = 2500
+LINE_CHARACTERS = 80  # to guess the height of a part that is out of sight
 
 
 @dataclass
@@ -18,11 +24,25 @@ class Fragment:
     height: int = 0
 
 
-# A kind and its content: "text" and "speaker" come with a string, "open" and "close" with a fragment.
+# A kind and its content: "text", "speaker" and "quoted" (a quotation's speaker) come with a string,
+# "open" and "close" with a fragment.
 Piece = tuple[str, str | Fragment]
 
 
-def lay_out(document: Document, spans: Iterable[Span]) -> list[Piece]:
+@dataclass
+class Part:
+    """A run of pieces in which every box that opens also closes."""
+
+    pieces: list[Piece] = field(default_factory=list)
+
+    @property
+    def lines(self) -> int:
+        text = "".join(str(piece) for kind, piece in self.pieces if kind == "text")
+        return sum(len(line) // LINE_CHARACTERS + 1 for line in text.splitlines())
+
+
+def lay_out(document: Document, spans: Iterable[Span], quoted: Mapping[int, str] | None = None) -> list[Piece]:
+    """`quoted` names speakers by word. A span past `MAX_DEPTH` is an empty box before its first word."""
     starting, ending = defaultdict(list), defaultdict(set)
     for span in sorted(spans, key=lambda span: -span.last):
         starting[span.first].append(span)
@@ -37,8 +57,15 @@ def lay_out(document: Document, spans: Iterable[Span]) -> list[Piece]:
     text, offsets = document.as_text
     for position, lead in enumerate(_leads(document)):
         pieces += lead
+        if quoted and position in quoted:
+            pieces.append(("quoted", quoted[position]))
         for span in starting[position]:
-            push(Fragment(span, is_first=True))
+            if len(stack) < MAX_DEPTH or span.first == span.last:
+                push(Fragment(span, is_first=True))
+            else:
+                marker = Fragment(span, is_first=True, is_last=True)
+                pieces += [("open", marker), ("close", marker)]
+                ending[span.last].discard(span)
         pieces.append(("text", text[slice(*offsets[position])]))
         cut = []
         while ending[position]:
@@ -55,6 +82,25 @@ def lay_out(document: Document, spans: Iterable[Span]) -> list[Piece]:
     return [*pieces, ("text", text[offsets[-1][1] if offsets else 0 :])]
 
 
+def in_parts(pieces: Iterable[Piece]) -> list[Part]:
+    """Cut after line breaks outside any box. A line of many pages is cut after a sentence, or at last at a space."""
+    parts, depth, length, previous = [Part()], 0, 0, ""
+    for kind, piece in pieces:
+        depth += (kind == "open") - (kind == "close")
+        if kind == "text" and isinstance(piece, str):
+            length += len(piece)
+            cut = piece.rfind("\n") + 1
+            if not cut and piece.isspace() and length > PART_CHARACTERS * (4 if previous in (".", "?", "!") else 8):
+                cut = len(piece)
+            previous = piece
+            if cut and not depth and length > PART_CHARACTERS:
+                parts[-1].pieces.append((kind, piece[:cut]))
+                parts.append(Part())
+                piece, length = piece[cut:], 0
+        parts[-1].pieces.append((kind, piece))
+    return parts
+
+
 def _leads(document: Document) -> Iterator[list[Piece]]:
     """What stands before each word. Raw text keeps its own spacing; other text gets a line for each sentence."""
     text, offsets = document.as_text
@@ -63,7 +109,8 @@ def _leads(document: Document) -> Iterator[list[Piece]]:
     end, previous = 0, None
     for position, ((start, stop), speaker) in enumerate(zip(offsets, speakers, strict=True)):
         lead: list[Piece] = [("text", "\n" if position in line_starts else text[end:start])]
-        if speaker != previous:
+        # A transcript names its speakers itself.
+        if speaker != previous and not (speaker and speaker in text[end:start]):
             lead.append(("speaker", speaker or "?"))
         yield lead
         end, previous = stop, speaker

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import ceil, sqrt
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,13 +12,19 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.evaluation.error_types import ErrorType, find_mistakes
 from coref_ext.evaluation.metrics import Tally, entity_numbers
 from coref_ext.evaluation.pairing import Pair, clusters_of, document_name
-from coref_ext.integrations.html.layout import lay_out
+from coref_ext.integrations.html.findings import Findings
+from coref_ext.integrations.html.layout import Part, in_parts, lay_out
+from coref_ext.integrations.html.spacing import spaced, with_spacing
 from coref_ext.text.names import name_of
+
+NAME_WORDS = 30  # a longer mention is named by its start
+NOTE_CHARACTERS = 400
+STRIP_BARS, STRIP_HEIGHT = 50, 8  # the chart of where in the text an entity occurs
 
 
 @dataclass
 class Mention:
-    # Counted from 1 in the order of the text; None for a mention that only the key has.
+    # Counted from 1, the most mentioned first; None for a mention that only the key has.
     entity: int | None
     notes: list[str] = field(default_factory=list)
     # The errors that begin here, and all those that concern it, by their place in the document's list.
@@ -28,7 +35,7 @@ class Mention:
 
 def render_documents(documents: Iterable[Document], title: str = "Coreference") -> str:
     """A page that shows each document's entities."""
-    views = [_view(document_name(each, index), each, clusters_of(each)) for index, each in enumerate(documents)]
+    views = [section_of(each, document_name(each, index)) for index, each in enumerate(documents)]
     return _render(views, title)
 
 
@@ -37,26 +44,69 @@ def render_pairs(pairs: Iterable[Pair], title: str = "Coreference") -> str:
     return _render([_view_with_mistakes(pair) for pair in pairs], title)
 
 
-def _render(views: Sequence[dict[str, Any]], title: str) -> str:
+def section_of(document: Document, name: str) -> dict[str, Any]:
+    """What the `section` macro takes, for a page that shows a document among other things."""
+    return _view(name, document, clusters_of(document))
+
+
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    return environment.get_template("page.html").render(documents=views, title=title, lay_out=lay_out)
+    environment.globals |= {"parts_of": _parts, "strip": (STRIP_BARS, STRIP_HEIGHT)}
+    return environment
+
+
+def _render(views: Sequence[dict[str, Any]], title: str) -> str:
+    return templates().get_template("page.html").render(documents=views, title=title)
+
+
+def _parts(view: dict[str, Any]) -> list[Part]:
+    return in_parts(lay_out(view["document"], view["mentions"], view["quoted"]))
 
 
 def _view(name: str, document: Document, clusters: list[Cluster]) -> dict[str, Any]:
-    clusters = sorted(sorted(cluster) for cluster in clusters if cluster)
+    clusters = sorted((sorted(cluster) for cluster in clusters if cluster), key=lambda spans: (-len(spans), spans))
+    findings, shown = Findings(document), with_spacing(document)
+    as_written = spaced if document.raw is None else str
+    entities = []
+    for cluster in clusters:
+        found = findings.entity(cluster)
+        names = [*map(as_written, [found.name, *found.aliases])] if found else [_name(shown, cluster)]
+        entities.append(
+            {
+                "name": names[0],
+                "aliases": names[1:],
+                "size": len(cluster),
+                "first": cluster[0].first,
+                "bars": _bars(cluster, len(document.words)),
+            }
+        )
     return {
         "name": name,
-        "document": document,
-        "entities": [{"name": name_of(document, cluster), "size": len(cluster)} for cluster in clusters],
+        "document": shown,
+        "entities": entities,
+        "quoted": findings.quoted_speakers(),
         "mentions": {span: Mention(index + 1) for span, index in entity_numbers(clusters).items()},
         "mistakes": None,
     }
 
 
+def _name(document: Document, cluster: Cluster) -> str:
+    if short := [span for span in cluster if span.last - span.first < NAME_WORDS]:
+        return name_of(document, short)
+    return " ".join(document.text_of(Span(cluster[0].first, cluster[0].first + NAME_WORDS - 1)).split()) + "…"
+
+
+def _bars(cluster: Cluster, words: int) -> list[tuple[int, int]]:
+    """(place, height) for each stretch of the text that has a mention. Square roots keep a lone one visible."""
+    counts = Counter(span.first * STRIP_BARS // words for span in cluster)
+    most = max(counts.values())
+    return [(place, ceil(STRIP_HEIGHT * sqrt(count / most))) for place, count in counts.items()]
+
+
 def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
-    view = _view(pair.name, pair.document, pair.response)
+    view = _view(pair.name, replace(pair.document, findings=None), pair.response)  # those are the key's
     mentions: dict[Span, Mention] = view["mentions"]
     mistakes = find_mistakes(pair)
     mended = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}
@@ -67,7 +117,9 @@ def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
 
     view["mistakes"] = []
     for index, mistake in enumerate(mistakes):
-        label, description = mistake.type.label, mistake.describe(pair.document)
+        label, description = mistake.type.label, mistake.describe(view["document"])
+        if len(description) > NOTE_CHARACTERS:
+            description = f"{description[: NOTE_CHARACTERS // 2]} … {description[-NOTE_CHARACTERS // 2 :]}"
         view["mistakes"].append({"label": label, "description": description})
         mentions[mistake.spans[0]].labels.append(label)
         for span in mistake.spans:

@@ -1,32 +1,22 @@
 """The page in headless Chromium."""
 
-import os
-import shutil
+import json
+import re
 
 import pytest
+from playwright.sync_api import expect
 
 from coref_ext.document import Document, Span
+from coref_ext.entities.grouping import Grouping, Name, Quotation
 from coref_ext.evaluation.pairing import Pair
+from coref_ext.formats.jsonl import document_from_json
 from coref_ext.integrations.html.page import render_documents, render_pairs
+from coref_ext.resolution import Resolution
+from tests.browser import chromium_browser  # noqa: F401
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 OMAR, HIS, SISTER, SHE, HIM = Span(0, 0), Span(2, 2), Span(2, 3), Span(5, 5), Span(7, 7)
 WORDS = [["Omar", "called", "his", "sister", "."], ["She", "told", "him", "it", "rained"]]
 STORY = Document(WORDS, "story", [[OMAR, HIS, HIM], [SISTER, SHE]])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    stop = pytest.fail if os.environ.get("CI") else pytest.skip
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not chromium:
-        stop("needs chromium on PATH")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        stop("needs playwright")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
 @pytest.fixture(scope="module")
@@ -157,3 +147,95 @@ def test_many_documents_show_one_at_a_time(show):
     assert lit(page) == ["his sister", "She"]
     page.fill("#filter", "nowhere")
     assert visible.count() == 0
+
+
+def predicted(line, clusters, **found):
+    """The document that `view` reads from the line that `predict` writes."""
+    confidences = [[1.0] * len(cluster) for cluster in clusters]
+    result = Resolution(
+        document_from_json(line), clusters, confidences, grouping=Grouping(clusters, confidences, **found)
+    )
+    return document_from_json(json.loads(json.dumps(result.to_json())))
+
+
+def words(*positions):
+    return [Span(position, position) for position in positions]
+
+
+def listed(page):
+    return page.locator(".entities .name").all_text_contents()
+
+
+TALK = "Zoë met Al's twenty-one  dogs.\n\n“I like Bo,” said Al. He and Bo left."
+
+
+@pytest.fixture(scope="module")
+def talk():
+    at = [position for position, word in enumerate(document_from_json({"text": TALK}).words) if word[0].isupper()]
+    zoe, al, i, bo, al_again, he, bo_again = at
+    return predicted(
+        {"text": TALK},
+        [words(zoe), words(al, i, al_again, he), words(bo, bo_again)],
+        names={1: Name("Mr. Al Reed", None, ("Al", "<b>Reedy</b>"))},
+        quotations=[Quotation(Span(i, bo + 1), "Mr. Al Reed", 1)],
+    )
+
+
+def test_predicted_text_shows_as_written_with_its_speakers(show, talk):
+    turns = [{"speaker": "Ann", "text": "I won't."}, {"speaker": "Bo", "text": "Why?"}]
+    page = show(render_documents([talk, predicted({"utterances": turns}, [])]))
+    assert page.inner_text(".text") == TALK
+    label = page.locator(".quoted")
+    assert label.evaluate("each => getComputedStyle(each, '::before').content") == '"Mr. Al Reed"'
+    assert label.evaluate("each => each.nextSibling.textContent") == "“"
+    page.click("#next")
+    assert page.inner_text("section:not([hidden]) .text") == "I won't.\nWhy?"
+    assert [each.get_attribute("data-speaker") for each in page.locator(".speaker:visible").all()] == ["Ann", "Bo"]
+
+
+def test_the_list_sorts_and_finds_by_name_and_alias(show, talk):
+    page = show(render_documents([talk]))
+    assert listed(page) == ["Mr. Al Reed", "Bo", "Zoë"]
+    assert page.text_content(".aliases") == "Al, <b>Reedy</b>"
+    for order, names in ("first", ["Zoë", "Mr. Al Reed", "Bo"]), ("name", ["Bo", "Mr. Al Reed", "Zoë"]):
+        page.select_option(".tools select", order)
+        assert listed(page) == names
+    for wanted, names in (
+        ("REEDY mr", ["Mr. Al Reed"]),
+        ("", ["Bo", "Mr. Al Reed", "Zoë"]),
+        ("zoe ", ["Zoë"]),
+        ("(", []),
+    ):
+        page.fill(".tools input", wanted)
+        assert listed(page) == names
+    page.locator(".mention", has_text="Bo").first.hover()
+    assert page.text_content("#status") == "Bo ×2"
+
+
+@pytest.mark.parametrize("entities", ["PERSON", [{"name": "Stale", "mentions": [{"start": 0, "end": 3}]}]])
+def test_names_of_another_tool_or_of_other_clusters_are_passed_over(entities):
+    line = {"tokens": ["Ann", "said", "she"], "clusters": [[[0, 0], [2, 2]]], "entities": entities}
+    assert '<span class="name">Ann</span>' in render_documents([document_from_json(line)])
+
+
+def test_a_page_of_thousands_of_crossing_spans_stays_small():
+    key, response = ([[Span(first + shift, 3000 + first)] for first in range(3000)] for shift in (0, 2))
+    assert len(render_documents([Document([["word"] * 6000], clusters=key)])) < 1000 * len(key)
+    pair = Pair("crossing", Document([["word"] * 6000]), key[:100], response[:100])
+    assert len(render_pairs([pair])) < 500_000
+
+
+def test_a_book_is_laid_out_only_where_it_is_read_and_its_chart_leads_there(show):
+    paragraph = ["Ann", "walked", "on", "and", "on", "and", "on", "and", "on", "."]
+    rare = [10, 12_000, 19_990]
+    page = show(render_documents([Document([paragraph] * 2000, clusters=[words(*range(2, 20_000, 10)), words(*rare)])]))
+    middle = mention(page, Span(12_000, 12_000))
+    is_laid_out = "each => each.checkVisibility({contentVisibilityAuto: true})"
+    assert not middle.evaluate(is_laid_out)
+    chart = page.locator('button[data-entity="2"] svg')
+    assert re.findall(r"M(\d+)", chart.locator("path").get_attribute("d")) == ["0", "30", "49"]
+    chart.click(position={"x": 0.6 * chart.bounding_box()["width"], "y": 5})
+    expect(middle).to_be_in_viewport()
+    assert middle.evaluate(is_laid_out)
+    page.keyboard.press("ArrowRight")
+    expect(mention(page, Span(19_990, 19_990))).to_be_in_viewport()

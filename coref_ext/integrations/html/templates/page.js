@@ -15,15 +15,40 @@ function groupOf(target) {
 
 const stopsOf = (target) => groupOf(target).filter((each) => each.matches(".mention[tabindex]"));
 
+// An entity's button, which a search may have taken out of the list.
+const entryOf = (target) => entriesOf(target.closest("section"))[target.dataset.entity - 1];
+
+let lit = { target: null, group: [] };
 function light(target) {
-  for (const each of document.querySelectorAll(".lit")) each.classList.remove("lit");
-  statusLine.textContent = hint;
-  if (!target) return;
-  const group = groupOf(target);
-  for (const each of group) each.classList.add("lit");
-  const entry = group.find((each) => each.matches("button"));
-  const { entity, notes } = target.dataset;
-  statusLine.textContent = entity ? [entry.textContent, notes].filter(Boolean).join(". ") : notes ?? entry.textContent;
+  if (target === lit.target) return;
+  for (const each of lit.group) each.classList.remove("lit");
+  lit = { target, group: target ? groupOf(target) : [] };
+  for (const each of lit.group) each.classList.add("lit");
+  if (!target) statusLine.textContent = hint;
+  else if (!target.dataset.entity) statusLine.textContent = target.dataset.notes ?? target.textContent;
+  else statusLine.textContent = [entryOf(target).textContent, target.dataset.notes].filter(Boolean).join(". ");
+}
+
+// Parts out of sight have only a guessed height, so a far jump is made again once its surroundings are laid out.
+function reveal(mention) {
+  const { top, bottom } = mention.getBoundingClientRect();
+  if (top > 80 && bottom < innerHeight - 80) return;
+  const centre = () => mention.scrollIntoView({ block: "center" });
+  centre();
+  requestAnimationFrame(() => requestAnimationFrame(centre));
+}
+
+function goTo(mention) {
+  mention.focus({ preventScroll: true });
+  reveal(mention);
+}
+
+// The mention nearest to the place clicked on an entity's chart.
+function nearest(stops, chart, event) {
+  const { left, width } = chart.getBoundingClientRect();
+  const word = ((event.clientX - left) / width) * chart.closest("section").dataset.words;
+  const distance = (stop) => Math.abs(parseInt(stop.dataset.span) - word);
+  return stops.reduce((best, stop) => (distance(stop) < distance(best) ? stop : best));
 }
 
 // What has the focus stays lit while the pointer is over nothing else.
@@ -36,9 +61,12 @@ document.addEventListener("click", (event) => {
   const target = event.target.closest(TARGETS);
   if (!target) return;
   const stops = stopsOf(target);
-  if (target.matches("button")) {
+  const chart = event.target.closest("svg");
+  if (chart) {
+    goTo(nearest(stops, chart, event));
+  } else if (target.matches("button")) {
     target.focus();
-    (stops.find((each) => each.matches(".wrong") && target.dataset.mistake) ?? stops[0]).scrollIntoView({ block: "nearest" });
+    reveal(stops.find((each) => each.matches(".wrong") && target.dataset.mistake) ?? stops[0]);
   } else if (!target.matches("[tabindex]")) {
     stops.find((each) => each.dataset.span === target.dataset.span).focus({ preventScroll: true });
   }
@@ -53,7 +81,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   const stops = stopsOf(target);
   const place = stops.indexOf(target);
-  stops[place < 0 ? 0 : (place + step + stops.length) % stops.length].focus();
+  goTo(stops[place < 0 ? 0 : (place + step + stops.length) % stops.length]);
 });
 
 // One document shows at a time. The address ends in its number, so it can be linked to.
