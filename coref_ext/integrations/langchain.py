@@ -1,0 +1,92 @@
+"""A LangChain document transformer. It needs the `langchain` extra."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from coref_ext.document import Document
+from coref_ext.errors import CorefError, InputError
+from coref_ext.extras import needs_extra
+from coref_ext.formats.jsonl import document_from_json
+from coref_ext.resources.shipped import DEFAULT_MODEL
+from coref_ext.rewriting.options import RewriteOptions
+
+with needs_extra("langchain"):
+    from langchain_core.documents import BaseDocumentTransformer
+    from langchain_core.documents import Document as LangChainDocument
+
+if TYPE_CHECKING:
+    from coref_ext.api import Characters, Resolver
+    from coref_ext.resolution import Resolution
+
+
+class CorefTransformer(BaseDocumentTransformer):
+    """Puts names in place of pronouns, so that each chunk cut from a document afterwards says whom it is about.
+
+    model: a shipped model's name, an archive's path, or what `coref_ext.load` returned.
+    format, characters: as on a JSON line, for every document.
+    options: those of `RewriteOptions`. The methods take them too, for one call.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | Resolver = DEFAULT_MODEL,
+        *,
+        format: str | None = None,
+        characters: Characters | None = None,
+        **options: Any,
+    ) -> None:
+        self._line = {"format": format, "characters": characters}
+        self._options = options
+        # Mistakes show before the model is loaded.
+        document_from_json({"text": "", **self._line})
+        RewriteOptions().updated(options)
+        if isinstance(model, str | PathLike):
+            from coref_ext.api import load
+
+            model = load(model)
+        self._resolver = model
+        self._lock = threading.Lock()  # `atransform_documents` calls from a pool of threads
+
+    def transform_documents(self, documents: Sequence[LangChainDocument], **options: Any) -> list[LangChainDocument]:
+        """Copies of `documents`, with their ids and metadata, and their text rewritten."""
+        with self._lock:
+            return [rewritten for rewritten, _ in self._rewrite(documents, options)]
+
+    def split_documents(
+        self, documents: Sequence[LangChainDocument], splitter: BaseDocumentTransformer, **options: Any
+    ) -> list[LangChainDocument]:
+        """Rewrite, then split. Each chunk's metadata gains `source_start` and `source_end`, which slice the original.
+
+        `splitter` must be made with `add_start_index=True`. A chunk that it cannot place gets neither key.
+        """
+        chunks = []
+        with self._lock:
+            for rewritten, result in self._rewrite(documents, options):
+                for chunk in splitter.transform_documents([rewritten]):
+                    if (start := chunk.metadata.get("start_index")) is None:
+                        raise CorefError("to place each chunk, the splitter needs add_start_index=True")
+                    if start >= 0 and result.resolved.startswith(chunk.page_content, start):
+                        span = result.source_span(start, start + len(chunk.page_content))
+                        chunk.metadata["source_start"], chunk.metadata["source_end"] = span
+                    chunks.append(chunk)
+        return chunks
+
+    def _rewrite(
+        self, documents: Sequence[LangChainDocument], options: dict[str, Any]
+    ) -> Iterator[tuple[LangChainDocument, Resolution]]:
+        documents = list(documents)  # a loader's `lazy_load` can be read only once
+        texts = (self._read(document, index) for index, document in enumerate(documents))
+        for document, result in zip(
+            documents, self._resolver.resolve_all(texts, **self._options | options), strict=True
+        ):
+            yield document.model_copy(update={"page_content": result.resolved}, deep=True), result
+
+    def _read(self, document: LangChainDocument, index: int) -> Document:
+        try:
+            return self._resolver.predictor.checked(document_from_json({"text": document.page_content, **self._line}))
+        except InputError as error:
+            raise InputError(error.cause, str(document.metadata.get("source", f"document {index}"))) from None
