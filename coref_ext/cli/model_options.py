@@ -1,0 +1,39 @@
+"""The options of the commands that load a model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from coref_ext.errors import InputError
+
+if TYPE_CHECKING:
+    from coref_ext.api import Resolver
+
+Model = Annotated[
+    str, typer.Option("--model", "-m", metavar="MODEL", help="coref://english, coref://english-fast, or an archive.")
+]
+CudaDevice = Annotated[
+    int | None, typer.Option(metavar="N", help="A GPU's number, or -1 for the CPU. By default, a GPU if there is one.")
+]
+Overrides = Annotated[
+    str, typer.Option(metavar="JSON", show_default=False, help="Changes to the model's config, as for allennlp.")
+]
+
+
+def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
+    from coref_ext.formats.jsonl import parse_line
+
+    try:
+        changes: Any = parse_line(overrides)
+    except InputError as error:
+        raise InputError(error.cause, "--overrides") from None
+    if not isinstance(changes, dict):
+        raise InputError('expected a JSON object, such as {"model.precision": "float32"}', "--overrides")
+
+    from coref_ext.api import load
+    from coref_ext.commands.mistakes import as_coref_errors
+
+    with as_coref_errors():
+        return load(model, cuda_device=cuda_device, overrides=changes)

@@ -1,0 +1,1 @@
+"""`coref-ext serve`: the HTTP service. It needs the `server` extra."""

@@ -1,0 +1,132 @@
+"""One request's way: read within the limits, admitted, parsed, queued and answered."""
+
+import asyncio
+import logging
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from math import ceil
+
+from fastapi import HTTPException, Request
+from starlette.requests import ClientDisconnect
+
+from coref_ext.document import Document
+from coref_ext.errors import InputError
+from coref_ext.resolution import Resolution
+from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.server.batcher import Batcher, Ticket
+from coref_ext.server.bodies import Order, parse_body, read_order
+from coref_ext.server.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+Writer = Callable[[Order, Resolution], str]
+
+
+class Service:
+    """Used from the event loop only. `checked` returns a document that the model can take, or raises `InputError`."""
+
+    def __init__(self, batcher: Batcher, checked: Callable[[Document], Document], settings: Settings) -> None:
+        self._batcher = batcher
+        self._checked = checked
+        self._settings = settings
+        # Splitting a book into words takes seconds, which the event loop cannot spare. The tokenizer wants one thread.
+        self._parser = ThreadPoolExecutor(1, thread_name_prefix="parser")
+        self.requests = 0  # accepted and not yet answered
+        self._bytes = 0
+        self._last_seconds = 0.0
+
+    async def answer(self, request: Request, options: RewriteOptions, write: Writer) -> str | list[str]:
+        """What `write` makes of the body's document, or of each in its list. Any failure is an `HTTPException`."""
+        try:
+            body = await self._read(request)
+            with self._admitted(len(body)):
+                loop = asyncio.get_running_loop()
+                orders, is_list = await loop.run_in_executor(self._parser, self._orders, body, options)
+                tickets = [Ticket(order.document, partial(write, order)) for order in orders]
+                self._batcher.submit(tickets)
+                answers = await _answers(tickets, request)
+            return answers if is_list else answers[0]
+        except HTTPException:
+            raise
+        except ClientDisconnect:
+            raise HTTPException(499, "the client left") from None
+        except InputError as error:
+            raise HTTPException(422, str(error)) from None
+        except Exception as error:
+            # The error's message may quote the user's text, so only its type and place are logged.
+            logger.error("%s, at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            raise HTTPException(500, f"the server failed on this request, with {type(error).__name__}") from None
+
+    async def _read(self, request: Request) -> bytes:
+        limit = self._settings.max_body_bytes
+        too_large = HTTPException(413, f"the body is larger than the limit of {limit:,} bytes (--max-body-bytes)")
+        if int(request.headers.get("content-length", 0)) > limit:
+            raise too_large
+        if request.headers.get("content-encoding", "identity") != "identity":
+            raise HTTPException(415, "the body is compressed: send it as plain JSON")
+        body = bytearray()
+        try:
+            async with asyncio.timeout(self._settings.upload_seconds):
+                async for chunk in request.stream():
+                    body += chunk
+                    if len(body) > limit:
+                        raise too_large
+        except TimeoutError:
+            cause = f"the body did not arrive within {self._settings.upload_seconds:g} seconds"
+            raise HTTPException(408, cause, {"Connection": "close"}) from None
+        return bytes(body)
+
+    @contextmanager
+    def _admitted(self, size: int) -> Iterator[None]:
+        if self.requests >= self._settings.max_requests or self._bytes + size > self._settings.max_queued_bytes:
+            # The time that the last request took is about the time that the queue needs to turn over.
+            wait = min(60, max(1, ceil(self._last_seconds)))
+            raise HTTPException(503, "the queue is full: try again shortly", {"Retry-After": str(wait)})
+        started = time.monotonic()
+        self.requests += 1
+        self._bytes += size
+        try:
+            yield
+            self._last_seconds = time.monotonic() - started
+        finally:
+            self.requests -= 1
+            self._bytes -= size
+
+    def _orders(self, body: bytes, options: RewriteOptions) -> tuple[list[Order], bool]:
+        """The body's orders, and whether they came as a list."""
+        try:
+            value = parse_body(body)
+        except InputError as error:
+            raise HTTPException(400, str(error)) from None
+        values = value if isinstance(value, list) else [value]
+        if len(values) > (limit := self._settings.max_documents):
+            raise HTTPException(413, f"the list has {len(values):,} documents, and the limit is {limit:,}")
+        orders = []
+        for index, each in enumerate(values):
+            try:
+                orders.append(read_order(each, options))
+                self._checked(orders[-1].document)
+            except InputError as error:
+                raise InputError(error.cause, f"item {index} of the list" if values is value else None) from None
+        return orders, values is value
+
+
+async def _answers(tickets: list[Ticket], request: Request) -> list[str]:
+    """If the client leaves or one document fails, those that still wait leave the queue."""
+    answers = asyncio.gather(*(asyncio.wrap_future(ticket.answer) for ticket in tickets))
+    answers.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs its message
+    left = asyncio.ensure_future(request.receive())  # with the body read, the only message to come is a disconnect
+    try:
+        await asyncio.wait([answers, left], return_when=asyncio.FIRST_COMPLETED)
+        if not answers.done():
+            raise ClientDisconnect
+        return answers.result()
+    finally:
+        left.cancel()
+        answers.cancel()
+        for ticket in tickets:
+            ticket.answer.cancel()
