@@ -1,0 +1,1 @@
+"""What `coref-ext characters` says of a book: its people, and who appears with whom."""

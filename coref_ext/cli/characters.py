@@ -1,0 +1,139 @@
+"""`coref-ext characters`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from coref_ext.cli.failures import printable
+from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.errors import CorefError, InputError
+from coref_ext.resources.shipped import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from coref_ext.api import Resolver
+    from coref_ext.document import Character, Document
+    from coref_ext.resolution import Resolution
+
+FILES = PEOPLE, QUOTATIONS, NETWORK, PAGE = "characters.csv", "quotations.csv", "network.graphml", "book.html"
+
+
+def characters(
+    book: Annotated[Path, typer.Argument(metavar="BOOK", help="A text, Markdown, HTML or subtitle file.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")],
+    model: Model = DEFAULT_MODEL,
+    cast: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help='People known in advance, as JSON: [{"name": ..., "aliases": [...]}].'),
+    ] = None,
+    min_mentions: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out people with fewer mentions.")] = 2,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As for resolve. By default, as the file's name and content say.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The book's, if it is not UTF-8.")] = None,
+    cuda_device: CudaDevice = None,
+    overrides: Overrides = "{}",
+) -> None:
+    """List a book's people and quotations, graph who appears with whom, and make a page to read it in."""
+    from coref_ext.books.network import graphml, network
+    from coref_ext.books.people import find_people
+    from coref_ext.books.tables import people_table, quotations_table
+    from coref_ext.integrations.html.page import render_documents
+    from coref_ext.storage import atomic_path
+
+    # A book takes minutes, so whatever can be wrong is looked at first.
+    known = None if cast is None else _read_cast(cast)
+    document = replace(_read_book(book, format, encoding), id=book.stem, cast=known)
+    _prepare(output, [book] if cast is None else [book, cast])
+    result = _resolve(load_model(model, cuda_device, overrides), document)
+
+    people = find_people(result, min_mentions)
+    page = render_documents([replace(document, clusters=result.clusters, findings=result.to_json())], book.name)
+    contents = {
+        PEOPLE: people_table(result, people),
+        QUOTATIONS: quotations_table(result, people),
+        NETWORK: graphml(network(document, people)),
+        PAGE: page.encode("utf-8", "xmlcharrefreplace"),
+    }
+    for name, content in contents.items():
+        try:
+            with atomic_path((output / name).resolve()) as partial:
+                partial.write_bytes(content)
+        except OSError as error:
+            raise CorefError(f"cannot write {output / name}: {error.strerror}") from None
+    found = "1 person" if len(people) == 1 else f"{len(people):,} people"
+    typer.echo(printable(f"Found {found}. Wrote {', '.join(FILES)} to {output}"), err=True)
+
+
+def _read_book(path: Path, format: str | None, encoding: str | None) -> Document:
+    from coref_ext.markup.files import read_file
+    from coref_ext.markup.reading import read_text
+
+    try:
+        with path.open("rb") as file:
+            content = read_file(file, path.name, format, encoding)
+        document = read_text(content.text, content.format)
+    except InputError as error:
+        raise InputError(error.cause, str(path), error.line) from None
+    except LookupError as error:
+        if type(error) is not LookupError:
+            raise
+        raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252") from None
+    if not document.words:
+        raise InputError("it has no words", str(path))
+    return document
+
+
+def _read_cast(path: Path) -> list[Character]:
+    from coref_ext.formats.json_values import as_cast
+    from coref_ext.formats.jsonl import parse_line
+    from coref_ext.markup.files import read_file
+
+    try:
+        with path.open("rb") as file:
+            value = parse_line(read_file(file, format="text").text)
+        return as_cast(value.get("characters", value) if isinstance(value, dict) else value)
+    except InputError as error:
+        raise InputError(error.cause, str(path), error.line) from None
+
+
+def _prepare(folder: Path, inputs: list[Path]) -> None:
+    """Make the folder, and refuse one that cannot take the files."""
+    if folder.exists() and not folder.is_dir():
+        raise CorefError(f"{folder} is a file: name a folder for the output")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise CorefError(f"cannot write into {folder}: permission denied")
+    for path in (folder / name for name in FILES):
+        if path.exists() and not path.is_file():
+            raise CorefError(f"cannot write {path}: it is not a plain file")
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise CorefError(f"{path} is also an input: choose another folder for the output")
+
+
+def _resolve(resolver: Resolver, document: Document) -> Resolution:
+    """With a progress bar, if standard error is a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from coref_ext.modules.entity_builders import ConnectedComponents, ConsistentEntities
+
+    model = resolver.predictor._model
+    if isinstance(model.entity_builder, ConnectedComponents):  # which knows nothing of people
+        model.entity_builder = ConsistentEntities()
+    console = Console(stderr=True)
+    console.quiet = not console.is_terminal
+    with Progress(console=console, transient=True, refresh_per_second=2) as progress:
+        reading = progress.add_task(f"Reading {len(document.words):,} words", total=len(document.words))
+
+        def count_words(_encoder: object, inputs: Any, _vectors: object) -> None:
+            progress.advance(reading, sum(len(passage.document.words) for passage in inputs[0]))
+            if progress.finished:
+                progress.add_task("Linking the mentions", total=None)
+
+        with model.word_encoder.register_forward_hook(count_words):
+            return resolver.resolve(document)
