@@ -12,10 +12,12 @@ def main() -> None:
     with clear_failures():
         import typer
 
+        from coref_ext.cli.characters import characters
         from coref_ext.cli.compare import compare
         from coref_ext.cli.convert import convert
         from coref_ext.cli.errors import errors
         from coref_ext.cli.score import score
+        from coref_ext.cli.serve import serve
         from coref_ext.cli.view import view
 
         app = typer.Typer(
@@ -27,7 +29,7 @@ def main() -> None:
             pretty_exceptions_enable=False,
             context_settings={"help_option_names": ["-h", "--help"]},
         )
-        for command in score, errors, compare, convert, view:
+        for command in score, errors, compare, convert, view, characters, serve:
             # Wrapped again, since Typer would end on Ctrl-C or a closed pipe without a word.
             app.command()(clear_failures()(command))
         app(prog_name="coref-ext")
