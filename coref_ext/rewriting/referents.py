@@ -44,8 +44,9 @@ class Referent:
 
     @property
     def is_singular(self) -> bool:
-        is_one = self.gender is not None or (self.is_person and self.entity.name.kind is not Kind.DESCRIPTION)
-        return not self.members and (self.span is None or is_one or self.entity.is_singular)
+        is_named = self.span is None or self.entity.name.kind is Kind.PROPER
+        is_one = self.gender is not None or (self.is_person and is_named)
+        return not self.members and (is_one or self.entity.is_singular)
 
 
 class Reading(NamedTuple):
@@ -114,11 +115,12 @@ class _Names:
         for mention in self.entity.mentions:
             if mention.kind <= Kind.DESCRIPTION:
                 is_bound = mention.span in self.quantified
-            if is_bound or self.main is None or mention.span not in to_name:
+            is_speaker = self.entity.words_of(mention.core)[-1].lower() in pronouns.SPEAKER
+            if (is_bound and not is_speaker) or self.main is None or mention.span not in to_name:
                 continue
             referent, confidence = self.main, to_name[mention.span].confidence
             near = to_noun.get(mention.span)
-            if mention.kind is Kind.PRONOUN and near and confidence < _SURE * near.confidence:
+            if mention.kind is Kind.PRONOUN and not is_speaker and near and confidence < _SURE * near.confidence:
                 referent, confidence = self.usable[near.anchor], near.confidence
             yield Reading(mention, referent, confidence)
 
@@ -151,7 +153,9 @@ class _Names:
         is_label = _HANDLE.fullmatch(name.text) and name.text not in (one.name for one in document.cast or [])
         is_called = any(self.mentions[span].kind is Kind.PROPER for span in self.usable)
         if self.anchors and self.main is None and not (is_label and is_called and name.span is None):
-            self.main = replace(self.nameless, given=name.text)
+            # "The" may only have opened the sentence that the name was taken from.
+            text = f"the {name.text[4:]}" if name.span and name.text.startswith("The ") else name.text
+            self.main = replace(self.nameless, given=text, is_person=self.nameless.is_person or name.span is None)
 
     def _take_best(self) -> None:
         """The best mention. Others spell it if they have its head or, for a proper name, only its words."""

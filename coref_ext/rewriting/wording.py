@@ -51,7 +51,8 @@ class Wordings:
             return self._listed([self.at(index, member, differ, depth) for member in referent.members])
         if referent.span is None:
             name = referent.given or ""
-            possessive = name if name.endswith(("'s", "’s")) else f"{name}{self.spelling.apostrophe}s"
+            marker = self.spelling.apostrophe + ("" if name.endswith("s") and not referent.is_singular else "s")
+            possessive = name if name.endswith(("'s", "’s")) else name + marker
             return Wording(name, possessive, 1.0, frozenset([referent.key]))
         key = referent, differ or self.voices[index] != self.voices[referent.span.first], depth
         if key not in self._written:
