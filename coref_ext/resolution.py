@@ -120,6 +120,8 @@ class Resolution:
             line["speakers"] = self.document.speakers
         if (raw := self.document.raw) is not None:
             line["raw"] = {"text": raw.text, "offsets": [list(pair) for pair in raw.offsets]}
+        if self.document.format not in (None, "text"):
+            line["format"] = self.document.format
         if options is None:
             return line
         result = self._rewritten_with(options)

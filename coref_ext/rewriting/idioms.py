@@ -35,6 +35,7 @@ _DUMMY_IT = [
     rf"(?:for (?:\S+ ){{1,3}})?to \w+ {_OBJECT} ",
     rf"<it> {_BE}(?:time (?:to|for|that)|worth \w+ing (?:that|{_OBJECT})|up to (?:you|me|us|them|him|her) to) ",
     rf"<it> {_BE}(?:a pity|a shame|no wonder|no use|raining|snowing|\w+ o'clock|midnight|noon|too late to) ",
+    rf"<it> {_BE}(?:why|because|how|as if|as though|(?:the case|not|just) that|a (?:matter|question) of) ",
     rf"<it> {_BE}(?:he|she|i|we|they|you) (?:who|that) ",
     rf"{_IT}(?:seem|appear|happen|follow|occur)\w* (?:to \w+ )?(?:that|as if|as though|i|we) ",
     rf"{_IT}(?:stop|start|beg[aiu]n|kept|keep)\w* (?:to )?(?:rain|snow)(?:ing)? ",
@@ -53,7 +54,8 @@ _SET_PHRASES = [
     r" (?:<you> (?:know|see)|<i> mean|mind <you>|as <they> say) [,.] ",
     r" , (?:<you> know|<i> mean) ",
     r" <(?:you|we|us)> (?:guys|folks|people|two|three) ",
-    r" <you> 're welcome ",
+    r" (?:<you> 're welcome|if <you> (?:like|will) [,.]|<i> mean (?:i|you|we|it|they|there|if|like|um|uh)) ",
+    r" (?:of <(?:its|their)> kind|on <\w+> own [,.]|(?:do|does|did|done|doing|tr(?:y|ies|ied)) <\w+> best) ",
     # The word itself is under discussion.
     r""" ["“‘'] <\w+> ["”’'] """,
 ]

@@ -9,7 +9,8 @@ from coref_ext.text.word_classes import FUNCTION_WORDS, INDEFINITES, word_set
 _BINDERS = word_set("no every each any either neither none whoever whichever whatever which what")
 # Said again, these pick out a new set: "Some guests left. Some guests were tired."
 _AMOUNTS = word_set(
-    "some many most few fewer several all more much various certain enough half lots plenty dozens hundreds thousands"
+    """some many most few fewer several all more much various multiple numerous certain enough half lots plenty dozens
+    hundreds thousands"""
 )
 _DEGREES = word_set(
     "not almost nearly virtually hardly only just very too so how at least about quite a such good great"

@@ -12,15 +12,18 @@ from coref_ext.rewriting.quantifiers import is_quantified
 from coref_ext.text import pronouns
 from coref_ext.text.names import Entity, Kind, Mention, as_read, is_vague
 from coref_ext.text.phrases import up_to_head, with_restriction
-from coref_ext.text.word_classes import is_plural, word_set
+from coref_ext.text.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural, word_set
+from coref_ext.text.words import is_code
 
 # Past these many words a name is no help to a reader.
 _LONGEST_NAME = 20
 _LONGEST_WITH_CLAUSE = 10
 # A pronoun takes the noun that it is nearest to, where the way on from there to the entity's name is less sure.
-_SURE = 0.8
+_SURE = 0.9
 _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
 _PERSONAL = pronouns.GENDERED | pronouns.ONE_SPEAKER
+_UNFINISHED = RELATIVES | ARTICLES | word_set("that and or but of")
+_REMARK = re.compile(r"(?<=\S) \([^()]*\)$")
 _NEUTER = word_set("it its itself")
 _SINGULAR_ENDINGS = ("ics", "news", "series", "species", "means", "data", "media", "as", "os", "lens", "quarters")
 
@@ -133,8 +136,10 @@ class _Names:
             if is_vague(self.entity.words_of(mention.core)):
                 return None
             extent = with_restriction(self.entity.document.words, mention.span, mention.core)
+        if extent is None or _is_no_name(self.entity.words_of(extent)):
+            return None
         longest = _LONGEST_NAME if extent == mention.core else _LONGEST_WITH_CLAUSE
-        return extent if extent and extent.last - extent.first < longest else None
+        return extent if extent.last - extent.first < longest else None
 
     def _take_given(self, name: Name) -> None:
         """The builder's name. A mention spells it, or the text gives it to a speaker."""
@@ -149,16 +154,21 @@ class _Names:
         for span in self.mentions:
             if span in self.graph.to_given_name:
                 self.anchors.setdefault(span, self.graph.to_given_name[span])
+        # "The wise Ancients" needs its article, which is no part of the name.
+        spelt = self.usable.get(name.span) if name.span and self.nameless.gender is None else None
+        if spelt and self.main is None and document.words[spelt.entity.name.core.first].lower() == "the":
+            self.main = spelt
         # A speaker's label like "SPEAKER_2" or "IsabelRuiz" gives way to what the others call them.
         is_label = _HANDLE.fullmatch(name.text) and name.text not in (one.name for one in document.cast or [])
         is_called = any(self.mentions[span].kind is Kind.PROPER for span in self.usable)
         if self.anchors and self.main is None and not (is_label and is_called and name.span is None):
             # "The" may only have opened the sentence that the name was taken from.
             text = f"the {name.text[4:]}" if name.span and name.text.startswith("The ") else name.text
+            text = _REMARK.sub("", text)  # "Ann Roe (Chair)"
             self.main = replace(self.nameless, given=text, is_person=self.nameless.is_person or name.span is None)
 
     def _take_best(self) -> None:
-        """The best mention. Others spell it if they have its head or, for a proper name, only its words."""
+        """The best mention. Others spell a description if they have all its words, and a proper name if only those."""
         entity = self.entity
         self.main = min(self.usable.values(), key=self._rank)
         if entity.name.kind is Kind.PROPER and entity.name.span in self.usable:
@@ -166,13 +176,13 @@ class _Names:
         elif entity.name.kind is Kind.PROPER and entity.is_label(entity.name):  # a full name, which the prose shortens
             self.main = replace(self.nameless, span=entity.name.core)
         name = self.main.entity.name
-        head, words = _head(entity, name), set(entity.words_of(name.core))
+        words, content = set(entity.words_of(name.core)), _content(entity, name)
         for span in self.usable:
             mention = self.mentions[span]
             if name.kind is Kind.PROPER:
                 spells = mention.kind is Kind.PROPER and words.issuperset(entity.words_of(mention.core))
             else:
-                spells = _head(entity, mention) == head
+                spells = content <= _content(entity, mention)
             if spells:
                 self.anchors[span] = 1.0
 
@@ -181,8 +191,13 @@ class _Names:
         return mention.kind, referent.span != mention.core, *self.entity.rank(mention)
 
 
-def _head(entity: Entity, mention: Mention) -> str:
-    return up_to_head(entity.words_of(mention.core))[-1]
+def _is_no_name(phrase: list[str]) -> bool:
+    """Whether the words break off ("the students who"), or hold code that is more than an identifier."""
+    return phrase[-1] in _UNFINISHED or any(is_code(word) and " " in word for word in phrase)
+
+
+def _content(entity: Entity, mention: Mention) -> set[str]:
+    return {word.lower() for word in entity.words_of(mention.core)} - ARTICLES - DEMONSTRATIVES
 
 
 def fits(pronoun: str, referent: Referent) -> bool:

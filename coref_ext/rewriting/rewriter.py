@@ -14,7 +14,6 @@ from coref_ext.text import pronouns
 from coref_ext.text.names import Kind
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.quotations import find_quotations
-from coref_ext.text.spelling import with_capital
 from coref_ext.text.tokenize import with_sentences
 from coref_ext.text.word_classes import ARTICLES
 
@@ -106,7 +105,7 @@ class _Rewriter:
         if len(word) > 1 and word.isupper():
             changed = {place: text.upper() for place, text in changed.items()}
         elif changed and (self._opens_sentence(index) if word == "I" else word[0].isupper()):
-            changed[index] = with_capital(changed[index])
+            changed[index] = self.spelling.as_opening(changed[index])
         return {Span(place, place): text for place, text in changed.items()}
 
     def _noun(self, reading: Reading, name: Wording) -> dict[Span, str]:
@@ -123,4 +122,4 @@ class _Rewriter:
             return {}
         if self._word(first - 1) in ARTICLES and text.lower().startswith("the "):
             text = text[4:]  # "the [IQA] website"
-        return {Span(first, last): with_capital(text) if self._opens_sentence(first) else text}
+        return {Span(first, last): self.spelling.as_opening(text) if self._opens_sentence(first) else text}

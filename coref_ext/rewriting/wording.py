@@ -9,13 +9,15 @@ from coref_ext.rewriting.referents import Reading, Referent
 from coref_ext.text import pronouns
 from coref_ext.text.agreement import singular_of, singular_verbs, spelt_out
 from coref_ext.text.her import is_possessive_her
-from coref_ext.text.names import Kind, as_read
+from coref_ext.text.names import Entity, Kind, as_read
+from coref_ext.text.phrases import COORDINATORS
 from coref_ext.text.spelling import Spelling, with_capital
 from coref_ext.text.word_classes import NUMBERS, PREPOSITIONS
 
 _DEEPEST_NESTING = 4  # names inside names: "Omar's sister's dog"
 _BEFORE, _AFTER = 8, 60  # the words around a pronoun in which its verbs are looked for
 _REFLEXIVES = {"i": ("myself",), "you": ("yourself", "yourselves"), "we": ("ourselves",)}
+_DROPPED = ("um", "uh", "following")  # "the following table" has been shown by now
 _NOT_OF = PREPOSITIONS - {"of"}
 _DEFINITE = {"a": "the", "an": "the", "one": "the", "another": "the other"}
 
@@ -24,7 +26,7 @@ class Wording(NamedTuple):
     """A name as it stands inside a sentence."""
 
     text: str
-    possessive: str | None  # None where the name ends in a clause or a phrase
+    possessive: str | None  # None where the name ends in a clause or a phrase, or is a list
     confidence: float  # of the names inside it
     keys: frozenset[object]  # of the referents that it names
 
@@ -108,6 +110,9 @@ class Wordings:
             changed[span.first] = first[0].lower() + first[1:]
         if entity.name.kind is Kind.DESCRIPTION and span.first < span.last:
             changed |= self._made_definite(span.first)
+        for index in range(span.first + 1, entity.name.core.last):
+            if self.words[index] in _DROPPED:
+                changed[index] = ""
         confidence, keys = 1.0, frozenset([referent.key])
         for index in range(span.first, span.last + 1):
             if not pronouns.is_pronoun(self.words[index]):
@@ -128,9 +133,8 @@ class Wordings:
         if span != entity.name.core:
             return Wording(text, None, confidence, keys)
         text = text.removesuffix(entity.attached_marker)
-        if entity.name.kind is Kind.DESCRIPTION and not _NOT_OF.isdisjoint(_unhyphenated(entity.words_of(span))):
-            return Wording(text, None, confidence, keys)  # "the man with a dog's hat"
-        return Wording(text, self.spelling.possessive(text, entity), confidence, keys)
+        possessive = self.spelling.possessive(text, entity) if _can_own(entity) else None
+        return Wording(text, possessive, confidence, keys)
 
     def _made_definite(self, index: int) -> dict[int, str]:
         """Said again, "a dog" would be another dog, and "two men" two more."""
@@ -142,12 +146,14 @@ class Wordings:
         return {index: f"the {word}"} if word in NUMBERS else {}
 
 
-def _unhyphenated(phrase: list[str]) -> list[str]:
-    """The words after the first that are no part of a compound, like "built-in"."""
-    padded = [*phrase, ""]
-    return [
-        word for before, word, after in zip(phrase, phrase[1:], padded[2:], strict=False) if "-" not in (before, after)
-    ]
+def _can_own(entity: Entity) -> bool:
+    """Whether a possessive marker would be read as the whole name's, unlike in "the man with a dog's hat"."""
+    phrase = entity.words_of(entity.name.core)
+    if phrase[-1] in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):
+        return False
+    triples = zip(phrase, phrase[1:], [*phrase[2:], ""], strict=False)
+    has_phrase = any(word in _NOT_OF and "-" not in (before, after) for before, word, after in triples)
+    return entity.name.kind is Kind.PROPER or not has_phrase
 
 
 def _own_reflexives(words: list[str], subject: int) -> list[int]:

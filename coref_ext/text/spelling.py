@@ -11,6 +11,7 @@ from coref_ext.text.names import Entity, Kind
 from coref_ext.text.phrases import COORDINATORS, is_capitalised
 from coref_ext.text.word_classes import (
     DETERMINERS,
+    FUNCTION_WORDS,
     INDEFINITES,
     IRREGULAR_PLURALS,
     NUMBERS,
@@ -18,6 +19,7 @@ from coref_ext.text.word_classes import (
     is_punctuation,
     word_set,
 )
+from coref_ext.text.words import is_code
 
 _NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
 _BEFORE_NAMES = word_set("the both many most some several these those other")
@@ -27,6 +29,8 @@ _ADJECTIVES = word_set(
     "new old young good bad big small large little long short high low early late red blue green white black hot cold"
 )
 _PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
+_FIRST_WORD = re.compile(r"[^\s'’]+")
+_IDENTIFIER = re.compile(r"_|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
 
 
@@ -36,6 +40,7 @@ class Spelling:
     def __init__(self, document: Document) -> None:
         self.words = document.words
         self.text, self.offsets, *_ = document.as_prose
+        self.blocks = document.blocks or []
         self.bounds = document.sentence_bounds
         self.sentence_starts = set(document.sentence_bounds)
 
@@ -89,6 +94,14 @@ class Spelling:
         is_plural_noun = is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
         return is_plural_noun and COORDINATORS.isdisjoint(phrase) and not _PEOPLE_ENDING.search(lowered)
 
+    def as_opening(self, name: str) -> str:
+        """`name` as it opens a sentence. Code keeps its case, and so does a name that the text never capitalises."""
+        first = _FIRST_WORD.match(name)
+        is_fixed = first is not None and (first[0] in self._never_capitalised or _IDENTIFIER.search(first[0]))
+        # Beside code, a lone word that never has a capital is a program: "npm".
+        is_program = self._has_code and name.isalpha() and not is_plural(name) and name.title() not in self._all_words
+        return name if is_fixed or is_program else with_capital(name)
+
     def possessive(self, name: str, entity: Entity) -> str:
         """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
@@ -103,9 +116,32 @@ class Spelling:
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
 
     @cached_property
+    def _all_words(self) -> set[str]:
+        return set(self.words)
+
+    @cached_property
+    def _has_code(self) -> bool:
+        return any(map(is_code, self._all_words))
+
+    @cached_property
+    def _never_capitalised(self) -> set[str]:
+        """Inline code, and words like "pip" that open a sentence in lower case where most words do not."""
+        found = {word[1:-1] for word in self.words if is_code(word)}
+        openings = [self.words[start : start + 2] for start in self.bounds[:-1]]
+        lower = [pair for pair in openings if len(pair) == 2 and pair[0].islower()]
+        if 2 * len(lower) < len(openings):
+            found |= {word for word, verb in lower if verb.endswith("s")}
+        return {word for word in found if word not in FUNCTION_WORDS and not pronouns.is_pronoun(word)}
+
+    @cached_property
     def _inner_words(self) -> set[str]:
         """The words as they are written where position gives them no capital."""
-        return {word for index, word in enumerate(self.words) if word.islower() or not self.opens_sentence(index)}
+        headings = {index for start, stop, kind in self.blocks if kind == "heading" for index in range(start, stop)}
+        return {
+            word
+            for index, word in enumerate(self.words)
+            if word.islower() or not (index in headings or self.opens_sentence(index))
+        }
 
 
 def _is_owner_or_name(phrase: Sequence[str]) -> bool:

@@ -44,6 +44,12 @@ REWRITTEN = {
         ("Try {1 the tool}. {1 It} is important to the team.", "The tool is important to the team."),
         ("See {1 the law}. {1 It} is likely to pass.", "The law is likely to pass."),
     ],
+    "spelling": [
+        ("Set {1 max_size}. {1 It} must be even.", ". max_size must be even."),
+        ("Try this. Do. {1 pip} installs code. {1 It} is slow.", ". pip is slow."),
+        ("See {1 the following table}. {1 It} is short.", "The table is short."),
+        ("Get {1 the tool}. {1 It}'s designed for speed.", "The tool is designed for speed."),
+    ],
     "heading": [
         ("{1 CHAPTER II}\n\n{1 Mr. Hale} was rich. {1 He} had a mill.", "Mr. Hale had a mill."),
         ("{1 Early Life}\n\n{1 The painter} was poor. {1 She} studied in Paris.", "The painter studied in Paris."),
@@ -69,6 +75,7 @@ UNCHANGED = {
     "restrictive clause": [
         "{1 Methods} that change the list mutate. Avoid calling {1 them}.",
         "{1 The man who sold the car} lost {1 his} hat.",
+        "{1 Red, green and blue} keep {1 their} order.",
         "{1 The chemist with a crooked nose} hid {1 her} face.",
         "{1 Files that were made by an older release of the tool on a different machine} fail. Delete {1 them}.",
     ],
@@ -77,6 +84,7 @@ UNCHANGED = {
         "{1 Good morning} was all, and {1 it} sufficed.",
         "{1 This} broke, so I sold {1 it}.",
         "{1 The other one} broke, so I sold {1 it}.",
+        "{1 The students who} came said {1 they} won.",
         "{1 People} talk, and {1 they} lie.",
         "I rolled {1 thirteen}, and {1 they} lost.",
         "{1 Early Life}\n\n{1 She} studied in Paris.",
@@ -90,9 +98,15 @@ UNCHANGED = {
         "Try {1 the tool}. {1 It} takes ten minutes to learn Go.",
         "See {1 the law}. {1 It} is believed that fines will rise.",
         "I like {1 the rain}. {1 It} had nearly stopped raining.",
+        "Try {1 the tool}. {1 It}'s exactly why I came.",
         "Try {1 the tool} when {1 it} comes to testing.",
     ],
-    "set phrase": ["{1 The queen} came. {1 Her} Majesty sat.", '{1 The dog} is called "{1 it}" here.'],
+    "set phrase": [
+        "{1 The plan} is the first of {1 its} kind.",
+        "{1 Al} did {1 his} best on {1 his} own.",
+        "{1 The queen} came. {1 Her} Majesty sat.",
+        '{1 The dog} is called "{1 it}" here.',
+    ],
     "no fit": ["{1 The grounds} are large, and I own {1 it}.", "{1 The boys} came, and {1 he} sat."],
 }
 
@@ -124,6 +138,14 @@ def test_a_builders_name_that_only_a_heading_has_is_not_used(resolution):
         ("{1 Ada Byrne} left, and _{1 her}_ staff followed.", "markdown", "and _Ada Byrne's_ staff followed."),
         ("<p>{1 Smith &amp; Sons} sold {1 its} shop.</p>", "html", "sold Smith &amp; Sons's shop.</p>"),
         ("<p>{1 The shop} is old. {1 It}&#39;s open.</p>", "html", "The shop is open.</p>"),
+        ("Pass {1 `size`}. {1 It} must be even.", "markdown", ". size must be even."),
+        ("Run `ci` in {1 npm}. {1 It} is fast.", "markdown", ". npm is fast."),
+        (
+            "# Hash Keys\n\n{1 Keys} vanish if {1 they} are not used as keys.",
+            "markdown",
+            "if keys are not used as keys.",
+        ),
+        ("Run {1 `make all`}. {1 It} is slow.", "markdown", "It is slow."),
         ("{1 Ruff} is new.\n\n## How {1 it} works", "markdown", "## How it works"),
     ],
 )
