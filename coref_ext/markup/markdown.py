@@ -39,7 +39,7 @@ def read(source: str) -> Iterator[Run]:
             places = finder.places(token)
             for run in html.read(token.content):
                 yield run._replace(pieces=_in_source(run.pieces, places), in_html=True)
-        elif token.type == "inline" and token.content and not _DIRECTIVE.match(token.content):
+        elif token.type == "inline" and token.content.strip() and not _DIRECTIVE.match(token.content):
             places = finder.cell_places(token) if before.tag in ("td", "th") else finder.places(token)
             bold = _ALL_BOLD.fullmatch(token.content)
             kind = "heading" if bold and kinds[-1] == "paragraph" and is_heading(bold[1], "") else kinds[-1]

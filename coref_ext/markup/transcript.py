@@ -8,7 +8,7 @@ from typing import NamedTuple
 from coref_ext.markup import plain
 from coref_ext.markup.headings import is_title
 from coref_ext.markup.runs import Run, line_bounds
-from coref_ext.text.word_classes import word_set
+from coref_ext.text.word_classes import PREPOSITIONS, word_set
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?)?Z?"
 _DATE = r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}"
@@ -16,12 +16,14 @@ _TIME = rf"(?:{_DATE}[,T ] ?)?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?"
 _STAMP = rf"(?:\[{_TIME}\]|\({_TIME}\)|{_TIME})"
 _NAME = r"[^\W_][\w.'’#@+-]{0,39}(?:,? [\w.'’#-]{1,30}){0,4}?"
 _STAMPED = re.compile(rf"[\s\u200e\ufeff]*+(?P<stamp>{_STAMP}(?: [-–|](?= )|:)?(?:\s++|$))?")
-_LABELS = (
-    re.compile(r"<[ @+%~&]?(?P<name>[^\s<>/]{1,40})>(?:\s+|$)"),  # IRC
-    re.compile(rf"From\s+(?P<name>{_NAME})(?:\s+[Tt]o\s[^:]{{1,60}})? ?:\s*"),  # Zoom's chat
-    re.compile(rf"(?:\*\*|\[)?(?P<name>{_NAME})(?:\*\*|\])?(?: ?[(\[][^()\[\]]{{1,40}}[)\]])? ?:(?:\*\*)?(?:\s+|$)"),
-    re.compile(rf"(?P<name>{_NAME})(?:\s+|\s[—–-] (?:\w+ at )?){_STAMP}:?\s*$"),  # a line above the turn
+_IRC = re.compile(r"<[ @+%~&]?(?P<name>[^\s<>/]{1,40})>(?:\s+|$)")
+_ZOOM = re.compile(rf"From\s+(?P<name>{_NAME})(?:\s+[Tt]o\s[^:]{{1,60}})? ?:\s*")
+# "Priya:", "**Priya:**", "Priya (guest):"
+_COLON = re.compile(
+    rf"(?:\*\*|\[)?(?P<name>{_NAME})(?:\*\*|\])?(?: ?[(\[][^()\[\]]{{1,40}}[)\]])? ?:(?:\*\*)?(?:\s+|$)"
 )
+# On a line above the turn: "Priya  0:03", "Priya — Today at 9:01 AM"
+_ABOVE = re.compile(rf"(?P<name>{_NAME})(?:\s+|\s[—–-] (?:\w+ at )?){_STAMP}:?\s*$")
 _NOTICE = re.compile(r"\*{1,3} |-!- |<?-->? |={3} ")  # "*** lena has joined"
 _NOT_SPEAKERS = word_set(
     """note notes date time subject title topic agenda attendees participants present absent location duration todo
@@ -56,8 +58,11 @@ def is_transcript(text: str) -> bool:
     speakers = {label.speaker for label in turns}
     if len(speakers) < 2 or len(text) > _LONGEST_MEAN_TURN * len(turns) or 2 * turns[0].start > len(text):
         return False
+    is_timed = all(label.is_stamped for label in turns)
+    if is_timed and turns[0].start == lines[0][0]:
+        return True
     take_turns = 3 * len(speakers) <= 2 * len(turns) or 4 * len(turns) >= 3 * len(lines)
-    return take_turns and (all(label.is_stamped for label in turns) or 10 * len(_PERSONAL.findall(text)) >= len(turns))
+    return take_turns and (is_timed or 10 * len(_PERSONAL.findall(text)) >= len(turns))
 
 
 def find_labels(source: str, lines: list[tuple[int, int]]) -> list[Label]:
@@ -82,17 +87,17 @@ def _label(source: str, start: int, end: int) -> Label | None:
     stamped = _STAMPED.match(source, start, end)
     assert stamped is not None
     is_stamped = bool(stamped["stamp"])
-    for pattern in _LABELS:
-        if found := pattern.match(source, stamped.end(), end):
-            name = found["name"]
-            is_plain = pattern is _LABELS[-1] and " " in name and not is_title(name)  # "see you at 10:30"
-            if (
-                name.split()[0].lower() not in _NOT_SPEAKERS
-                and not is_plain
-                and not name.isdigit()
-                and name.split()[-1] not in ("at", "by")
-            ):
-                return Label(start, found.end(), name, is_stamped or pattern is _LABELS[0])
+    for pattern in _IRC, _ZOOM, _COLON, _ABOVE:
+        found = pattern.match(source, stamped.end(), end)
+        if not found or not _may_be_name(name := found["name"]):
+            continue
+        if pattern is not _ABOVE or " " not in name or is_title(name):  # not "see you tomorrow 10:30"
+            return Label(start, found.end(), name, is_stamped or pattern in (_IRC, _ABOVE))
     if is_stamped or source.startswith(("*** ", "-!- "), stamped.end()):
         return Label(start, stamped.end(), None, is_stamped)
     return None
+
+
+def _may_be_name(name: str) -> bool:
+    words = name.split()
+    return words[0].lower() not in _NOT_SPEAKERS and words[-1] not in PREPOSITIONS and not name.isdigit()
