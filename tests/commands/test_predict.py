@@ -109,6 +109,22 @@ def test_a_mistake_is_one_line_and_leaves_the_output_alone(allennlp, archive, tm
     assert message in errors
 
 
+@pytest.mark.parametrize(
+    ("content", "messages"),
+    [
+        ("\nMara left.\nShe ran.\n", ["line 2: not valid JSON", "`coref-ext resolve`", "--use-dataset-reader"]),
+        ('{"body": "Mara left."}\n[1]', ["line 1: a line needs one of"]),
+        ("\n", ["it is empty"]),
+    ],
+)
+def test_a_file_with_no_usable_line_stops_the_run(allennlp, archive, tmp_path, content, messages):
+    (tmp_path / "in").write_text(content)
+    output = write_lines(tmp_path / "out.jsonl", "earlier work")
+    status, printed, errors = allennlp("predict", archive, tmp_path / "in", "--output-file", output)
+    assert (status, printed, output.read_text()) == (1, "", "earlier work\n")
+    assert [part for part in ["no usable JSON line", *messages] if part not in errors.splitlines()[-1]] == []
+
+
 @pytest.mark.parametrize("command", ["predict", "evaluate"])
 def test_an_output_is_never_an_input_or_out_of_reach(allennlp, archive, tmp_path, command):
     (tmp_path / "link").symlink_to(archive)

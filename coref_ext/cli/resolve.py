@@ -1,0 +1,82 @@
+"""`coref-ext resolve`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.errors import CorefError
+from coref_ext.resources.shipped import DEFAULT_MODEL
+from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions
+
+
+def resolve(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH...", help="Files or folders. By default, or as -, standard input."),
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A file for one file, or a folder. By default, standard output."
+        ),
+    ] = None,
+    model: Model = DEFAULT_MODEL,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Write each file's entities and edits as a JSON line.")
+    ] = False,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="text, markdown, html, transcript or webvtt. By default, as each file's name and content say.",
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="That of files with no byte-order mark. By default, UTF-8.")
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(metavar="P", help="Leave a pronoun whose name is less sure than this. 0 replaces all.")
+    ] = DEFAULT_MIN_CONFIDENCE,
+    keep_quotations: Annotated[
+        bool, typer.Option("--keep-quotations", help="Change nothing in quotation marks.")
+    ] = False,
+    once_per_sentence: Annotated[
+        bool, typer.Option("--once-per-sentence", help="Name an entity only where its sentence has not yet.")
+    ] = False,
+    speaker_pronouns: Annotated[
+        bool, typer.Option("--speaker-pronouns", help='Replace "I", "you" and "we" too.')
+    ] = False,
+    all_mentions: Annotated[
+        bool, typer.Option("--all-mentions", help="Replace descriptions and short names too.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Resolve again the files that an earlier run finished.")
+    ] = False,
+    cuda_device: CudaDevice = None,
+    overrides: Overrides = "{}",
+) -> None:
+    """Put names in place of pronouns in text, Markdown, HTML, subtitles and transcripts, and change nothing else."""
+    from coref_ext.cli.resolve_jobs import plan
+    from coref_ext.cli.resolve_run import Settings, Work, model_version
+    from coref_ext.markup.reading import check_format
+
+    options = RewriteOptions(
+        all_mentions=all_mentions,
+        speaker_pronouns=speaker_pronouns,
+        min_confidence=min_confidence,
+        keep_quotations=keep_quotations,
+        once_per_sentence=once_per_sentence,
+    )
+    if format is not None:
+        check_format(format)
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252 or latin-1") from None
+    if not paths and sys.stdin.isatty():
+        raise CorefError("name a file or a folder to resolve, or send text to standard input")
+    settings = Settings(format, encoding, as_json, options, (model_version(model), overrides))
+    work = Work(plan(paths or ["-"], output, as_json), settings, force)
+    work.run(lambda: load_model(model, cuda_device, overrides))

@@ -1,0 +1,179 @@
+"""The work of `coref-ext resolve`: files in batches through the model, each written as soon as it is done."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from more_itertools import constrained_batches
+from tqdm import tqdm
+
+from coref_ext.cli.failures import printable
+from coref_ext.cli.output import counted
+from coref_ext.cli.resolve_jobs import Job, Plan, fingerprint, is_finished, record
+from coref_ext.document import Document
+from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.jsonl import format_line
+from coref_ext.markup.files import TextFile, read_file
+from coref_ext.markup.reading import read_text
+from coref_ext.predictors.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.storage import atomic_path
+
+if TYPE_CHECKING:
+    from coref_ext.api import Resolver
+    from coref_ext.resolution import Resolution
+
+
+class Settings(NamedTuple):
+    """All that decides a file's output, beside the file."""
+
+    format: str | None
+    encoding: str | None
+    as_json: bool
+    options: RewriteOptions
+    model: object
+
+
+class _Read(NamedTuple):
+    job: Job
+    file: TextFile
+    document: Document
+    made_from: str
+
+
+def model_version(model: str) -> object:
+    """What changes when the model does."""
+    release = None
+    with suppress(metadata.PackageNotFoundError):
+        release = metadata.version("coref-ext")
+    path = Path(model)
+    return (release, str(path.resolve()), path.stat().st_mtime_ns) if path.exists() else (release, model)
+
+
+class Work:
+    def __init__(self, plan: Plan, settings: Settings, force: bool) -> None:
+        self.plan = plan
+        self.settings = settings
+        self.force = force
+        self.counts: Counter[str] = Counter()
+        self.is_single = len(plan.jobs) == 1
+        # A bar on a terminal, unless the results go there too. Anywhere else, a line for each file.
+        on_terminal = sys.stdout.isatty() and plan.jobs[0].target is None
+        self.bar = tqdm(total=len(plan.jobs), unit=" files", leave=False, disable=on_terminal or None)
+
+    def run(self, load: Callable[[], Resolver]) -> None:
+        """The model is loaded only once there is something for it to do."""
+        resolver = cache(load)
+        with self.bar:
+            unfinished = self._unfinished()
+            for batch in constrained_batches(
+                unfinished, BATCH_CHARACTERS, BATCH_DOCUMENTS, get_len=lambda read: len(read.file.text), strict=False
+            ):
+                predictor, usable = resolver().predictor, []
+                for read in batch:
+                    with self._going_on(read.job):
+                        predictor.checked(read.document)
+                        usable.append(read)
+                results = predictor.resolve_documents([read.document for read in usable]) if usable else []
+                for read, result in zip(usable, results, strict=True):
+                    with self._going_on(read.job):
+                        self._write(read, result)
+        self._sum_up()
+
+    def _unfinished(self) -> Iterator[_Read]:
+        for job in self.plan.jobs:
+            read = None
+            with self._going_on(job):
+                read = self._read(job)
+            if read is not None:
+                yield read
+
+    def _read(self, job: Job) -> _Read | None:
+        with job.source.open("rb") if job.source else nullcontext(sys.stdin.buffer) as stream:
+            file = read_file(
+                stream, job.source.name if job.source else "", self.settings.format, self.settings.encoding
+            )
+        made_from = fingerprint(file, self.settings, job.name if self.settings.as_json else None)
+        if job.target is not None:
+            if not self.force and is_finished(job.target, made_from):
+                self.counts["skipped"] += 1
+                self.bar.update()
+                return None
+            with _writing(job.target):
+                job.target.parent.mkdir(parents=True, exist_ok=True)
+        document = replace(read_text(file.text, file.format), id=job.source and str(job.source))
+        return _Read(job, file, document, made_from)
+
+    def _write(self, read: _Read, result: Resolution) -> None:
+        job, file, _, made_from = read
+        result = replace(result, options=self.settings.options)
+        if self.settings.as_json:
+            content = (format_line(result.to_json(result.options)) + "\n").encode()
+        else:
+            content = file.encode(result.resolved)
+        if job.target is None:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        elif job.target.exists() and not job.target.is_file():  # a pipe or a device is written to, not replaced
+            with _writing(job.target):
+                job.target.write_bytes(content)
+        else:
+            with _writing(job.target), atomic_path(job.target.resolve()) as partial:
+                partial.write_bytes(content)
+            record(job.target, made_from)
+        self.counts["resolved"] += 1
+        self.bar.update()
+        if self.bar.disable and not self.is_single:
+            edits = counted(len(result.edits()), "edit")
+            _tell(f"[{self.counts.total()}/{len(self.plan.jobs)}] {job.name}: {file.format}, {edits}")
+
+    @contextmanager
+    def _going_on(self, job: Job) -> Iterator[None]:
+        """A file that cannot be read or written is reported, and the others are still done."""
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            if isinstance(error, InputError):
+                failure = InputError(error.cause, job.name, error.line)
+            else:
+                failure = InputError(error.strerror or str(error), job.name)
+            if self.is_single:
+                raise failure from None
+            self.counts["failed"] += 1
+            self.bar.update()
+            _tell(f"error: {failure}")
+
+    def _sum_up(self) -> None:
+        parts = [f"Resolved {counted(self.counts['resolved'], 'file')}"]
+        if skipped := self.counts["skipped"]:
+            parts.append(f"skipped {skipped:,} already finished (--force does them again)")
+        if self.plan.passed_over:
+            parts.append(f"left out {self.plan.passed_over:,} of other kinds")
+        if self.plan.jobs[0].target is not None or not self.is_single:
+            _tell("; ".join(parts))
+        if failed := self.counts["failed"]:
+            raise CorefError(f"{failed:,} of {len(self.plan.jobs):,} files could not be resolved")
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None
+
+
+def _tell(line: str) -> None:
+    tqdm.write(printable(line), file=sys.stderr)
