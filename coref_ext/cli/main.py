@@ -16,20 +16,21 @@ def main() -> None:
         from coref_ext.cli.compare import compare
         from coref_ext.cli.convert import convert
         from coref_ext.cli.errors import errors
+        from coref_ext.cli.resolve import resolve
         from coref_ext.cli.score import score
         from coref_ext.cli.serve import serve
         from coref_ext.cli.view import view
 
         app = typer.Typer(
-            help="Score, analyse, convert and view coreference data. A path may be a file, a folder, a glob "
-            "or a corpus name such as coref://ontogum/dev, in any format.",
+            help="Resolve files, and score, analyse, convert and view coreference data. Data may be a file, a folder, "
+            "a glob or a corpus name such as coref://ontogum/dev, in any format.",
             no_args_is_help=True,
             add_completion=False,
             rich_markup_mode=None,
             pretty_exceptions_enable=False,
             context_settings={"help_option_names": ["-h", "--help"]},
         )
-        for command in score, errors, compare, convert, view, characters, serve:
+        for command in resolve, score, errors, compare, convert, view, characters, serve:
             # Wrapped again, since Typer would end on Ctrl-C or a closed pipe without a word.
             app.command()(clear_failures()(command))
         app(prog_name="coref-ext")
