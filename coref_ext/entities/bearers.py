@@ -12,6 +12,7 @@ from coref_ext.text.english.lexicon import Gender
 from coref_ext.text.english.proper_names import Form, titles_agree
 
 _MOST_NAMESAKES = 40  # a word shared by more bearers than this identifies none
+_CLEAR = 0.7  # pronouns' worth of links, to show a gender
 _DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this bearer
 
 
@@ -54,7 +55,7 @@ class Bearer:
 
 def _clear_gender(pronouns: list[float]) -> Gender | None:
     male, female = pronouns[:2]
-    if max(male, female) < max(0.7, 3 * min(male, female)):
+    if max(male, female) < max(_CLEAR, 3 * min(male, female)):
         return None
     return Gender.MALE if male > female else Gender.FEMALE
 
@@ -160,11 +161,11 @@ class Bearers:
         form, forms = usage.form, [one.form for one in bearer.usages]
         if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or bearer.is_person):
             return False
-        if not usage.is_person and (usage.pronouns[Gender.NEUTER] > 1 or usage.takes_article):
+        if not usage.is_person and (usage.pronouns[Gender.NEUTER] > _CLEAR or usage.takes_article):
             return usage.takes_article and bearer.usages[0].takes_article and form.words == forms[0].words[-1:]
         # "The Alice Fund" is not Alice's full name, but "Alice Hale" may be.
         is_other = form.words[-1] != forms[0].words[-1] and (bearer.is_epithet or len(forms[0].words) > 3)
-        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > 0.7 or is_other):
+        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > _CLEAR or is_other):
             return False
         gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
         if None not in (gender, bearer.gender) and gender != bearer.gender:
@@ -183,7 +184,11 @@ class Bearers:
         own = [one for one in bearer.usages if one.form.title]
         if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
-        if not own and bearer.gender is None and len({lexicon.TITLE_GENDERS.get(title) for title in titles}) > 1:
+        if (
+            not own
+            and bearer.gender is None
+            and len({lexicon.TITLE_GENDERS.get(title) for title in titles} - {None}) > 1
+        ):
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from coref_ext.entities.dialogue import Exchange
 from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Partition, Profile
-from coref_ext.entities.turns import Turn
+from coref_ext.entities.turns import Turn, TurnFinder
 
 NARRATORS_NAME = 0.85  # how often the rule is right
 _LEAST_CALLS = 4
@@ -14,9 +14,9 @@ _LEAST_AGREEMENT = 0.6
 Calls = list[tuple[int, int]]  # (turn, mention)
 
 
-def name_narrator(partition: Partition, names: Names, narrator: int, turns: list[Turn]) -> None:
+def name_narrator(partition: Partition, names: Names, narrator: int) -> None:
     """The narrator's is the name that others use in answering, and the narration hardly ever does."""
-    entity = partition[narrator]
+    entity, turns = partition[narrator], TurnFinder(partition, names).turns(1)
     is_own = [turn.tag is not None and partition[turn.tag] is entity for turn in turns]
     votes: Counter[Profile] = Counter()
     called: dict[Profile, int] = {}

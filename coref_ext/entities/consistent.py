@@ -35,7 +35,7 @@ def consistent_entities(linked: Linked) -> Grouping:
         else:
             voices.tie_narration()
         linker.link(mention for mention in by_depth[depth] if mention not in voices.tied)
-        names.decide_namesakes()
+        names.decide_namesakes(depth)
     linker.finish()
     join_kin(partition)
     adopt_strays(partition)
@@ -58,6 +58,8 @@ def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices
     # A rule says who is meant. The span that it was given may still have the wrong edges.
     ruled = [(one, other, mass * _edges_are_right(table.probabilities[one])) for one, other, mass in partition.joins]
     confidences = _confidences(spans, [*ruled, *links])
+    for mention, _, mass in ruled:
+        confidences[mention] = max(confidences[mention], mass)
 
     @cache
     def name_of(entity: Profile) -> Name | None:
@@ -83,7 +85,7 @@ def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices
         joins=[Join(spans[one], None if other is None else spans[other], mass) for one, other, mass in joins],
         names=named,
         quotations=[quotation(number) for number, quoted in enumerate(table.quotations) if quoted.depth == 1],
-        plurals={spans[they]: (tuple(map(part, pair)), mass) for they, pair, mass in find_pairs(partition, names)},
+        plurals={spans[they]: (tuple(map(part, pair)), mass) for they, (pair, mass) in find_pairs(partition, names)},
         people={
             number: _gender(entity) for entity, number in numbers.items() if entity.is_person or entity.is_gendered
         },

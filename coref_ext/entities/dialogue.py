@@ -89,6 +89,7 @@ class _Scene:
         for place, turn in enumerate(turns):
             for mention in _clues(turn):
                 self._clues.setdefault(partition[mention], []).append((place, mention))
+        self._narrator = None if narrator is None else partition[narrator]
         if narrator is not None:
             self._clues.setdefault(partition[narrator], [(0, narrator)])
         self._people = list(self._clues)
@@ -179,6 +180,8 @@ class _Scene:
         """The likelihood of this tag, if `person` is the speaker."""
         if person is tagged:
             return 1.0 if tagged.bearers or tagged.is_person else _DESCRIBED_BY_TAG
+        if person is self._narrator:
+            return _NOT_NAMED_BY_TAG
         if self._partition.table.roles[tag] is Role.THIRD_PERSON and tagged.bearers:
             return _NOT_PRONOUNS_ANTECEDENT if tagged.genders & person.genders else _NOT_NAMED_BY_TAG
         is_open = not (tagged.bearers or tagged.is_person) and bool(tagged.genders & person.genders)

@@ -7,13 +7,15 @@ from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
-from coref_ext.entities.partition import PERSONAL, Conflict, Partition, Profile, conflict
+from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
 _LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
 # Of a refused link's mass, the share that goes to no other candidate.
-_LOST = 0.1
+_LOST = 0.08
+_JUST_NAMED = 0.25  # the mass that a refusal gives to each person just named
+_RECENT = 30  # words
 _LEAST_NAMING = 0.5
 _SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
 
@@ -56,9 +58,9 @@ class Linker:
                 # In `"I know," he said`, it is "he" that must tell us who "I" is.
                 refused.append(mention)
                 self._postponed.append(mention)
-            elif table.clauses.is_verb(table.spans[head]) and table.gender(mention) in PERSONAL:
+            elif self._is_misfit(mention, head):
                 refused.append(mention)
-            elif head != mention and not (table.clauses.is_verb(table.spans[mention]) and partition[head].is_person):
+            elif head != mention:
                 queue.append((-self._mass(mention, head), mention, head))
         for mass, mention, head in sorted(queue):
             found = conflict(partition[mention], partition[head])
@@ -90,6 +92,18 @@ class Linker:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
 
+    def _is_misfit(self, mention: int, other: int) -> bool:
+        """A person is no verb, and a heading is someone or something only where the text repeats its words."""
+        table, partition, clauses = self._table, self._partition, self._table.clauses
+        span, earlier = table.spans[mention], table.spans[other]
+        if clauses.is_verb(span) or clauses.is_verb(earlier):
+            return any(partition[one].is_person or partition[one].is_gendered for one in (mention, other))
+        if table.is_in_heading(mention) == table.is_in_heading(other) or partition[mention] is partition[other]:
+            return False
+        if table.roles[mention] is table.roles[other] is Role.PHRASE:
+            return not clauses.share_a_word(span, earlier)
+        return table.is_he_or_she(mention) and len(partition[other].members) == 1
+
     def _would_name(self, mention: int, head: int) -> bool:
         """Whether the link would name a long chain of pronouns after one stray mention."""
         own, chain = self._partition[mention], self._partition[head]
@@ -105,6 +119,18 @@ class Linker:
         is_near = table.roles[head] is Role.PHRASE and table.sentence(mention) - table.sentence(head) <= 1
         return is_near and sum(self._partition[head].evidence) < _LITTLE_EVIDENCE
 
+    def _people_just_named(self, pronoun: int) -> dict[Profile, int]:
+        table, partition, spelled = self._table, self._partition, self._names.spelled
+        here = table.spans[pronoun].first
+        near = (one for index in range(max(0, here - _RECENT), here) for one in table.starting.get(index, ()))
+        return {
+            partition[one]: one
+            for one in near
+            if one in spelled
+            and (partition[one].is_person or not table.clauses.is_place(table.spans[one]))
+            and not conflict(partition[pronoun], partition[one])
+        }
+
     def _fall_back(self, mention: int) -> None:
         table, partition = self._table, self._partition
         own, depth = partition[mention], table.depth(mention)
@@ -112,7 +138,7 @@ class Linker:
         nearest: dict[Profile, tuple[float, int]] = {}
         ruled_out = 0.0
         for other, mass in table.candidates(mention):
-            if table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth:
+            if (table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth) or self._is_misfit(mention, other):
                 ruled_out += mass
             elif other != mention:
                 entity = partition[other]
@@ -120,9 +146,16 @@ class Linker:
                 nearest[entity] = max(nearest.get(entity, (0.0, other)), (mass, other))
         for entity in [entity for entity in masses if conflict(own, entity)]:
             ruled_out += masses.pop(entity)
+        total = 1 - (1 - _LOST) * min(ruled_out, 1.0)
+        if ruled_out > 0.5 and table.is_he_or_she(mention):
+            # The model put most on one person, so what it left for the others says little.
+            for entity, other in self._people_just_named(mention).items():
+                masses[entity] += _JUST_NAMED
+                total += _JUST_NAMED
+                nearest.setdefault(entity, (0.0, other))
         if masses:
             best = max(masses, key=masses.__getitem__)
-            share = masses[best] / (1 - (1 - _LOST) * min(ruled_out, 1.0))
+            share = masses[best] / total
             if share >= (_LEAST_FALLBACK_HE_SHE if table.is_he_or_she(mention) else _LEAST_FALLBACK):
                 self._fallbacks[mention] = share
                 self._accept(mention, nearest[best][1])

@@ -66,6 +66,9 @@ class MentionTable:
         lengths = np.diff(document.sentence_bounds)
         self.sentence_at: list[int] = np.repeat(np.arange(len(lengths)), lengths).tolist()
 
+        headings = (block for block in document.blocks or [] if block.kind == "heading")
+        self._heading_words = {index for start, stop, _ in headings for index in range(start, stop)}
+
     def _role(self, span: Span) -> Role:
         first, last = span
         if first != last or self.document.words[first] in ("US", "IT"):
@@ -114,6 +117,9 @@ class MentionTable:
         """How many quotations a mention is inside."""
         number = self.quotation_at[self.spans[mention].first]
         return 0 if number < 0 else self.quotations[number].depth
+
+    def is_in_heading(self, mention: int) -> bool:
+        return self.spans[mention].first in self._heading_words
 
     def sentence(self, mention: int) -> int:
         return self.sentence_at[self.spans[mention].first]

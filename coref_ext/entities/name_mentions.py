@@ -164,7 +164,8 @@ def _judge(table: MentionTable, usage: Usage) -> None:
             if clauses.is_vocative(span) and not occurrence.is_doubtful:
                 personal += 0.4 if clauses.is_appeal(span) else 0.15
             personal += 0.5 * clauses.is_self_introduction(span)
-        if clauses.is_inverted_subject(span) or (clauses.speaks(span) and _is_beside_quotation(table, span)):
+        is_tag = clauses.is_inverted_subject(span) or (_is_beside_quotation(table, span) and clauses.speaks(span))
+        if is_tag or (table.quotations and clauses.goes_on_to_speak(span)):
             personal += 0.3 if table.document.words[last].isupper() else 2
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal

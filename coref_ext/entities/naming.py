@@ -15,7 +15,8 @@ from coref_ext.text.english import lexicon
 from coref_ext.text.english.proper_names import Form
 
 # How often each rule is right.
-SAME_PERSON, SAME_THING, STATED_ALIAS, NEAREST_NAMESAKE = 0.98, 0.92, 0.9, 0.55
+SAME_PERSON, SAME_THING, STATED_ALIAS = 0.98, 0.92, 0.9
+LINKED_NAMESAKE, NEAREST_NAMESAKE = 0.8, 0.55
 _LIKELY_MENTION = 0.5
 
 
@@ -91,21 +92,21 @@ class Names:
             partition.joins.append((mention, None, probability))
         partition.join(mention, anchor, None if bearer.given else probability)
 
-    def decide_namesakes(self) -> None:
+    def decide_namesakes(self, depth: int) -> None:
         """A short form that no link has settled means the bearer last named, or else the next."""
         partition, spans = self._partition, self._table.spans
         places: dict[Bearer, list[tuple[int, int]]] = defaultdict(list)
         for mention in sorted(self.spelled, key=spans.__getitem__):
-            if len(bearers := partition[mention].bearers) == 1:
+            if len(bearers := self.bearers.of[self.spelled[mention][0]]) == 1:
                 places[bearers[0]].append((spans[mention].first, mention))
-        for mention in self._undecided:
+        for mention in (one for one in self._undecided if self._table.depth(one) == depth):
             here, nearest = spans[mention].first, []
-            if len(partition[mention].bearers) > 1:
-                for own in (places[bearer] for bearer in partition[mention].bearers if bearer in places):
-                    start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
-                    nearest.append((start > here, abs(start - here), other))
-            for *_, other in sorted(nearest):
-                if partition.try_join(mention, other, NEAREST_NAMESAKE):
+            for own in (places[one] for one in self.bearers.of[self.spelled[mention][0]] if one in places):
+                start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
+                nearest.append((start > here, abs(start - here), other))
+            for rank, (*_, other) in enumerate(sorted(nearest)):
+                is_confirmed = not rank and partition[mention] is partition[other]
+                if partition.try_join(mention, other, LINKED_NAMESAKE if is_confirmed else NEAREST_NAMESAKE):
                     break
 
     def name_of(self, profile: Profile) -> Name | None:

@@ -1,20 +1,27 @@
 """Finds the "they" that stands for two people named apart, as after "Tomas met Lena"."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Partition, Profile
 from coref_ext.text.english.lexicon import Gender
 
-TWO_PEOPLE = 0.75  # how often the rule is right
+# How often the rule is right where the two are one verb's subject and object, and elsewhere.
+ONE_CLAUSE, APART = 0.8, 0.4
 _REACH = 40  # words
 
-Pair = tuple[Profile, Profile]
+
+class Pair(NamedTuple):
+    people: tuple[Profile, ...]
+    probability: float
 
 
-def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair, float]]:
-    """Each such pronoun, its two people, and the probability."""
+def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair]]:
+    """Each such pronoun, and whom it means."""
     table = partition.table
     plurals = [
         mention
@@ -32,7 +39,7 @@ def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair, 
         elif pair is None or _has_nearer_antecedent(partition, mention):
             continue
         latest[chain] = sentence, pair
-        yield mention, pair, TWO_PEOPLE
+        yield mention, pair
 
 
 def _has_nearer_antecedent(partition: Partition, pronoun: int) -> bool:
@@ -50,7 +57,7 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
     table, clauses = partition.table, partition.table.clauses
     stop = table.spans[pronoun].first
     start = max(stop - _REACH, table.document.sentence_bounds[max(0, table.sentence(pronoun) - 1)])
-    people: dict[Profile, bool] = {}
+    people: dict[Profile, list[Span]] = defaultdict(list)
     end = -1
     for index in range(start, stop):
         if index <= end or table.quotation_at[index] != table.quotation_at[stop]:
@@ -64,11 +71,13 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
         if entity.is_person or entity.is_gendered or (is_name and not entity.genders and not clauses.is_place(span)):
             if not (is_name or entity.bearers):
                 return None
-            people[entity] = people.get(entity, False) or clauses.is_subject(span)
+            people[entity].append(span)
             end = span.last
         elif table.probabilities[mention] > 0.1 and (Gender.PLURAL in entity.genders or clauses.is_plural(span)):
             return None
-    if len(people) != 2 or not any(people.values()):
+    spans = [span for own in people.values() for span in own]
+    subjects = list(filter(clauses.is_subject, spans))
+    if len(people) != 2 or not subjects:
         return None
-    one, other = people
-    return one, other
+    is_one_clause = any(clauses.does_with(subject, other) for subject in subjects for other in spans)
+    return Pair(tuple(people), ONE_CLAUSE if is_one_clause else APART)

@@ -46,9 +46,8 @@ class Voices:
         by_label = groupby(self._inside[-1], key=lambda mention: speakers[self._at(mention)] if speakers else None)
         stretches = [(label, list(mentions)) for label, mentions in by_label]
         # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
-        has_narrator = not speakers and sum(map(table.clauses.starts_turn, table.document.sentence_bounds[:-1])) < max(
-            2, len(table.paragraphs) / 5
-        )
+        starts = table.document.sentence_bounds[:-1]
+        has_narrator = not speakers and sum(map(table.clauses.starts_turn, starts)) < max(2, len(starts) / 10)
         for label, mentions in stretches:
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if label is not None:
@@ -59,6 +58,8 @@ class Voices:
                 self._narrator = self._as_one(own)
             if own and (label is not None or has_narrator):
                 self._tie_others(mentions, own[0], None)
+        if self._narrator is not None:
+            name_narrator(self._partition, self._names, self._narrator)
         if speakers:
             self._tie_listeners(speakers)
         for mention, (_, name) in self._names.spelled.items():
@@ -149,8 +150,6 @@ class Voices:
         table, partition = self._table, self._partition
         turns = TurnFinder(partition, self._names).turns(depth)
         narrator = self._narrator if depth == 1 else None
-        if narrator is not None:
-            name_narrator(partition, self._names, narrator, turns)
         previous = None
         nicknames = set_nicknames_aside(partition, turns)
         exchanges = list(attribute(partition, turns, narrator))

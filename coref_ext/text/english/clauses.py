@@ -28,9 +28,11 @@ _HELPERS = AUXILIARIES | MEDIAL_ADVERBS | word_set("'d ’d 'll ’ll 've ’ve"
 _CLAUSE_OPENERS = CONJUNCTIONS | word_set("that when as then before after until since where how why now yet")
 _BREAKS = word_set(", ; : ! ? . — -- – … ... - \" “ ” ' ‘ ’ `` ''")
 _QUOTATION_MARKS = word_set("\" ” ' ’ ''")
+_ENDS = word_set(". ! ? ; \" “ ” ‘ ' ``")
 _BEFORE_KIN = lexicon.EPITHETS | word_set("own late")
 _ALIAS = re.compile(r"(who is |who was )?((also|better|later|now) )?(known as|called)|born|n[eé]e|alias|aka|now")
 _TURN_OPENERS = lexicon.GREETINGS | AUXILIARIES | word_set("i we you my what why how sure")
+_TALKING = lexicon.SPEECH_VERBS | word_set("talked talks listened")
 _INTRODUCTIONS = [
     phrase.split() for phrase in ("i am", "i 'm", "i ’m", "my name is", "my name 's", "my name ’s", "call me", "i ,")
 ]
@@ -65,7 +67,8 @@ class Clauses:
     def is_place(self, name: Span) -> bool:
         """Whether a name stands where a place's or a thing's would."""
         before = self.words[name.first - 1]
-        return before in lexicon.LOCATIVES or before in ("to", "from", "of", "on") or self.words[name.first] == "the"
+        is_goal = before in ("to", "from", "of", "on") and self.words[name.first - 2] not in _TALKING
+        return is_goal or before in lexicon.LOCATIVES or self.words[name.first] == "the"
 
     def is_possessive(self, span: Span) -> bool:
         last = self.words[span.last]
@@ -79,8 +82,18 @@ class Clauses:
         return index
 
     def speaks(self, span: Span) -> bool:
-        """Whether a verb of speech follows: "Ann quietly said"."""
-        return self.words[self.verb_after(span)] in lexicon.SPEECH_VERBS
+        """Whether a verb of speech follows: "Ann quietly said", or "Ann, the mayor, said"."""
+        if self.words[span.last + 1] != ",":
+            return self.words[self.verb_after(span)] in lexicon.SPEECH_VERBS
+        aside = list(takewhile(lambda word: word not in _ENDS, self.words[span.last + 1 : span.last + 20]))
+        return any(comma == "," and word in lexicon.SPEECH_VERBS for comma, word in pairwise(aside))
+
+    def goes_on_to_speak(self, span: Span) -> bool:
+        """As in `Ann turned to him and said, "`."""
+        if span.first not in self.starts or not is_past(self.words[self.verb_after(span)]):
+            return False
+        rest = list(takewhile(lambda word: word not in _ENDS, self.words[span.last + 1 : span.last + 20]))
+        return rest[-3:-2] == ["and"] and rest[-2] in lexicon.SPEECH_VERBS and rest[-1] in (",", ":")
 
     def is_inverted_subject(self, span: Span) -> bool:
         """As in `," said Ann`."""
@@ -134,9 +147,18 @@ class Clauses:
         word = self.words[verb]
         if not word.isalpha() or word in FUNCTION_WORDS or word in lexicon.LINKING_VERBS or is_pronoun(word):
             return None
-        if not self.starts.isdisjoint(range(subject.last + 1, verb + 2)):
+        is_naming = word in lexicon.NAMING and verb > subject.last + 1  # "she was called Ann"
+        if is_naming or not self.starts.isdisjoint(range(subject.last + 1, verb + 2)):
             return None
         return verb + 1 + (self.words[verb + 1] in ("at", "to"))
+
+    def does_with(self, subject: Span, other: Span) -> bool:
+        """As in "Tom met Ann" or "Tom went home with Ann"."""
+        start = self.object_of(subject)
+        if start is None or not start <= other.first < start + 5 or self.is_possessive(other):
+            return False
+        is_same_sentence = self.starts.isdisjoint(range(start, other.first + 1))
+        return other.first == start or (is_same_sentence and self.words[other.first - 1] == "with")
 
     def is_object(self, span: Span) -> bool:
         """Whether a mention after a verb is all of its object: "saw her", but not "saw her dog" or "said Ann had"."""
@@ -186,6 +208,13 @@ class Clauses:
             index -= 1
         is_owned = self.words[index] in POSSESSIVES or self.words[index] in POSSESSIVE or self.words[index] == "her"
         return (Span(span.first, index), relation) if is_owned and index >= span.first else None
+
+    def share_a_word(self, one: Span, other: Span) -> bool:
+        first, second = (
+            {word.removesuffix("s") for word in self.words[start : last + 1] if word not in FUNCTION_WORDS}
+            for start, last in (one, other)
+        )
+        return any(word.isalnum() for word in first & second)
 
     def is_verb(self, span: Span) -> bool:
         word = self.words[span.first]

@@ -109,8 +109,8 @@ OPENERS = (
     | GREETINGS
     | EPITHETS
     | word_set(
-        """let send bring phone email come go look see tell ask call meet give take thank stop wait listen say said enter poor very sure right
-        first next last nay alas aye good great chapter"""
+        """let send bring phone email come go look see tell ask call meet give take thank stop wait listen say said
+        enter very sure right first next last nay alas aye good great chapter"""
     )
 )
 ALSO_NAMES = word_set("will may")
@@ -127,4 +127,4 @@ SPEECH_VERBS = word_set(
     argued warned recalled concluded commented tweeted quoth ejaculated mused grumbled went spoke"""
 )
 # After these, subject and object may be one: "Ann is her", "Tom calls himself Thomas".
-LINKING_VERBS = word_set("became become becomes remained remains seemed seems meant means named called signed")
+LINKING_VERBS = word_set("became become becomes remained remains seemed seems meant means signed")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -177,25 +177,25 @@ def titles_agree(one: str, other: str) -> bool:
     return len(genders) < 2 and (one in lexicon.OFFICES or other in lexicon.OFFICES)
 
 
-def are_alike(one: Form, other: Form) -> bool:
-    """Whether one name could be short for the other: by its words, its initials, or a pet form."""
+def are_alike(one: Form, other: Form, is_same: Callable[[str, str], bool] = str.__eq__) -> bool:
+    """Whether one name could be short for the other: by its words, or by its initials."""
     if not titles_agree(one.title, other.title) or (one.suffix and other.suffix and one.suffix != other.suffix):
         return False
     short, long = sorted(([*form.words, *form.suffix.split()] for form in (one, other)), key=len)
     letters = iter("".join(word[0] for word in long))
     if len(short) == 1 < len(long) and len(short[0]) > 1 and all(one in letters for one in short[0].replace(".", "")):
         return True
-    return all(any(_is_same_word(word, full) for full in long) for word in short)
+    return all(any(is_same(word.replace(".", ""), full.replace(".", "")) for full in long) for word in short)
 
 
 def is_pet_form(one: Form, other: Form) -> bool:
     """Whether they differ only as "Liz" and "Elizabeth Hale" do."""
     first, second = one.words[0], other.words[0]
-    return first != second and _is_same_word(first, second) and are_alike(one, other)
+    return first != second and _is_same_word(first, second) and are_alike(one, other, _is_same_word)
 
 
 def _is_same_word(one: str, other: str) -> bool:
-    short, long = sorted((one.replace(".", ""), other.replace(".", "")), key=len)
+    short, long = sorted((one, other), key=len)
     stem = short.removesuffix("ie").removesuffix("y")
     is_pet = lexicon.PET_FORMS.get(one, -1) == lexicon.PET_FORMS.get(other)
     return short == long or is_pet or (len(stem) > 2 and long.startswith(stem) and long != short + "s")
