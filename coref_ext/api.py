@@ -73,7 +73,7 @@ def _document(text: Text, format: str | None, characters: Characters | None) -> 
         if format is not None or characters is not None:
             raise InputError("a Document is already read: give format and characters with its text, or set its cast")
         return text
-    line = dict(text) if isinstance(text, Mapping) else {"document": text}
+    line: dict[str, Any] = dict(text) if isinstance(text, Mapping) else {"document": text}
     for key, value in (("format", format), ("characters", characters)):
         if value is not None and line.get(key) is None:
             line[key] = value

@@ -84,7 +84,7 @@ class Entity:
     def named_by(self, mention: Mention) -> "Entity":
         """The same entity, with another mention for its name."""
         entity = copy(self)
-        entity.name = mention
+        entity.name, entity.bare_possessives = mention, self.bare_possessives
         return entity
 
     def is_label(self, mention: Mention) -> bool:

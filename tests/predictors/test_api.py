@@ -48,10 +48,10 @@ def test_options_of_a_call_win_over_the_resolvers(archive):
 
 
 def test_format_and_characters_are_as_on_a_line(resolver):
-    texts = ["Mara said **she** won the race.", {"text": "a **b**", "format": "text"}]
+    texts = ["Mara said **she** won the race.", {"text": "See [b](c).", "format": "text"}]
     marked, plain = resolver.resolve_all(texts, format="markdown", characters=[{"name": "Mara Voss"}])
     assert (marked.resolved, marked.document.cast[0].name) == ("Mara said **Mara** won the race.", "Mara Voss")
-    assert "**" in plain.document.words
+    assert plain.document.format == "text"
     with pytest.raises(CorefError, match="already read"):
         resolver.resolve(DOCUMENTS[0], format="html")
 
