@@ -213,7 +213,8 @@ class Entity:
     def rank(self, mention: Mention) -> tuple[int, ...]:
         """The lower, the better a name."""
         if mention.kind <= Kind.DESCRIPTION and self.is_label(mention):
-            return (Kind.EVENT,)
+            # "She" says less than "Early Life", but is not false.
+            return (Kind.EVENT if self.pronouns.isdisjoint(pronouns.GENDERED) else len(Kind),)
         phrase = self.words_of(mention.core)
         first = phrase[0].lower()
         if mention.kind is Kind.PRONOUN:

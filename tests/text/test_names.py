@@ -35,6 +35,8 @@ from coref_ext.text.pronouns import is_pronoun
         ("[1 Will] came. [1 The boy] sat.", "Will"),
         ("[1 Dogs] bark. I hear [1 the dogs].", "the dogs"),
         ("I saw [1 the red [1 door]].", "the red door"),
+        ("[1 Early Life]\n\n[1 She] studied in Paris.", "She"),
+        ("[1 Hey Marta] is a nurse.", "Marta"),
         ("Ask [1 Mara\r\n  Lopez].", "Mara Lopez"),
     ],
 )
