@@ -9,17 +9,15 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from coref_ext.document import Span
+from coref_ext.evaluation.calibration import Judged, calibration_error, confidence_bins, judged_mentions
 from coref_ext.evaluation.gap import GENDERS
-from coref_ext.evaluation.metrics import entity_numbers
 from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
 from coref_ext.integrations.dask_shards import archive_digest
 from coref_ext.resources import read_data
 
 BIN = Path(sys.executable).parent
-BINS = (0, 0.5, 0.7, 0.9, 0.99, 1)
 
 
 def predictions(model: str, corpus: str, folder: Path) -> Path:
@@ -72,27 +70,19 @@ def winobias(response: Path) -> None:
     show(["WinoBias dev, CoNLL F1", "Type 1, pro", "Type 1, anti", "Type 2, pro", "Type 2, anti"], *rows)
 
 
-def judged_links(corpus: str, response: Path) -> Iterator[tuple[float, bool]]:
-    """For each mention but an entity's first: its confidence, and whether the key links it to an earlier one there."""
+def judged_links(corpus: str, response: Path) -> Iterator[Judged]:
     for key, line in zip(read_data(corpus), response.read_text(encoding="utf-8").splitlines(), strict=True):
-        found, gold = json.loads(line), entity_numbers(key.clusters or [])
-        for cluster, entity in zip(found["clusters"], found["entities"], strict=True):
-            owners = [gold.get(tuple(span)) for span in cluster]  # type: ignore[arg-type]
-            for place, mention in enumerate(entity["mentions"][1:], start=1):
-                yield mention["confidence"], owners[place] is not None and owners[place] in owners[:place]
+        found = json.loads(line)
+        clusters = [[Span(*span) for span in cluster] for cluster in found["clusters"]]
+        confidences = [[mention["confidence"] for mention in entity["mentions"]] for entity in found["entities"]]
+        yield from judged_mentions(key.clusters or [], clusters, confidences)
 
 
 def calibration(response: Path) -> None:
-    confidence, right = np.array(list(judged_links("coref://ontogum/dev", response))).T
-    bins = np.digitize(confidence, BINS[1:-1])
-    rows = [
-        [f"{BINS[one]} to {BINS[one + 1]}", int(inside.sum()), confidence[inside].mean(), right[inside].mean()]
-        for one in np.unique(bins)
-        for inside in [bins == one]
-    ]
-    error = sum(count * abs(mean - share) for _, count, mean, share in rows) / len(bins)
+    judged = list(judged_links("coref://ontogum/dev", response))
+    rows = ([f"{low} to {high}", *figures] for low, high, *figures in confidence_bins(judged))
     show(["`confidence`, on OntoGUM dev", "Mentions", "Mean confidence, %", "Right, %"], *rows)
-    print(f"\nThe expected calibration error over these bins is {100 * error:.1f} points.")
+    print(f"\nThe expected calibration error over these bins is {100 * calibration_error(judged):.1f} points.")
 
 
 def main() -> None:

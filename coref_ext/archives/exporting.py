@@ -1,4 +1,4 @@
-"""From a whole archive to the small form, which names its base encoder and leaves it out."""
+"""New archives from old: the small form, which names its base encoder and leaves it out, or another config."""
 
 import json
 import tempfile
@@ -17,6 +17,8 @@ from coref_ext.archives.writing import pack
 from coref_ext.errors import CorefError
 from coref_ext.storage import copy_files
 
+NOT_OURS = "it is not an archive of coref_ext's. Give a run's model.tar.gz"
+
 
 def export(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
     """Write a `.tar.gz` file or, under any other name, a folder."""
@@ -24,21 +26,40 @@ def export(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
         with opened(archive) as source:
             manifest, config = read_manifest(source), with_overrides(read_json(source / CONFIG), overrides)
             if not manifest:
-                raise CorefError("it is not an archive of coref_ext's. Give a run's model.tar.gz")
+                raise CorefError(NOT_OURS)
             name, weights = _base_name(config), load_file(source / WEIGHTS)
             small = copy_files(source, Path(scratch, "small"), leave_out=(WEIGHTS, ".lock"))
         left_out = [key for key in weights if key.startswith("word_encoder.transformer.encoder.") and is_base(key)]
         earlier = Base.named_in(manifest)
         base = Base(name, earlier.sha256 if earlier else checksum(weights.pop(key) for key in left_out))
 
-        for member, content in {MANIFEST: manifest | {"base": base._asdict()}, CONFIG: config}.items():
-            (small / member).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        _write_json(small / MANIFEST, manifest | {"base": base._asdict()})
+        _write_json(small / CONFIG, config)
         compress_tokenizer(small / ENCODER)
         (small / WEIGHTS).write_bytes(save(weights))
-        if destination.name.endswith(".tar.gz"):
-            pack({path.name: path for path in sorted(small.iterdir())}, destination)
-        else:
-            small.rename(destination)
+        _deliver(small, destination)
+
+
+def copy_with(archive: Path, destination: Path, overrides: dict[str, Any]) -> None:
+    """Write the same archive, in the same form, with these changes to its config."""
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+        with opened(archive) as source:
+            if not read_manifest(source):
+                raise CorefError(NOT_OURS)
+            copy = copy_files(source, Path(scratch, "copy"), leave_out=(".lock",))
+        _write_json(copy / CONFIG, with_overrides(read_json(copy / CONFIG), overrides))
+        _deliver(copy, destination)
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def _deliver(folder: Path, destination: Path) -> None:
+    if destination.name.endswith(".tar.gz"):
+        pack({path.name: path for path in sorted(folder.iterdir())}, destination)
+    else:
+        folder.rename(destination)
 
 
 def _base_name(config: dict[str, Any]) -> str:

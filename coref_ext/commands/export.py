@@ -10,8 +10,7 @@ from allennlp.models.archival import load_archive
 from coref_ext.archives.exporting import export
 from coref_ext.archives.loading import require_archive
 from coref_ext.commands.mistakes import users_mistakes
-from coref_ext.commands.options import check_output, log_only_warnings
-from coref_ext.errors import CorefError
+from coref_ext.commands.options import check_new_archive, log_only_warnings
 from coref_ext.resources.shipped import shipped_model
 
 
@@ -29,9 +28,7 @@ class Export(Subcommand):
 def _export(args: argparse.Namespace) -> None:
     with users_mistakes():
         require_archive(args.archive_file)
-        if args.output.exists():
-            raise CorefError(f"{args.output} exists: choose another name for the output")
-        check_output(str(args.output), [])
+        check_new_archive(args.output)
         archive = shipped_model(args.archive_file) or Path(args.archive_file)
         if overrides := parse_overrides(args.overrides):
             log_only_warnings()

@@ -39,6 +39,12 @@ def predictor_arguments(text: str) -> dict[str, Any]:
     return arguments
 
 
+def check_new_archive(output: Path) -> None:
+    if output.exists():
+        raise CorefError(f"{output} exists: choose another name for the output")
+    check_output(str(output), [])
+
+
 def check_output(output: str, inputs: Iterable[str | None]) -> None:
     """Refuse, before any long work, an output that is one of the inputs or that cannot be written."""
     path = Path(output)
