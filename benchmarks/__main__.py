@@ -34,13 +34,15 @@ def race(title: str, rounds: int, *contenders: Contender) -> None:
         print(f"| {one.name} | {one.words:,} | {' | '.join(cells)} |", flush=True)
 
 
-def speed(setting: Setting, rounds: int) -> None:
+def speed(setting: Setting, rounds: int) -> list[Contender]:
     ours = Contender("`english-fast`, end to end", "ours.end_to_end", setting)
     peer = Contender("F-coref's network, random weights", "peers.f_coref", setting)
-    race("Prediction", rounds, ours, peer, Contender("our bare encoder", "ours.bare_encoder", setting))
+    contenders = [ours, peer, Contender("our bare encoder", "ours.bare_encoder", setting)]
+    race("Prediction", rounds, *contenders)
     print(f"\n| Stage, with the encoder in {ours.runs[0]['precision']} | Share of our time |\n|---|---|")
     for stage in ours.runs[0]["stages"]:
         print(f"| {stage} | {spread([run['stages'][stage] / run['seconds'] for run in ours.runs], '.1%')} |")
+    return contenders
 
 
 def _against_allennlp(title: str, task: str, setting: Setting, rounds: int) -> None:
