@@ -59,7 +59,15 @@ def recover_an_empty_folder(util: Any) -> None:
             for partial in folder.glob(".*.partial"):
                 partial.unlink()
             recover = any(folder.iterdir())
-        stock(params, serialization_dir, recover, force)
+        try:
+            stock(params, serialization_dir, recover, force)
+        except util.ConfigurationError as error:
+            if "does not match" not in str(error):
+                raise
+            raise util.ConfigurationError(
+                f"the config does not match the one that this run began with. To go on with that one, run: "
+                f"allennlp train {folder / 'config.json'} -s {folder} --recover"
+            ) from None
 
 
 def make_trainer_recoverable(trainer_class: Any) -> None:

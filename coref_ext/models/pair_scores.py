@@ -1,7 +1,9 @@
 """s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j): Lee eq. 10, GNNCR eq. 1."""
 
+from collections.abc import Sequence
 from functools import partial
 
+import torch
 from torch import Tensor
 
 from coref_ext.modules.antecedent_graph import AntecedentGraph
@@ -17,21 +19,31 @@ class PairScores:
     def __init__(self, mentions: PackedMentions, pruner: AntecedentPruner, scorer: AntecedentScorer | None) -> None:
         self._mentions, self._pruner, self._scorer = mentions, pruner, scorer
         self._candidates = pruner(mentions)
+        self._passes: list[tuple[Tensor, Tensor]] = []  # (M, G) vectors, and their (M, K) scores
 
-    def graph(self, refiner: Refiner | None) -> AntecedentGraph:
-        """The scores of the refined vectors."""
+    def graph(self, refiner: Refiner | None, average_passes: bool = False) -> AntecedentGraph:
+        """The scores of the refined vectors or, with `average_passes`, the mean of those and every earlier pass's."""
         vectors, antecedents = self._mentions.vectors, self._candidates.indices
         if refiner is not None:
             vectors = refiner(vectors, antecedents, self._of_candidates)
-        scores = self._of_candidates(vectors)
-        return AntecedentGraph(self._mentions, vectors, antecedents, scores, partial(self._of_any, vectors))
+        self._of_candidates(vectors)
+        versions, passes = zip(*(self._passes if average_passes else self._passes[-1:]), strict=True)
+        return AntecedentGraph(
+            self._mentions, vectors, antecedents, _mean(passes), partial(self._of_any, versions), passes
+        )
 
     def _of_candidates(self, vectors: Tensor) -> Tensor:
-        return self._candidates.scores + self._fine(vectors, self._mentions.indices, self._candidates.indices)
+        scores = self._candidates.scores + self._fine(vectors, self._mentions.indices, self._candidates.indices)
+        self._passes.append((vectors, scores))
+        return scores
 
-    def _of_any(self, vectors: Tensor, spans: Tensor, earlier: Tensor) -> Tensor:
+    def _of_any(self, versions: Sequence[Tensor], spans: Tensor, earlier: Tensor) -> Tensor:
         coarse = self._pruner.score(self._mentions, spans, earlier[:, None])
-        return (coarse + self._fine(vectors, spans, earlier[:, None])).squeeze(1)
+        return _mean([coarse + self._fine(vectors, spans, earlier[:, None]) for vectors in versions]).squeeze(1)
 
     def _fine(self, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor | float:
         return 0.0 if self._scorer is None else self._scorer(self._mentions, vectors, spans, antecedents)
+
+
+def _mean(scores: Sequence[Tensor]) -> Tensor:
+    return torch.stack(list(scores)).mean(dim=0)

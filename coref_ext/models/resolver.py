@@ -80,6 +80,7 @@ class CorefResolver(Model):
         entity_builder: EntityBuilder | None = None,
         temperature: float = 1.0,
         objectives: dict[str, Lazy[Objective]] | None = None,
+        average_passes: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -92,6 +93,7 @@ class CorefResolver(Model):
         self.antecedent_pruner = antecedent_pruner.construct(span_dim=span_dim)
         self.antecedent_scorer = antecedent_scorer.construct(span_dim=span_dim) if antecedent_scorer else None
         self.refiner = refiner.construct(span_dim=span_dim) if refiner else None
+        self.average_passes = average_passes
         self.sibling_scorer = sibling_scorer.construct(span_dim=span_dim) if sibling_scorer else None
         self.decoder = decoder or GreedyDecoder()
         if self.decoder.needs_siblings and self.sibling_scorer is None:
@@ -181,17 +183,22 @@ class CorefResolver(Model):
 
     def decode(self, scored: ScoredBatch, groupings: bool = False) -> dict[str, Any]:
         """Scores to trees, and trees to entities."""
+        results = [self._result(linked) for linked in self.link(scored)]
+        keys = (*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS
+        return {key: [one[key] for one in results] for key in keys}
+
+    def link(self, scored: ScoredBatch) -> Iterator[Linked]:
+        """Each document's antecedent tree."""
         with self._mixed_precision():
-            for linking, graph in scored.undecoded:
+            while scored.undecoded:
+                linking, graph = scored.undecoded.pop()
                 linking.accept(self._decode(graph))
-        results = [self._result(linked) for linked in scored.linked(self.singleton_threshold)]
-        return {
-            key: [one[key] for one in results] for key in ((*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS)
-        }
+        return scored.linked(self.singleton_threshold)
 
     def score_antecedents(self, mentions: PackedMentions) -> AntecedentGraph:
         """Prune, refine and score."""
-        return PairScores(mentions, self.antecedent_pruner, self.antecedent_scorer).graph(self.refiner)
+        pairs = PairScores(mentions, self.antecedent_pruner, self.antecedent_scorer)
+        return pairs.graph(self.refiner, self.average_passes)
 
     @property
     def _links_in_batches(self) -> bool:

@@ -1,6 +1,6 @@
 """Spans with their scored candidates: what the losses and decoders work from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +19,7 @@ class AntecedentGraph:
     antecedents: Tensor  # (M, K)
     scores: Tensor  # (M, K) the final s(i, j); -inf where there is no candidate
     score_any: Callable[[Tensor, Tensor], Tensor]  # s(i, j) for (N,) spans and (N,) earlier spans, candidates or not
+    passes: Sequence[Tensor] = ()  # the (M, K) scores of which `scores` is the mean, if any
 
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:

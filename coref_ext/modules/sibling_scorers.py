@@ -23,6 +23,12 @@ class SiblingScorer(nn.Module, Registrable):
         raise NotImplementedError
 
 
+def _checked(gamma: float) -> float:
+    if not 0 <= gamma <= 1:
+        raise ConfigurationError(f"gamma must be from 0 to 1, not {gamma}")
+    return gamma
+
+
 @SiblingScorer.register("feedforward")
 class FeedForwardSiblings(SiblingScorer):
     """γ · s(i, j) + (1 - γ) · w_p · FFNN_p([g_i, g_j, g_k]): GNNCR eqs. 10 and 11."""
@@ -31,9 +37,7 @@ class FeedForwardSiblings(SiblingScorer):
 
     def __init__(self, span_dim: int, hidden_dims: list[int], gamma: float = 0.8, dropout: float = 0.2) -> None:
         super().__init__()
-        if not 0 <= gamma <= 1:
-            raise ConfigurationError(f"gamma must be from 0 to 1, not {gamma}")
-        self.arc_weight = gamma
+        self.arc_weight = _checked(gamma)
         self.feedforward = SplitFeedForward(dict.fromkeys(("span", "head", "sibling"), span_dim), hidden_dims, dropout)
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
@@ -51,15 +55,16 @@ class FeedForwardSiblings(SiblingScorer):
 
 @SiblingScorer.register("residual")
 class ResidualSiblings(SiblingScorer):
-    """s(i, j) + w_p · FFNN_p([g_i, g_j, g_k, g_i ∘ g_k, how likely each of the three arcs is]). Neither paper has it.
+    """γ · s(i, j) + w_p · FFNN_p([g_i, g_j, g_k, g_i ∘ g_k, how likely each arc among them is]). Neither paper has it.
 
     It is a correction to the first-order scores: it starts at zero, and moves no weight but its own.
     """
 
     takes_batches = True
 
-    def __init__(self, span_dim: int, hidden_dims: list[int], dropout: float = 0.2) -> None:
+    def __init__(self, span_dim: int, hidden_dims: list[int], gamma: float = 1.0, dropout: float = 0.2) -> None:
         super().__init__()
+        self.arc_weight = _checked(gamma)
         inputs = dict.fromkeys(("span", "head", "sibling", "product"), span_dim) | {"arcs": 6}
         self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
         nn.init.normal_(self.feedforward.blocks["arcs"].weight)  # or six inputs would be lost among 4 G

@@ -1,5 +1,7 @@
 """The likelihoods of gold antecedents."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -12,10 +14,14 @@ from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 @Objective.register("antecedents")
 class Antecedents(Objective):
-    """The marginal likelihood among the candidates and the dummy: Lee eq. 1, GNNCR eq. 2."""
+    """The marginal likelihood of gold antecedents: Lee eq. 1, GNNCR eq. 2. Averaged passes each have one."""
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
-        return labelled.total(antecedent_loss(labelled.graph, labelled.entities))
+        graph = labelled.graph
+        losses = [
+            antecedent_loss(replace(graph, scores=one), labelled.entities) for one in graph.passes or [graph.scores]
+        ]
+        return labelled.total(torch.stack(losses).sum(dim=0))
 
 
 @Objective.register("selection")

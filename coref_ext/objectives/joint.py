@@ -6,7 +6,7 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from coref_ext.modules.antecedent_pruners import AntecedentPruner, CoarseSelectionPruner, CoarseToFinePruner
-from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.modules.sibling_scorers import ResidualSiblings, SiblingScorer
 from coref_ext.objectives.antecedents import Antecedents, Selection
 from coref_ext.objectives.known_pairs import KnownPairs
 from coref_ext.objectives.mentions import GoldMentions
@@ -27,7 +27,8 @@ class JointLoss(nn.ModuleDict):
     ) -> None:
         usual = {"antecedents": Antecedents(), "mentions": GoldMentions(mention_weight), "known_pairs": KnownPairs()}
         if sibling_scorer is not None:
-            usual["siblings"] = siblings
+            is_residual = isinstance(sibling_scorer, ResidualSiblings)
+            usual["siblings"] = TreeSiblings(siblings.weight) if is_residual else siblings
         if isinstance(pruner, CoarseSelectionPruner):
             usual["selection"] = Selection()
         super().__init__({**usual, **chosen})

@@ -1,6 +1,6 @@
 // What the shipped models share: full GNNCR, trained only on text that allows commercial use.
 // GAP and LitBank follow other schemes, so they teach only whom a pronoun refers to.
-(import '../gnncr.jsonnet') {
+(import '../gnncr-paper.jsonnet') {
   priors+:: ['speech_roles'],
   features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
   train_data_path: {

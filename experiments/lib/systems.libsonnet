@@ -35,4 +35,28 @@
       decoder+: { type: 'second_order', start: 'eisner', margin: setting.sizes.decoding_margin },
     },
   },
+
+  // Our changes to a system, which neither paper has.
+
+  // The coarse score only chooses the candidates, and has a loss of its own.
+  selection:: {
+    model+: {
+      antecedent_pruner+: {
+        type: 'coarse_selection',
+        selection_priors: ['distance', 'sentence_distance', 'same_text', 'same_last_word', 'speaker', 'overlap'],
+      },
+    },
+  },
+
+  // GNNCR with that pruner, with the scores before and after the GNN each trained and then averaged, and with sibling
+  // scores that correct the greedy tree.
+  our_gnncr:: self.gnncr + self.selection + {
+    local setting = self,
+    model+: {
+      average_passes: true,
+      sibling_scorer: { type: 'residual', hidden_dims: setting.sizes.sibling_layers, dropout: setting.sizes.dropout },
+      sibling_loss_weight: 1,
+      decoder+: { start: 'greedy' },
+    },
+  },
 }

@@ -89,3 +89,11 @@ def test_a_folder_in_use_is_left_alone(train):
     with run_folder(Path("run"), recover=False, force=False, inputs=[]):
         for flag in ("--recover", "--force"):
             assert "another run is still writing to run" in train("run", flag)[2]
+
+
+def test_a_run_whose_config_has_changed_says_how_to_go_on(train, allennlp):
+    assert train("run")[0] == 0
+    Path("changed.jsonnet").write_text("(import 'run/config.json') { model+: { temperature: 2 } }")
+    status, _, errors = allennlp("train", "changed.jsonnet", "-s", "run", "--recover")
+    assert status == 1
+    assert allennlp(*errors.splitlines()[-1].partition("run: allennlp ")[2].split())[0] == 0

@@ -78,13 +78,13 @@ def config(name):
 
 def test_the_experiments_differ_only_as_the_systems_do():
     own = {"antecedent_pruner", "refiner", "sibling_scorer", "sibling_loss_weight", "max_training_siblings", "decoder"}
-    shared = [config(system) for system in SYSTEMS]
+    shared = [config(system) for system in [*SYSTEMS, "gnncr-paper"]]
     for one in shared:
-        one["model"] = {key: value for key, value in one["model"].items() if key not in own}
+        one["model"] = {key: value for key, value in one["model"].items() if key not in {*own, "average_passes"}}
     assert all(one == shared[0] for one in shared)
 
 
-@pytest.mark.parametrize("name", ["gnncr", "english", "english-fast", "litbank"])
+@pytest.mark.parametrize("name", ["gnncr-paper", "english", "english-fast", "litbank"])
 def test_gnncr_keeps_the_papers_method(name):
     model = config(name)["model"]
     assert model["refiner"] == {"type": "gnn", "layers": 1, "edges": "soft", "forward_only": False}

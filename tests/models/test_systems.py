@@ -46,5 +46,9 @@ class TestNecr(SystemTests):
     __test__, system = True, "necr"
 
 
+class TestOurGnncr(SystemTests):
+    __test__, system = True, "our-gnncr"
+
+
 class TestGnncr(SystemTests):
     __test__, system = True, "gnncr"

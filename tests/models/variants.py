@@ -15,6 +15,15 @@ VARIANTS = {
         "necr",
         {"antecedent_scorer": None, "word_encoder": {"transformer": {"type": "fine_tuned", **TINY_ENCODER}}},
     ),
+    "our departures": (
+        "gnncr",
+        {
+            "antecedent_pruner": {"type": "coarse_selection", "max_antecedents": 5, "selection_priors": ["same_text"]},
+            "sibling_scorer": {"type": "residual", "hidden_dims": [16]},
+            "sibling_loss_weight": 1,
+            "average_passes": True,
+        },
+    ),
     "blocks": ("gnncr", {"blocks__block_words": 12}),
 }
 

@@ -1,0 +1,1 @@
+(import 'lib/ontogum.libsonnet') + (import 'lib/systems.libsonnet').gnncr
