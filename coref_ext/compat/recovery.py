@@ -1,6 +1,7 @@
 """Mends that `allennlp train --recover` needs. `coref_ext.training.checkpointer` builds on them."""
 
 import os
+import shlex
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -59,15 +60,14 @@ def recover_an_empty_folder(util: Any) -> None:
             for partial in folder.glob(".*.partial"):
                 partial.unlink()
             recover = any(folder.iterdir())
-        try:
-            stock(params, serialization_dir, recover, force)
-        except util.ConfigurationError as error:
-            if "does not match" not in str(error):
-                raise
-            raise util.ConfigurationError(
-                f"the config does not match the one that this run began with. To go on with that one, run: "
-                f"allennlp train {folder / 'config.json'} -s {folder} --recover"
-            ) from None
+            begun_with = folder / "config.json"
+            # Stock AllenNLP ends in a KeyError on a key that is new.
+            if begun_with.exists() and util.Params.from_file(begun_with).as_flat_dict() != params.as_flat_dict():
+                raise util.ConfigurationError(
+                    "the config does not match the one that this run began with. To go on with that one, run: "
+                    + shlex.join(["allennlp", "train", str(begun_with), "-s", str(folder), "--recover"])
+                )
+        stock(params, serialization_dir, recover, force)
 
 
 def make_trainer_recoverable(trainer_class: Any) -> None:

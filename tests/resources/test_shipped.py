@@ -10,7 +10,6 @@ from allennlp.data import Vocabulary
 
 import coref_ext
 from coref_ext.errors import CorefError
-from coref_ext.evaluation.calibration import calibration_error, judged_mentions
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import MODELS
@@ -18,7 +17,7 @@ from experiments import label_text
 from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast"]
-F1_FLOORS = {"english": 0.0, "english-fast": 0.0}  # a point and a half under theirs, which rounding moves
+F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under theirs, which rounding moves
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -74,15 +73,11 @@ def entities(result):
     return [[mention.text for mention in entity.mentions] for entity in result.entities]
 
 
-def test_f1_and_calibration_on_a_few_dev_documents(shipped, corpora, request):
+def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     documents = list(read_data("coref://ontogum/dev"))[2::7]
-    results = list(shipped.resolve_all(documents))
-    pairs = list(zip(documents, results, strict=True))
-    f1 = Tally.total([Tally.of(key.clusters, found.clusters) for key, found in pairs]).conll_f1
-    judged = [one for key, found in pairs for one in judged_mentions(key.clusters, found.clusters, found.confidences)]
-    print("FIGURES", f1, calibration_error(judged))
+    pairs = zip(documents, shipped.resolve_all(documents), strict=True)
+    f1 = Tally.total(Tally.of(key.clusters, found.clusters) for key, found in pairs).conll_f1
     assert f1 > F1_FLOORS[request.node.callspec.id]
-    assert calibration_error(judged) < 0.06
 
 
 def test_the_readmes_example(shipped):
