@@ -81,7 +81,8 @@ class Wordings:
                 changed[index + 1] = " " * is_glued + (singular_of(verb) if becomes_singular else verb)
         if becomes_singular:
             for place, verb in singular_verbs(context, position):
-                changed[left + place] = with_capital(verb) if context[place].istitle() else verb
+                space = " " * (left + place - 1 in changed and self.spelling.is_glued(left + place))  # "wanna"
+                changed[left + place] = space + (with_capital(verb) if context[place].istitle() else verb)
         return changed
 
     def _context(self, index: int) -> tuple[int, list[str]]:

@@ -1,5 +1,6 @@
 """Keeps a verb grammatical when a name takes the place of its subject pronoun."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun
@@ -36,6 +37,10 @@ _STATES = word_set(
     expected included installed intended interested known licensed limited located made married meant needed pleased
     recommended related required scared supported supposed surprised tired used worried written"""
 )
+_GERUND = re.compile(r"[aeiouy].*ing$")
+_OPENS_CONDITION = word_set("if when whenever as once unless before after while")
+_BETWEEN = word_set("all both first next either therefore thus too sure kinda um uh")
+_FILLERS = (("kind", "of"), ("sort", "of"), ("in", "turn"), ("at", "least"), (",", "like", ","), (",", "however", ","))
 _NOT = word_set("not n't n’t")
 _ENDS_CLAUSE = word_set('. ; : ? ! " “ ” because although though while if unless whether')
 # Verbs whose object a bare verb may follow.
@@ -71,7 +76,7 @@ def singular_verbs(words: Sequence[str], subject: int) -> Iterator[tuple[int, st
     before = _word(words, subject - 1)
     inverted = subject - (2 if before in _NOT else 1)
     auxiliary = _word(words, inverted)
-    if auxiliary in AUXILIARIES and _is_inverted(words, inverted, subject):
+    if (auxiliary in AUXILIARIES or auxiliary in ("'d", "’d")) and _is_inverted(words, inverted, subject):
         if auxiliary in _SINGULAR:
             yield inverted, _SINGULAR[auxiliary]
         return
@@ -82,10 +87,16 @@ def singular_verbs(words: Sequence[str], subject: int) -> Iterator[tuple[int, st
         return
     if verb in _SINGULAR:
         yield position, _SINGULAR[verb]
+    elif (verb, _word(words, position + 1)) == ("wan", "na"):
+        yield from ((position, "wants"), (position + 1, "to"))
     elif verb.isalpha() and not words[position].istitle() and not is_contracted and _is_present(verb):
         yield position, _third_person(verb)
     elif not (is_contracted or verb in AUXILIARIES or is_past(verb) or verb in _UNCHANGING):
         return
+    if _word(words, subject) == "you" and before in _OPENS_CONDITION and "," in words[position:]:
+        comma = words.index(",", position)
+        if _word(words, comma + 1) not in ("and", "or", "but"):
+            words = words[:comma]  # an order follows: "if you need shoes, get these"
     yield from _coordinated_verbs(words, position)
 
 
@@ -94,6 +105,10 @@ def _is_inverted(words: Sequence[str], auxiliary: int, subject: int) -> bool:
     verb = _word(words, _after_adverbs(words, subject + 1))
     if verb in MODALS or verb in ("am", "are", "were") or verb[:1] in ("'", "’"):
         return False
+    if _word(words, auxiliary) in MODALS or (_word(words, subject) != "you" and verb in VERBS - _SINGULAR.keys()):
+        return _word(words, auxiliary) in MODALS | {"do", "did", "'d", "’d"} or _opens_clause(
+            _word(words, auxiliary - 1)
+        )
     opens_question = any(_word(words, index) in QUESTION_WORDS for index in range(auxiliary - 4, auxiliary))
     is_other = _word(words, auxiliary) in ("is", "was", "be", "been")
     return _opens_clause(_word(words, auxiliary - 1)) or (opens_question and not is_other)
@@ -106,7 +121,9 @@ def _is_subject(words: Sequence[str], index: int, verb: str) -> bool:
         return True
     if before in _BEFORE_OBJECT or (before in PREPOSITIONS and before not in _SUBORDINATORS):
         return False
-    return verb in ONLY_VERBS or verb in ("like", "love", "use") or (verb in VERBS and before in _SUBORDINATORS)
+    follows_verb = before in VERBS or before.removesuffix("s") in VERBS or is_past(before) or before.endswith("ing")
+    is_verb = verb in ONLY_VERBS or verb in ("like", "love", "use", "wan") or (verb in VERBS and not follows_verb)
+    return is_verb or before in _SUBORDINATORS - {"like", "than"}
 
 
 def _is_conjunct(words: Sequence[str], index: int, verb: str) -> bool:
@@ -133,6 +150,7 @@ def _coordinated_verbs(words: Sequence[str], first: int) -> Iterator[tuple[int, 
     takes_bare = _takes_infinitive(words, first)
     is_present = not is_past(_word(words, first)) and _word(words, first) not in ("was", "were", "did")
     latest = first
+    listed: list[tuple[int, str]] = []  # verbs after commas, which count once a conjunction closes the list
     for index in range(first + 1, len(words)):
         word = _word(words, index)
         if index <= latest:
@@ -140,7 +158,11 @@ def _coordinated_verbs(words: Sequence[str], first: int) -> Iterator[tuple[int, 
         if word in _ENDS_CLAUSE or word in RELATIVES or _starts_clause(words, index):
             return
         if word not in ("and", "or", "but", "yet", ","):
-            takes_bare = takes_bare or (word == "to" and _word(words, _after_adverbs(words, index + 1)) in VERBS)
+            takes_bare = (
+                takes_bare
+                or word in ("na", "ta")
+                or (word == "to" and _word(words, _after_adverbs(words, index + 1)) in VERBS)
+            )
             continue
         position = _after_adverbs(words, index + 1)
         verb, following = _word(words, position), _word(words, position + 1)
@@ -149,13 +171,24 @@ def _coordinated_verbs(words: Sequence[str], first: int) -> Iterator[tuple[int, 
         )
         if verb in MODALS or verb == "did":
             takes_bare, latest = True, position
+        elif _opens_question(words, position):
+            return
         elif is_finite or (
             (word == "but" or not takes_bare)
             and (is_present or verb in ONLY_VERBS or position > index + 1)
             and _is_coordinated_verb(words, latest, index, position)
         ):
-            yield position, _SINGULAR.get(verb) or _third_person(verb)
+            listed.append((position, _SINGULAR.get(verb) or _third_person(verb)))
+            if word != "," or is_finite or _word(words, index + 1) == "then":
+                yield from listed
+                listed = []
             takes_bare, is_present, latest = _takes_infinitive(words, position), True, position
+
+
+def _opens_question(words: Sequence[str], index: int) -> bool:
+    """As in "I mean, are we done?"."""
+    verb, subject = _word(words, index), _word(words, index + 1 + (_word(words, index + 1) in _NOT))
+    return verb in _SINGULAR and subject in SUBJECTS and (subject not in ("it", "you") or verb in ("are", "were"))
 
 
 def _takes_infinitive(words: Sequence[str], index: int) -> bool:
@@ -181,7 +214,7 @@ def _is_coordinated_verb(words: Sequence[str], latest: int, link: int, position:
         return verb in _SINGULAR
     if following in ("is", "are", "was", "were", "has") or following in MODALS:
         return False  # a subject: "and work is slow"
-    if _word(words, link) == "," and (verb in ("like", "say", "see", "mean") or following in SUBJECTS - {"it"}):
+    if _word(words, link) == "," and verb in ("like", "say", "see", "mean"):
         return False  # a filler
     has_object = following in _OBJECT_OPENERS
     if verb in ONLY_VERBS:
@@ -204,9 +237,7 @@ def _is_present(verb: str) -> bool:
     is_other = (
         verb in FUNCTION_WORDS or verb in _UNCHANGING or verb in ("gon", "wan", "ai", "better") or is_pronoun(verb)
     )
-    is_inflected = (
-        is_past(verb) or (verb.endswith("s") and not verb.endswith("ss")) or (len(verb) > 5 and verb.endswith("ing"))
-    )
+    is_inflected = is_past(verb) or (verb.endswith("s") and not verb.endswith("ss")) or _GERUND.search(verb)
     return not (is_other or is_inflected)
 
 
@@ -224,14 +255,11 @@ def _word(words: Sequence[str], index: int) -> str:
     return words[index].lower() if 0 <= index < len(words) else ""
 
 
-def _after_adverbs(words: Sequence[str], start: int) -> int:
-    for index in range(start, start + 3):
-        word = _word(words, index)
-        if not (
-            word in MEDIAL_ADVERBS
-            or is_manner_adverb(word)
-            or word in ("all", "both", "first", "therefore", "thus", "too", "sure")
-            or word.endswith("self")
-        ):
-            return index
-    return start + 3
+def _after_adverbs(words: Sequence[str], index: int) -> int:
+    for _ in range(3):
+        word, following = _word(words, index), tuple(word.lower() for word in words[index : index + 3])
+        if filler := next((filler for filler in _FILLERS if following[: len(filler)] == filler), None):
+            index += len(filler)
+        elif word in MEDIAL_ADVERBS or word in _BETWEEN or is_manner_adverb(word) or word.endswith("self"):
+            index += 1
+    return index

@@ -17,7 +17,8 @@ ONLY_VERBS = word_set(
     receive recognise recognize recommend reduce refuse reject rely remain remember remind remove replace represent
     require resolve respond retire save say see seek seem sell send serve settle sing sit solve speak spend stay steal
     submit succeed suffer suggest suppose survive swim take teach tell tend thank think throw translate try understand
-    verify wait wake want warn wear win wish wonder worry write"""
+    verify wait wake want warn wear win wish wonder worry write
+    affect assess determine establish interact participate perceive pursue reflect relax retain satisfy swear"""
 )
 # As often nouns or adjectives.
 VERBS_OR_NOUNS = word_set(
@@ -26,6 +27,7 @@ VERBS_OR_NOUNS = word_set(
     fight finish fly focus handle help hope hunt jump laugh lead lie like look love mind miss move offer open order own
     pack paint pass plan play present print promise push rent repair reply report rest return review ride rise run
     search share ship shop shout show sign sleep smile smoke stand start stop store study supply support talk test
-    touch track train travel treat trust turn update use visit vote walk wash watch work"""
+    touch track train travel treat trust turn update use visit vote walk wash watch work
+    approach deal display head monitor place process question record release score taste value"""
 )
 VERBS = ONLY_VERBS | VERBS_OR_NOUNS

@@ -58,7 +58,7 @@ _PARTICIPLES = word_set(
 _PASTS_AND_PARTICIPLES = word_set(
     """bent bought brought built caught dealt dug fed felt fled fought found got had heard held hung kept knelt laid led
     left lent lit lost made meant met paid said sat sent shot slept slid sold sought spent stood struck stuck swept
-    taught thought told understood wept won"""
+    taught thought told understood wept won burnt clung crept dreamt flung leant leapt learnt shrunk spun stung swung"""
 )
 _NOT_PAST = word_set("need feed bleed breed speed succeed proceed exceed heed seed shed bed red hundred indeed")
 _NOT_ADVERBS = word_set(

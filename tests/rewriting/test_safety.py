@@ -44,6 +44,7 @@ REWRITTEN = {
         ("Try {1 the tool}. {1 It} is important to the team.", "The tool is important to the team."),
         ("See {1 the law}. {1 It} is likely to pass.", "The law is likely to pass."),
     ],
+    "agreement": [("{1 The band} said {1 they} wanna tour and record.", "said the band wants to tour and record.")],
     "spelling": [
         ("Set {1 max_size}. {1 It} must be even.", ". max_size must be even."),
         ("Try this. Do. {1 pip} installs code. {1 It} is slow.", ". pip is slow."),
@@ -182,6 +183,11 @@ def test_markup(resolution, markup, format, expected):
         ("which one do you want", "does"),
         ("maybe you want tea", "wants"),
         ("it lets you know", ""),
+        ("if you need shoes , get these and go", "needs"),
+        ("they are no friends , believe me", "is"),
+        ("I kind of like it", "likes"),
+        ("I 'm gon na stay and watch it", ""),
+        ("only then can they rest", ""),
     ],
 )
 def test_every_verb_of_a_coordination_agrees(sentence, expected):
