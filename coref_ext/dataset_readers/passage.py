@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, cast
 
 from allennlp.data import Field, Instance, Token, TokenIndexer
 from allennlp.data.fields import TextField
 
 from coref_ext.dataset_readers.partial_labels import KnownPair
-from coref_ext.dataset_readers.spelling import for_encoder
+from coref_ext.dataset_readers.spelling import encoder_words
 from coref_ext.document import Document
 from coref_ext.formats.jsonl import document_to_json
 
@@ -36,8 +37,9 @@ class Passage:
 
     def text_fields(self) -> list[TextField]:
         """One for each sentence that has words."""
-        sentences = filter(None, self.document.sentences)
-        return [TextField([Token(for_encoder(word)) for word in words], self.token_indexers) for words in sentences]
+        words = encoder_words(self.document, rarity=len)  # with no vocabulary to ask, capitals are lowered
+        sentences = (words[start:stop] for start, stop in pairwise(self.document.sentence_bounds) if start < stop)
+        return [TextField(list(map(Token, sentence)), self.token_indexers) for sentence in sentences]
 
     def to_json(self) -> dict[str, Any]:
         return document_to_json(self.document)

@@ -11,8 +11,8 @@ from coref_ext.text.sentences import sentence_starts
 from coref_ext.text.words import find_words, is_address
 
 _BETWEEN_BLOCKS = "\n\n"
-# An embedded image, a key or the like. Languages that are written without spaces are not ASCII.
-_DATA = re.compile(r"(?<![!-~])[!-~]{1000,}")
+# A terminal's colour codes, and a long run such as an embedded image. Languages that have no spaces are not ASCII.
+_DATA = re.compile(r"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{1000,}")
 
 
 def assemble(source: str, runs: Iterable[Run], format: str) -> Document:

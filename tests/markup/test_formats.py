@@ -42,6 +42,7 @@ def shown(text, format="text"):
         ("The Reverend Josiah Hale and Mrs. Margaret\nHale came to Leeds in the spring of it.", None),
         ("They were all waiting for Mr.\nHale.", "They were all waiting for Mr. Hale ."),
         ("Mara Voss", "Mara Voss"),
+        ("\x1b[1;31mMara\x1b[0m left.", "Mara left ."),
         ("Run:\n```sh\nfor it in x\n\nit\n```\nIt ends.", "Run : | It ends ."),
         ("Call `it`, **not** [_it_](/it/).", "Call `it` , not it ."),
         ("`Yes,' he said, `it is 2*3*4.'", "` Yes , ' he said , ` it is 2*3*4 . '"),
