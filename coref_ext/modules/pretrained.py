@@ -19,6 +19,8 @@ from coref_ext.errors import CorefError
 from coref_ext.flags import Flag
 
 _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
+# ModernBERT and Longformer list these for each layer.
+PER_LAYER = ("layer_types", "attention_window")
 
 # While it holds, encoders take their shape from the run's folder, and fetch nothing.
 weights_will_follow = Flag()
@@ -30,7 +32,13 @@ class Encoder(NamedTuple):
     is_left_out: bool  # of the weights that will follow, which are a small archive's
 
 
-def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, serialization_dir: str | None) -> Encoder:
+def load_encoder(
+    name: str,
+    overrides: dict[str, Any],
+    random_weights: bool,
+    serialization_dir: str | None,
+    lowercase: bool | None = None,
+) -> Encoder:
     """The model is float32 whatever its checkpoint is, and has no pooler."""
     saved, base = Path(serialization_dir, ENCODER) if serialization_dir else None, None
     if weights_will_follow:
@@ -39,7 +47,7 @@ def load_encoder(name: str, overrides: dict[str, Any], random_weights: bool, ser
         base = Base.named_in(read_manifest(saved.parent))
         model, tokenizer = _restore(saved, overrides, weights_from=name if base else None)
     else:
-        model, tokenizer = _fetch(encoder_source(name), overrides, random_weights)
+        model, tokenizer = _fetch(encoder_source(name), overrides, random_weights, lowercase)
         if saved is not None and is_global_primary():
             model.config.save_pretrained(saved)
             tokenizer.save_pretrained(saved)
@@ -65,21 +73,50 @@ def _config(source: str, overrides: dict[str, Any]) -> Any:
     config = AutoConfig.from_pretrained(source, trust_remote_code=False)
     if unknown := [key for key in overrides if not hasattr(config, key)]:
         raise ConfigurationError(f"config_overrides: the encoder's config has no {', '.join(unknown)}")
-    config.update(overrides)
+    per_layer = [key for key in PER_LAYER if isinstance(getattr(config, key, None), list)]
+    config.update({key: getattr(config, key)[: overrides.get("num_hidden_layers")] for key in per_layer} | overrides)
     return config
 
 
-def _fetch(name: str, overrides: dict[str, Any], random_weights: bool) -> tuple[Any, Any]:
-    from transformers import AutoModel, AutoTokenizer
+def _fetch(name: str, overrides: dict[str, Any], random_weights: bool, lowercase: bool | None) -> tuple[Any, Any]:
+    from transformers import AutoModel
 
     try:
-        config, tokenizer = _config(name, overrides), AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config, tokenizer = _config(name, overrides), _tokenizer(name, lowercase)
         if random_weights:
             return AutoModel.from_config(config, **_PLAIN), tokenizer
         with _quietly():
-            return AutoModel.from_pretrained(name, config=config, **_PLAIN), tokenizer
+            model, report = AutoModel.from_pretrained(
+                name, config=config, output_loading_info=True, ignore_mismatched_sizes=True, **_PLAIN
+            )
     except (OSError, ValueError) as error:
         raise ConfigurationError(f"cannot load the encoder {name}: {str(error).splitlines()[0]}") from error
+    unfilled = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    if needed := sorted(key for key in unfilled if not key.startswith("pooler.")):
+        raise ConfigurationError(
+            f"the checkpoint of {name} does not fit its config: {len(needed)} of the encoder's weights, such as "
+            f"{needed[0]}, are missing or of another shape, and would be random"
+        )
+    return model, tokenizer
+
+
+def _tokenizer(name: str, lowercase: bool | None) -> Any:
+    """Without a tokenizer_config.json, as in SpanBERT's repository, BERT's tokenizer lowercases whatever its pieces."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    lowercases = getattr(tokenizer.backend_tokenizer.normalizer, "lowercase", None)
+    if lowercases is None:
+        if lowercase is not None:
+            raise ConfigurationError(f"lowercase is only for BERT's kind of tokenizer, which {name} does not have")
+        return tokenizer
+    if lowercase is None:
+        lowercase = lowercases and not any(
+            piece.isalpha() and piece.istitle() and piece.isascii() for piece in tokenizer.get_vocab()
+        )
+    if lowercase == lowercases:
+        return tokenizer
+    return AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, trust_remote_code=False)
 
 
 def _restore(folder: Path, overrides: dict[str, Any], weights_from: str | None) -> tuple[Any, Any]:

@@ -43,10 +43,11 @@ class Transformer(nn.Module, Registrable):
         random_weights: bool = False,
         gradient_checkpointing: bool = False,
         serialization_dir: str | None = None,
+        lowercase: bool | None = None,
     ) -> None:
         super().__init__()
         self.encoder, tokenizer, is_left_out = load_encoder(
-            model_name, config_overrides or {}, random_weights, serialization_dir
+            model_name, config_overrides or {}, random_weights, serialization_dir, lowercase
         )
         widen_attention_scores(self.encoder)
         if is_left_out:
