@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from coref_ext.decoding.compiled import compiled
 
 
 class Arcs(NamedTuple):
@@ -37,7 +38,7 @@ class Arcs(NamedTuple):
             yield arc, pairs - self.pair_offset[arc]
 
 
-@njit(cache=True)
+@compiled
 def best_siblings(arcs: Arcs, scores: np.ndarray, count: int) -> np.ndarray:
     """For each arc, the `count` earlier arcs of its head with the best `scores` (A,), padded with -1: (A, count)."""
     best = np.full((len(scores), count), -1)

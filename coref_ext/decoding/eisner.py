@@ -12,12 +12,12 @@ I is stored by arc. C[s] is stored only as far as it is finite, which keeps spar
 """
 
 import numpy as np
-from numba import njit
 
 from coref_ext.decoding.arcs import Arcs
+from coref_ext.decoding.compiled import compiled
 
 
-@njit(cache=True)
+@compiled
 def eisner(arcs: Arcs, arc_scores: np.ndarray, pair_scores: np.ndarray) -> np.ndarray:
     """The arc that each span takes in the best projective tree, or -1 for the root: (M,)."""
     size = len(arcs.head_start) - 1

@@ -8,14 +8,14 @@ Moving i from a to b changes the tree's score by G(i,b) - G(i,a).
 """
 
 import numpy as np
-from numba import njit
 
 from coref_ext.decoding.arcs import Arcs
+from coref_ext.decoding.compiled import compiled
 
 SMALLEST_GAIN = 1e-9
 
 
-@njit(cache=True)
+@compiled
 def refresh_worth(
     arcs: Arcs, arc_scores: np.ndarray, pair_scores: np.ndarray, chosen: np.ndarray, head: int, worth: np.ndarray
 ) -> None:
@@ -38,7 +38,7 @@ def refresh_worth(
             before = arc
 
 
-@njit(cache=True)
+@compiled
 def _best_move(options: np.ndarray, current: int, worth: np.ndarray) -> tuple[int, float]:
     """The best of a span's arcs, or -1 for the root, and what moving there gains."""
     best, best_worth = -1, 0.0
@@ -48,7 +48,7 @@ def _best_move(options: np.ndarray, current: int, worth: np.ndarray) -> tuple[in
     return best, best_worth - (worth[current] if current >= 0 else 0.0)
 
 
-@njit(cache=True)
+@compiled
 def climb(
     arcs: Arcs, by_child: np.ndarray, arc_scores: np.ndarray, pair_scores: np.ndarray, start: np.ndarray
 ) -> np.ndarray:

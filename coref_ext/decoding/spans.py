@@ -1,10 +1,11 @@
 """Mention pruning: the best spans that do not cross."""
 
 import numpy as np
-from numba import njit
+
+from coref_ext.decoding.compiled import compiled
 
 
-@njit(cache=True)
+@compiled
 def best_uncrossed(first: np.ndarray, last: np.ndarray, by_score: np.ndarray, count: int) -> np.ndarray:
     """The indices, ascending, of up to `count` spans taken in the order `by_score`. Spans may nest, but not cross."""
     length = last.max() + 1
