@@ -62,7 +62,7 @@ def _solve(graph: Graph, component: list[int]) -> float:
     few, many = sorted(([node for node in component if node >= 0], [node for node in component if node < 0]), key=len)
     columns = {node: column for column, node in enumerate(few)}
     rows = [{columns[other]: similarity for other, similarity in graph[node].items()} for node in many]
-    return _solve_by_subsets(rows) if len(few) <= _MOST_FOR_SUBSETS else _solve_dense(rows, len(few))
+    return _solve_by_subsets(rows) if len(few) <= _MOST_FOR_SUBSETS else _solve_sparse(rows, len(few))
 
 
 def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
@@ -75,10 +75,12 @@ def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
     return max(best.values())
 
 
-def _solve_dense(rows: list[dict[int, float]], columns: int) -> float:
-    from scipy.optimize import linear_sum_assignment
+def _solve_sparse(rows: list[dict[int, float]], columns: int) -> float:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-    matrix = np.zeros((len(rows), columns))
-    for index, row in enumerate(rows):
-        matrix[index, list(row)] = list(row.values())
-    return float(matrix[linear_sum_assignment(matrix, maximize=True)].sum())
+    # The solver matches every row, so each also has a column of its own. It takes 0 for no edge, so all gain 1.
+    edges = [(row, *edge) for row, own in enumerate(rows) for edge in (*own.items(), (columns + row, 0.0))]
+    row, column, similarity = map(np.array, zip(*edges, strict=True))
+    matched = min_weight_full_bipartite_matching(coo_array((similarity + 1, (row, column))).tocsr(), maximize=True)
+    return sum(rows[row].get(column, 0.0) for row, column in zip(*(side.tolist() for side in matched), strict=True))
