@@ -80,3 +80,12 @@ def allennlp(monkeypatch, capfd):
         return (status, *capfd.readouterr())
 
     return command
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [one for one in terminalreporter.stats.get("skipped", []) if "$COREF_DATA" in str(one.longrepr)]
+    if skipped:
+        terminalreporter.write_line(
+            f"{len(skipped)} tests on public corpora were skipped: set COREF_DATA to their folder (see docs/data.md).",
+            yellow=True,
+        )
