@@ -21,6 +21,7 @@ from coref_ext.decoding.clusters import Links
 from coref_ext.engines.precision import Precision, autocast, check_precision, choose_precision
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
+from coref_ext.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
 from coref_ext.models.blocks import BlockLinker, Blocks
 from coref_ext.models.linking import ScoredBatch, link_probabilities, linkings
 from coref_ext.models.pair_scores import PairScores
@@ -85,6 +86,7 @@ class CorefResolver(Model):
     ) -> None:
         super().__init__(vocab, **kwargs)
         reuse_freed_memory()
+        keep_forks_to_one_thread()
         self.word_encoder = word_encoder
         self.mention_detector = mention_detector.construct(
             context_dim=word_encoder.context_dim, head_dim=word_encoder.head_dim
@@ -158,6 +160,7 @@ class CorefResolver(Model):
 
     def score(self, passages: list[Passage]) -> ScoredBatch:
         """Words to mentions, and mentions to scored candidates."""
+        refuse_a_forked_gpu(self.device)
         labelled, undecoded = Scores(self.antecedent_pruner, self.sibling_scorer), []
         linkers = self._find_mentions(passages, labelled)
         with self._mixed_precision():
