@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from coref_ext.document import Block, Cluster, Document, Span
@@ -11,6 +12,8 @@ from coref_ext.resolution import Resolution
 from coref_ext.text.pronouns import ONE_SPEAKER, is_pronoun
 
 NARRATOR = "the narrator"
+# A narrator says "I" at least this often, outside quotations. The writer of a letter in the story does not.
+NARRATOR_WORDS = 200
 
 
 class Person(NamedTuple):
@@ -31,7 +34,7 @@ def find_people(result: Resolution, min_mentions: int = 1) -> list[Person]:
     for index in grouping.people:
         entity, mentions = result.entities[index], sorted(result.clusters[index])
         narrating = sum(words[first].lower() in ONE_SPEAKER and first not in quoted for first, _ in mentions)
-        is_narrator = index not in grouping.names and narrating > len(mentions) / 3
+        is_narrator = index not in grouping.names and narrating * NARRATOR_WORDS > len(words) - len(quoted)
         counts = index in grouping.names or is_narrator or (spoken[index] and not is_pronoun(entity.name))
         if counts and len(mentions) >= min_mentions:
             name = NARRATOR if is_narrator else entity.name
@@ -46,6 +49,7 @@ class Places:
         self._document = document
         self._line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", document.as_text.text))]
         self._headings = [block for block in document.blocks or [] if block.kind == "heading"]
+        self._titles = dict(zip(self._headings, _titles(document, self._headings), strict=True))
 
     def first_appearance(self, person: Person) -> int:
         """The first word of the first mention by name outside a heading. A link to an earlier pronoun is less sure."""
@@ -65,7 +69,7 @@ class Places:
     def heading(self, word: int) -> str:
         """The last heading at or before the word, if there is one."""
         heading = self._heading_before(word)
-        return "" if heading is None else plain_text(self._document, Span(heading.start, heading.stop - 1))
+        return "" if heading is None else self._titles[heading]
 
     def sentence(self, word: int, reach: int = 15) -> str:
         """The word's sentence, cut to `reach` words on either side."""
@@ -78,3 +82,16 @@ class Places:
     def _heading_before(self, word: int) -> Block | None:
         passed = bisect_right(self._headings, word, key=lambda block: block.start)
         return self._headings[passed - 1] if passed else None
+
+
+def _titles(document: Document, headings: list[Block]) -> Iterator[str]:
+    """A heading directly above another stands over those that follow: "VOLUME II, CHAPTER I"."""
+    above = None
+    for previous, heading in zip([None, *headings], headings, strict=False):
+        if previous and previous.stop == heading.start:
+            above = previous
+        if (
+            above and document.words[above.start] == document.words[heading.start]
+        ):  # "CHAPTER I" is not over "CHAPTER II"
+            above = None
+        yield ", ".join(plain_text(document, Span(one.start, one.stop - 1)) for one in (above, heading) if one)

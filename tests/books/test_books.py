@@ -85,6 +85,23 @@ def test_the_first_appearance_is_by_name_and_in_the_prose():
     assert places.line(places.first_appearance(Person(0, "Ann Lee", ("Ann",), mentions, 0))) == 5
 
 
+def test_a_chapter_is_given_with_its_volume():
+    text = "# Volume 1\n## Chapter 1\nOne\n## Chapter 2\nTwo\n# Volume 2\n## Chapter 1\nThree\n# Volume 3\nFour"
+    document = read_text(text, "markdown")
+    headings = [Places(document).heading(document.words.index(word)) for word in ("One", "Two", "Three", "Four")]
+    assert headings == ["Volume 1, Chapter 1", "Volume 1, Chapter 2", "Volume 2, Chapter 1", "Volume 3"]
+
+
+def test_a_few_words_in_the_first_person_make_no_narrator():
+    clusters, confidences = [[Span(0, 0), Span(2, 2)]], [[1.0, 1.0]]
+    grouping = Grouping(clusters, confidences, people={0: None})
+    for length, names in (10, ["the narrator"]), (1000, []):
+        result = Resolution(
+            Document([["I", "lost", "my", *["way"] * length]]), clusters, confidences, grouping=grouping
+        )
+        assert [person.name for person in find_people(result)] == names
+
+
 def test_an_unknown_speakers_i_is_no_person():
     document = read_text('"I know my way."')
     clusters, confidences = [[Span(1, 1), Span(3, 3)]], [[1.0, 1.0]]
