@@ -81,7 +81,7 @@ class Bearers:
         self._place_titles([usage for form, usage in usages.items() if form not in self.of])
 
     def _place_titles(self, usages: list[Usage]) -> None:
-        """ "The Queen" is a name where no queen has another. "Father" is none, since it changes with the speaker."""
+        """A title like "the Queen" is a name where no queen has another. "Father" changes with the speaker."""
         borne: Counter[str] = Counter()
         for form, usage in self._usages.items():
             borne[form.title] += len(usage.occurrences)
@@ -180,15 +180,11 @@ class Bearers:
     def _may_go_by_title(self, usage: Usage, bearer: Bearer) -> bool:
         """Whether "Mr. Hale" is this Hale, and not another of the family."""
         form = usage.form
-        titles = self._titles[form.words[-1]] - {""}
         own = [one for one in bearer.usages if one.form.title]
         if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
-        if (
-            not own
-            and bearer.gender is None
-            and len({lexicon.TITLE_GENDERS.get(title) for title in titles} - {None}) > 1
-        ):
+        genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
+        if not own and bearer.gender is None and len(genders) > 1:
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
@@ -252,7 +248,9 @@ def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
 
 
 def _is_short_for(short: Form, full: Form) -> bool:
-    if short.suffix != full.suffix and (short.suffix and full.suffix):
+    if short.suffix and full.suffix and short.suffix != full.suffix:
+        return False
+    if full.words[0] in lexicon.DEPUTIES and short.words[0] != full.words[0]:
         return False
     if len(short.words) > 1:
         if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):

@@ -143,6 +143,9 @@ def _occurrence(table: MentionTable, run: Run) -> Occurrence | None:
                 mentions.append(mention)
     if len(mentions) > 1:
         mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
+    if mentions and name.first < name.last and words[name.last].lower().rstrip(".") in lexicon.FIRM_ENDINGS:
+        inner = table.find(Span(name.first, name.last - 1))  # "Acme" in "Acme Labs"
+        mentions += [] if inner is None else [inner]
     if mentions:
         name = with_complement(words, table.spans[mentions[0]], name)
     return Occurrence(name, mentions, is_doubtful)

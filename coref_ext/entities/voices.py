@@ -17,6 +17,7 @@ from coref_ext.text.pronouns import ONE_SPEAKER
 GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
 CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
 SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
+_ASIDE = 0.65  # deep in a long turn, "you" is often anyone
 _LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
 
 
@@ -127,7 +128,8 @@ class Voices:
                 if nearest >= 0 and sentence - table.sentence(called[nearest]) <= 2:
                     self._tie(mention, Guess(called[nearest], CALLED))
                 elif own and other and self._is_personal(mention):
-                    names.attach(mention, names.bearers.speakers[other], probability)
+                    is_aside = sentence - table.sentence_at[starts[turn]] > 2 and not self._is_asked(mention)
+                    names.attach(mention, names.bearers.speakers[other], probability * (_ASIDE if is_aside else 1))
                     self.tied.add(mention)
 
     def _is_one_listener(self, mention: int) -> bool:
@@ -138,8 +140,11 @@ class Voices:
         """Whether a "you" means someone present, and not people in general."""
         table = self._table
         masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
-        end = table.document.sentence_bounds[table.sentence(mention) + 1] - 1
-        return sum(masses) > 0.3 or (table.clauses.words[end] == "?" and table.probabilities[mention] > 0.5)
+        return sum(masses) > 0.3 or (self._is_asked(mention) and table.probabilities[mention] > 0.5)
+
+    def _is_asked(self, mention: int) -> bool:
+        table = self._table
+        return table.clauses.words[table.document.sentence_bounds[table.sentence(mention) + 1] - 1] == "?"
 
     def _tie(self, mention: int, guess: Guess) -> None:
         if self._partition.try_join(mention, guess.mention, guess.probability, Conflict.NONE):
@@ -171,7 +176,7 @@ class Voices:
                 for mention in filter(self._is_one_listener, mentions):
                     self._tie(mention, listener)
             sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
-            self._tie_others(mentions, sure[0] if speaker else previous, sure[1])
+            self._tie_others(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
 
     def _believed(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
         speaker, listener = (

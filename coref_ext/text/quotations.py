@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
+from coref_ext.text.english.lexicon import ELIDED
 
 # For each mark, its family, and whether it opens. None: that depends on where it stands.
 _MARKS: dict[str, tuple[str, bool | None]] = {
@@ -61,7 +62,12 @@ def paragraph_starts(document: Document) -> list[int]:
 
 def nested_quotations(document: Document, paragraphs: list[int]) -> list[Quoted]:
     """Quotations at every depth, by their first word."""
-    return sorted(_Pairing(document, paragraphs).run())
+    found: list[Quoted] = []
+    around: list[Span] = []
+    for span, resumes in sorted(_Pairing(document, paragraphs).run()):
+        around = [*(outer for outer in around if outer.contains(span)), span]
+        found.append(Quoted(span, len(around), resumes))
+    return found
 
 
 class _Open(NamedTuple):
@@ -77,14 +83,16 @@ class _Pairing:
         self.sentence_starts = set(document.sentence_bounds)
         self.marks = [index for index, word in enumerate(self.words) if word in _MARKS]
         self.open: list[_Open] = []
-        self.found: list[Quoted] = []
+        self.found: list[tuple[Span, bool]] = []
         self.resumed_at = -1
 
-    def run(self) -> list[Quoted]:
+    def run(self) -> list[tuple[Span, bool]]:
         for place, (index, following) in enumerate(pairwise([*self.marks, len(self.words)])):
             family = _MARKS[self.words[index]][0]
             level = next((level for level, one in enumerate(self.open) if one.family == family), None)
             opens = self._opens(index, level is not None)
+            if opens and self._is_elision(index, following):
+                opens = None
             if opens:
                 if level is not None:  # the mark is repeated where a paragraph starts, or was never closed
                     is_repeated = index in self.sentence_starts and self.words[index - 1].endswith(_PAUSES)
@@ -101,15 +109,14 @@ class _Pairing:
 
     def _close(self, level: int, stop: int, *, is_marked: bool) -> None:
         """Ends the quotations from `level` inwards. Where no mark confirms it, a single one was an apostrophe."""
-        closing, depth = self.open[level:], level
+        closing = self.open[level:]
         del self.open[level:]
         for place, (family, index, resumes) in enumerate(closing):
             is_speech = self._is_upper(index) and self._is_mark_first(index)
             if family == "single" and not (is_marked and place == 0) and not is_speech:
                 continue
-            depth += 1
             if index + 1 < stop:
-                self.found.append(Quoted(Span(index + 1, stop - 1), depth, resumes))
+                self.found.append((Span(index + 1, stop - 1), resumes))
 
     def _is_mark_first(self, index: int) -> bool:
         return index in self.sentence_starts or self.words[index - 1] in (",", ":") or self.words[index - 1] in _MARKS
@@ -143,6 +150,18 @@ class _Pairing:
             return index in self.sentence_starts and self._is_upper(index)
         return None if before[-1:].isdigit() else True  # 12" is a length
 
+    def _is_elision(self, index: int, following: int) -> bool:
+        """As in "'Tis late", unless the next mark closes a speech."""
+        is_elided = (
+            _MARKS[self.words[index]][0] == "single" and "".join(self.words[index + 1 : index + 2]).lower() in ELIDED
+        )
+        return is_elided and not (
+            following < len(self.words) and self._ends_speech(following) and self._is_upper(index)
+        )
+
+    def _ends_speech(self, index: int) -> bool:
+        return self.words[index - 1].endswith(_PAUSES) and self._opens(index, True) is False
+
     def _is_upper(self, index: int) -> bool:
         return "".join(self.words[index + 1 : index + 2])[:1].isupper()
 
@@ -154,7 +173,10 @@ class _Pairing:
         end = self.bounds[bisect_right(self.bounds, index)]
         for later in self.marks[place + 1 : place + 4]:
             if later < end and _MARKS[self.words[later]][0] == "single":
-                return self._opens(later, True) is False
+                if self._ends_speech(later):
+                    return True
+                if self._opens(later, True):
+                    return False
         # A paragraph of speech may be left open. A quoted phrase starts in lower case, or is short.
         opened = self.open[-1].index
         return index + 1 < end and self.words[index + 1].isalpha() and index - opened > 8 and self._is_upper(opened)

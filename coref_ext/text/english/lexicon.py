@@ -33,7 +33,7 @@ TITLE_GENDERS = _by_gender(
 OFFICES = word_set(
     """ms mx dr doctor prof professor president senator sen governor gov judge justice mayor minister secretary rep
     representative chancellor chairman rev reverend inspector detective officer coach nurse cousin uncle aunt
-    brother sister"""
+    brother sister director ceo spokesman spokeswoman"""
 )
 RANKS = word_set(
     "st saint captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire"
@@ -56,6 +56,7 @@ SPELLED_OUT = {
 }
 # A woman with this title may bear her husband's whole name.
 MARRIED = "mrs"
+DEPUTIES = word_set("deputy vice assistant associate shadow former")  # another person than the rest of the title
 HONOURS = word_set("esq frs obe mbe cbe kbe qc kc mp md m.d phd ph.d")
 BYNAMES = word_set("great elder younger first second third fourth fifth sixth seventh eighth")  # after "the"
 GENERATIONS = word_set("jr sr junior senior ii iii iv vi vii viii") | BYNAMES
@@ -90,6 +91,7 @@ PLACES_AND_BODIES = word_set(
     airport centre center company group bank labs foundation society association club party committee council court
     department administration inc ltd co corp llc plc prize award act times post journal family brothers"""
 )
+FIRM_ENDINGS = word_set("inc ltd co corp llc plc labs group")
 LOCATIVES = word_set("in at near into")
 CALENDAR = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
@@ -118,6 +120,7 @@ ALSO_NAMES = word_set("will may")
 NAMESAKES = word_set("another other different second")
 NAMING = word_set("named called")
 
+ELIDED = word_set("t tis twas twere twill em cause til n ee im er")  # after an apostrophe
 SPEECH_VERBS = word_set(
     """said says say asked asks ask replied replies answered answers cried cries exclaimed shouted shouts whispered
     whispers murmured muttered added adds continued continues observed remarked returned rejoined retorted responded

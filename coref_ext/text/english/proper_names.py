@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
@@ -145,12 +146,16 @@ def is_head(words: Sequence[str], mention: Span, name: Span) -> bool:
         lowered = [word.lower() for word in before]
         is_list = "," in before and (before[-1] != "," or any(word[:1].isupper() for word in before[1:]))
         is_list = is_list or (before[-1] == "," and (len(before) == 2 or bool(after)))
+        if before[-1][:1].isupper() and not after and Form.of(words[name.first : name.last + 1]).title:
+            return "and" not in lowered  # "Bank of England Governor Ann Hale"
         if is_list or not _NOT_BEFORE_HEAD.isdisjoint(lowered) or before[-1] == "-":
             return False
         if lowered[0] in ("a", "an") and lowered[-1] not in lexicon.NAMING and before[-1] != ",":
             return Form.of(words[name.first : name.last + 1]).title != ""
     if not after or (len(after) == 1 and (after[0] in POSSESSIVE or is_reflexive(after[0]) or after[0] in ".,")):
         return True
+    if after[0] == "of" and any(one.lower() in lexicon.TITLES and two.istitle() for one, two in pairwise(after[2:])):
+        return False
     is_list = after[0] == "," and after[1][:1].isupper() and ("and" in after or "or" in after)
     return after[0] in _AFTER_HEAD and not is_list
 
@@ -180,6 +185,8 @@ def titles_agree(one: str, other: str) -> bool:
 def are_alike(one: Form, other: Form, is_same: Callable[[str, str], bool] = str.__eq__) -> bool:
     """Whether one name could be short for the other: by its words, or by its initials."""
     if not titles_agree(one.title, other.title) or (one.suffix and other.suffix and one.suffix != other.suffix):
+        return False
+    if (one.words[0] in lexicon.DEPUTIES) != (other.words[0] in lexicon.DEPUTIES):
         return False
     short, long = sorted(([*form.words, *form.suffix.split()] for form in (one, other)), key=len)
     letters = iter("".join(word[0] for word in long))
