@@ -56,6 +56,7 @@ _SET_PHRASES = [
     r" <(?:you|we|us)> (?:guys|folks|people|two|three) ",
     r" (?:<you> 're welcome|if <you> (?:like|will) [,.]|<i> mean (?:i|you|we|it|they|there|if|like|um|uh)) ",
     r" (?:of <(?:its|their)> kind|on <\w+> own [,.]|(?:do|does|did|done|doing|tr(?:y|ies|ied)) <\w+> best) ",
+    r""" (?:call|name)(?:s|d|ed)? <(?:it|them)> [`"“]\S* """,
     # The word itself is under discussion.
     r""" ["“‘'] <\w+> ["”’'] """,
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Quotation
 from coref_ext.markup.editing import escape, is_editable
+from coref_ext.rewriting.doubts import with_doubts
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Reading, readings
@@ -29,6 +30,8 @@ class _Rewriter:
         self.document, self.words, self.options = document, document.words, options
         self.quotations = grouping.quotations or [Quotation(span) for span in find_quotations(document)]
         self.readings = readings(document, grouping)
+        if grouping.joins:  # clusters from elsewhere are taken as given
+            self.readings = with_doubts(document, self.readings)
         self.targets = Targets(document, self.readings)
         self.wordings = Wordings(document, self.targets.pronouns, self._voices(), options.speaker_pronouns)
         self.spelling = self.wordings.spelling

@@ -10,9 +10,10 @@ from coref_ext.rewriting.referents import Reading, fits
 from coref_ext.text import pronouns
 from coref_ext.text.names import Kind, as_read
 from coref_ext.text.spelling import Spelling
-from coref_ext.text.word_classes import DEMONSTRATIVES, word_set
+from coref_ext.text.word_classes import CONJUNCTIONS, DEMONSTRATIVES, PREPOSITIONS, RELATIVES, is_punctuation, word_set
 
 _LINKS = word_set(", ( is was are were am 's 'm 're ’s ’m ’re")
+_CLAUSE_EDGES = CONJUNCTIONS | RELATIVES | word_set("that as after before since until till than like")
 _AROUND = 12  # words
 
 
@@ -29,7 +30,7 @@ class Targets:
         }
         nouns = [(one.referent.number, one.mention.span) for one in self.readings if _is_noun(one)]
         self._noun_starts = {(number, span.first) for number, span in nouns}
-        self._noun_ends = {(number, span.last) for number, span in nouns}
+        self._noun_ends = {(number, span.last): span.first for number, span in nouns}
 
     def chosen(self, options: RewriteOptions) -> Iterator[Reading]:
         """The mentions that the options ask for, in order, the outer before the inner."""
@@ -47,13 +48,33 @@ class Targets:
             introduces = (referent.number, span.last + 2) in self._noun_starts and link in _LINKS
             if kind is Kind.PRONOUN:
                 is_wanted = options.speaker_pronouns or self._word(core.first) not in pronouns.SPEAKER
-                if core in self.pronouns and is_wanted and not (introduces and link != ","):
+                is_needless = (introduces and link != ",") or self._shares_clause_with_noun(reading)
+                if core in self.pronouns and is_wanted and not is_needless:
                     yield reading
             elif options.all_mentions and not is_inside and not introduces and self._says_less(reading):
                 yield reading
 
     def _word(self, index: int) -> str:
         return self.words[index].lower() if 0 <= index < len(self.words) else ""
+
+    def _shares_clause_with_noun(self, reading: Reading) -> bool:
+        """Whether grammar rules the link out: "It is the way to test Undici", "clone gyp underneath it"."""
+        index, number = reading.mention.core.first, reading.referent.number
+        pronoun, before = self._word(index), self._word(index - 1)
+        if pronoun not in ("it", "they", "them"):
+            return False
+        if before in PREPOSITIONS - _CLAUSE_EDGES and (number, index - 2) in self._noun_ends:
+            return True
+        if (first := self._noun_ends.get((number, index - 1))) is not None:
+            return self._word(first - 1) in ("in", "on", "for", "with")  # "in Node.js it includes"
+        start, stop = self.spelling.sentence_of(index)
+        if index == start:
+            for later in range(index + 1, min(stop, index + _AROUND)):
+                if (number, later) in self._noun_starts:
+                    return True
+                if self._word(later) in _CLAUSE_EDGES or is_punctuation(self.words[later]):
+                    break
+        return False
 
     def _says_less(self, reading: Reading) -> bool:
         """Whether a mention that is no pronoun would gain by its entity's name."""

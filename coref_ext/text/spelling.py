@@ -30,7 +30,7 @@ _ADJECTIVES = word_set(
 )
 _PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
 _FIRST_WORD = re.compile(r"[^\s'’]+")
-_IDENTIFIER = re.compile(r"_|\w[.(/]\w|\(\)")
+_IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
 
 

@@ -37,6 +37,10 @@ REWRITTEN = {
         ("{1 Many guests} came. {1 The guests} ate, and {1 they} left.", "and the guests left."),
         ("One of {1 the files} is old. Check {1 them}.", "Check the files."),
     ],
+    "another clause": [
+        ("Stop {1 the job} before {1 it} fails.", "before the job fails."),
+        ("Try {1 Ruff}. {1 It} is fast because {1 Ruff} is compiled.", "Ruff is fast because Ruff is compiled."),
+    ],
     "not a dummy": [
         ("Try {1 the tool}. {1 It} is easy to use.", "The tool is easy to use."),
         ("Try {1 the tool}. {1 It} takes two arguments.", "The tool takes two arguments."),
@@ -48,6 +52,7 @@ REWRITTEN = {
     "spelling": [
         ("Set {1 max_size}. {1 It} must be even.", ". max_size must be even."),
         ("Try this. Do. {1 pip} installs code. {1 It} is slow.", ". pip is slow."),
+        ("Set {1 retryAfter}. {1 It} is off.", ". retryAfter is off."),
         ("See {1 the following table}. {1 It} is short.", "The table is short."),
         ("Get {1 the tool}. {1 It}'s designed for speed.", "The tool is designed for speed."),
     ],
@@ -89,6 +94,11 @@ UNCHANGED = {
         "{1 People} talk, and {1 they} lie.",
         "I rolled {1 thirteen}, and {1 they} lost.",
         "{1 Early Life}\n\n{1 She} studied in Paris.",
+    ],
+    "own clause": [
+        "{1 Undici} has a channel. {1 It} is the best way to test {1 Undici}.",
+        "Make a folder, and clone {1 gyp} underneath {1 it}.",
+        "The file has rules, and in {1 Node} {1 it} has one.",
     ],
     "dummy": [
         "Try {1 the tool}. {1 It} is important to keep backups.",
