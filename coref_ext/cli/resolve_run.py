@@ -109,7 +109,7 @@ class Work:
                 return None
             with _writing(job.target):
                 job.target.parent.mkdir(parents=True, exist_ok=True)
-        document = replace(read_text(file.text, file.format), id=job.source and str(job.source))
+        document = replace(read_text(file.text, file.format), id=job.name if job.source else None)
         return _Read(job, file, document, made_from)
 
     def _write(self, read: _Read, result: Resolution) -> None:

@@ -17,6 +17,8 @@ _KINDS = {"heading": "heading", "th": "heading", "td": "cell", "list_item": "ite
 _FRONT_MATTER = re.compile(
     r"\s*(?:---[ \t]*\n(?!\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$", re.MULTILINE
 )
+# Jekyll's and Hugo's code blocks.
+_HIGHLIGHT = re.compile(r"^ *\{(?:%|\{<) *highlight\b.*?(?:(?:end|/ ?)highlight[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _ALL_BOLD = re.compile(r"\*\*([^*]+)\*\*")
 # Lines for a site generator, which CommonMark takes for a paragraph.
 _DIRECTIVE = re.compile(r"""import .* from ['"]|export (?:const|default|function) """)
@@ -27,6 +29,7 @@ def read(source: str) -> Iterator[Run]:
     text = "\n".join(source[start:end] for start, end in bounds)
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
+    text = _HIGHLIGHT.sub(lambda block: "\n" * block[0].count("\n"), text)
     finder = _Finder(source.replace("\0", "\ufffd"), bounds)
     env: dict[str, Any] = {}
     kinds = ["paragraph"]

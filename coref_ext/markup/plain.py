@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from more_itertools import split_before
 
 from coref_ext.markup.headings import is_heading, is_open, is_title
 from coref_ext.markup.runs import Run, line_bounds
 from coref_ext.markup.typed import TypedText
+from coref_ext.text.abbreviations import LEADING
 from coref_ext.text.sentences import ends_with_stop
 
 _MARGIN = re.compile(r"((?:\s*>)*)(\s*)")
-_FENCE = re.compile(r"(`{3,}+)([^`]*)$|(~{3,}+) ?(\w+)$")
+_FENCE = re.compile(r"(`{3,}+|~{3,}+)([^`~]*)$")
+_NO_BLANK_LINE = re.compile(r"\r?\n[ \t]*\S")
+_CODE = re.compile(r"\w[(\[][^\ds]|\s[-+:=!]?=\s|[{}]|^\$ ")
 _RULE = re.compile(r"(?:[-=*_~#] *+){3,}+$")
 _MARKED_HEADING = re.compile(r"#{1,6} ++(\S.*)|={2,6}+ *+([^=]+)={2,6}$")
 _BULLET = re.compile(r"[-*•◦▪‣]\s")
@@ -44,7 +47,7 @@ def read(source: str) -> Iterator[Run]:
     lines = list(_lines(source))
     _close_up(lines)
     typed = TypedText(source)
-    paragraphs = list(split_before(lines, lambda line: line.blanks > 0))
+    paragraphs = list(filterfalse(_is_indented_code, split_before(lines, lambda line: line.blanks > 0)))
     previous = "paragraph"
     for paragraph, following in pairwise([*paragraphs, []]):
         for kind, own in _blocks(paragraph, following[0].text if following else "", previous):
@@ -64,11 +67,11 @@ def _lines(source: str) -> Iterator[_Line]:
         text = source[start:end].rstrip()
         if fence:
             fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
-        elif (opening := _FENCE.match(text)) and (opening.lastindex == 4 or opening[2] or source.find("```", end) >= 0):
-            fence, blanks = opening[1] or opening[3], 2
+        elif opening := _opening_fence(source, text, end):
+            fence, blanks = opening, 2
         elif _RULE.match(text):
             if last and not blanks and abs(len(text) - len(last.text)) <= 3 + len(text) // 2:
-                last.is_marked_heading = not ends_with_stop(last.text)
+                last.is_marked_heading = not last.text.endswith(".")
             blanks = 2
         elif not text:
             blanks += 1
@@ -77,8 +80,24 @@ def _lines(source: str) -> Iterator[_Line]:
                 part = marked.lastindex or 0
                 text, start = marked[part].rstrip(" #") or marked[part], start + marked.start(part)
             blanks = 2 if last and last.depth != depth else blanks
-            yield (last := _Line(text, start, len(margin[2]), depth, blanks, bool(marked)))
+            yield (last := _Line(text, start, len(margin[2].expandtabs(4)), depth, blanks, bool(marked)))
             blanks = 0
+
+
+def _opening_fence(source: str, line: str, end: int) -> str:
+    """The marks of a line that opens fenced code. Bare tildes are more often a rule, or the break between scenes."""
+    if not (found := _FENCE.match(line)):
+        return ""
+    marks, language = found.groups()
+    if marks[0] == "~" and (len(marks) > 3 or " " in language.strip() or not _NO_BLANK_LINE.match(source, end)):
+        return ""
+    return marks if language or source.find(marks, end) >= 0 else ""
+
+
+def _is_indented_code(lines: list[_Line]) -> bool:
+    return all(line.indent >= 4 for line in lines) and 2 * sum(bool(_CODE.search(line.text)) for line in lines) >= len(
+        lines
+    )
 
 
 def _close_up(lines: list[_Line]) -> None:
@@ -107,7 +126,7 @@ def _blocks(lines: list[_Line], after: str, previous: str) -> Iterator[tuple[str
         stops_short = following is None or _stops_short(line, following, width)
         kind = _kind_alone(line, following.text if following else after, previous) if len(block) == 1 else None
         if not (kind and (stops_short or line.is_marked_heading)):
-            if following and not _opens_block(following, block, stops_short or not is_wrapped):
+            if following and not _opens_block(following, block, stops_short or not is_wrapped, width):
                 continue
             kind = "item" if _is_item(block[0]) else "paragraph"
         yield kind, block
@@ -129,7 +148,7 @@ def _kind_alone(line: _Line, following: str, previous: str) -> str | None:
     if len(text) <= _SHORT_LINE:
         if _FAREWELL.match(text) or (previous == "signature" and (is_title(text) or not ends_with_stop(text))):
             return "signature"
-        if _BYLINE.match(text) and is_title(text[0].upper() + text[1:]) and not is_open(text):
+        if _is_byline(text):
             return "byline"
         if _GREETING.match(text):
             return "paragraph"
@@ -141,11 +160,15 @@ def _kind_alone(line: _Line, following: str, previous: str) -> str | None:
     )
 
 
+def _is_byline(text: str) -> bool:
+    return bool(_BYLINE.match(text)) and is_title(text[0].upper() + text[1:]) and not is_open(text)
+
+
 def _is_item(line: _Line) -> bool:
     return bool(_BULLET.match(line.text) or _ITEM_NUMBER.match(line.text))
 
 
-def _opens_block(line: _Line, block: list[_Line], after_break: bool) -> bool:
+def _opens_block(line: _Line, block: list[_Line], after_break: bool, width: int) -> bool:
     """`after_break` says that the line before was ended on purpose."""
     before = block[-1].text
     if line.is_marked_heading or _BULLET.match(line.text):
@@ -154,6 +177,10 @@ def _opens_block(line: _Line, block: list[_Line], after_break: bool) -> bool:
         return True
     if _LABEL.match(line.text) and _LABEL.match(block[0].text):
         return True
+    if line.text[0].isupper() and not is_open(before) and before.split()[-1][:-1] not in LEADING:
+        is_formula = len(line.text) <= _SHORT_LINE and (_is_byline(line.text) or _GREETING.match(line.text))
+        if is_formula or (after_break and width > _SHORT_LINE):
+            return True
     is_indented = line.indent > block[-1].indent + 1 and not _is_item(block[0])
     is_farewell = _FAREWELL.match(line.text) is not None
     return ends_with_stop(before) and not line.text[0].islower() and (after_break or is_indented or is_farewell)

@@ -73,7 +73,7 @@ def _spoken_lines(source: str) -> Iterator[tuple[int, int]]:
     except MalformedCaptionError as error:
         raise InputError(f"a cue cannot be read ({error})") from None
     numbers = iter(range(len(lines)))
-    for cue in cues:
+    for cue in cues.captions:
         if spoken := [line for line in cue.lines if line.strip()]:
             next(number for number in numbers if "-->" in lines[number])
             for line in spoken:

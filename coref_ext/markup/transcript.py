@@ -18,7 +18,7 @@ _NAME = r"[^\W_][\w.'’#@+-]{0,39}(?:,? [\w.'’#-]{1,30}){0,4}?"
 _STAMPED = re.compile(rf"[\s\u200e\ufeff]*+(?P<stamp>{_STAMP}(?: [-–|](?= )|:)?(?:\s++|$))?")
 _IRC = re.compile(r"<[ @+%~&]?(?P<name>[^\s<>/]{1,40})>(?:\s+|$)")
 _ZOOM = re.compile(rf"From\s+(?P<name>{_NAME})(?:\s+[Tt]o\s[^:]{{1,60}})? ?:\s*")
-# As in "Priya:", "**Priya:**", "Priya (guest):"
+# A name before a colon, perhaps in bold, or with a remark in brackets.
 _COLON = re.compile(
     rf"(?:\*\*|\[)?(?P<name>{_NAME})(?:\*\*|\])?(?: ?[(\[][^()\[\]]{{1,40}}[)\]])? ?:(?:\*\*)?(?:\s+|$)"
 )

@@ -12,6 +12,7 @@ from coref_ext.text.word_classes import word_set
 _MARKED = re.compile(
     r"(?<![\w`])`(?P<code>[^`\s](?:(?:(?!' )[^`\r\n]){0,200}[^`\s])?)`(?!`)"  # not `an old quotation' and `another'
     r"|(?<![\w`])``(?P<literal>[^`\s'][^`'\r\n]{0,200})``"
+    r"|<(?:code|pre)>(?P<element>[^<]*)</(?:code|pre)>"
     r"|(?<![\w*])(?P<mark>\*{1,3}|_)(?P<stressed>[^\s*_](?:[^*_]{0,300}[^\s*_])?)(?P=mark)(?![\w*])"
     r"|!?\[(?P<label>[^\[\]]{1,300})\]\([^\s()]*[/.#][^\s()]*\)"
     r"""|(?P<tag>\[\d\d?:\d\d(?::\d\d)?\]|</?(?:a|b|i|p|br|em|strong|div|span) ?/?>"""
@@ -48,9 +49,9 @@ class TypedText:
     def _marks(self, start: int, end: int) -> Iterator[Piece]:
         """What does not read as it is written, in order."""
         for found in _MARKED.finditer(self.source, start, end):
-            if content := found["code"] or found["literal"]:
+            if content := found["code"] or found["literal"] or found["element"]:
                 yield code(content, *found.span())
-            elif found["tag"]:
+            elif not (found["mark"] or found["label"]):
                 yield space(found.start())._replace(end=found.end())
             else:
                 left, right = found.span("stressed" if found["mark"] else "label")

@@ -36,6 +36,10 @@ def shown(text, format="text"):
         ),
         ("Bring:\n- tea\n2. Milk", "Bring : | item: - tea | item: 2 . Milk"),
         ("Priya: i did\nMarcus: so did I", "Priya : i did | Marcus : so did I"),
+        ("Why not?\n~~~~~~~~\nIt hums.", "heading: Why not ? | It hums ."),
+        ("Kim is out as mayor\nBy Ann Lowe\n\nShe left.", "Kim is out as mayor | byline: By Ann Lowe | She left ."),
+        ("Subject: Tea\nHi Bo,\nIt is late.", "Subject : Tea | Hi Bo , | It is late ."),
+        (f"Awards received\nShe won{' a prize' * 9}.", f"Awards received | She won{' a prize' * 9} ."),
         # None of these has a heading.
         ("She met\nMara at the\r\nStation.", "She met Mara at the Station ."),
         ("Mara said she won\n\nTom ran", "Mara said she won | Tom ran"),
@@ -44,6 +48,8 @@ def shown(text, format="text"):
         ("Mara Voss", "Mara Voss"),
         ("\x1b[1;31mMara\x1b[0m left.", "Mara left ."),
         ("Run:\n```sh\nfor it in x\n\nit\n```\nIt ends.", "Run : | It ends ."),
+        ("Use:\n\n    for it in x:\n        print(it)\n\n~~~\nit\n~~~\n<code>it</code>", "Use : | `it`"),
+        ("She left.\n\n~~~\n\n    He came[1].\n\n~~~\n\nNo.", "She left . | He came [ 1 ] . | No ."),
         ("Call `it`, **not** [_it_](/it/).", "Call `it` , not it ."),
         ("`Yes,' he said, `it is 2*3*4.'", "` Yes , ' he said , ` it is 2*3*4 . '"),
         ("a well-\nknown oppor-\ntunity, pre-\nand post-war", "a well - known opportunity , pre- and post-war"),
@@ -58,6 +64,7 @@ def test_plain_text(text, expected):
     ("text", "expected"),
     [
         ("---\ntitle: it\n\nby: her\n---\n# The *Mill*\nIt ran.", "heading: The Mill | It ran ."),
+        ("a\n{% highlight py %}\nit\n\nit\n{% endhighlight %}\nb", "a | b"),
         ("+++\ntitle = 'it'\n+++\nIt ran.", "It ran ."),
         ("Life\n----\n**Work**\n\nShe ran.", "heading: Life | heading: Work | She ran ."),
         ("> a\nb\n> - c\n>   d", "quote: a b | item: c d"),
