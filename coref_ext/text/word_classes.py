@@ -22,8 +22,8 @@ INDEFINITES = word_set(
 PREPOSITIONS = word_set(
     """aboard about above across after against along alongside amid among amongst around as at atop before behind below
     beneath beside besides between beyond by despite down during except for from in including inside into like near of
-    off on onto out outside over per since than through throughout till to toward towards under underneath unlike until up
-    upon versus via with within without"""
+    off on onto out outside over per since than through throughout till to toward towards under underneath unlike until
+    up upon versus via with within without"""
 )
 CONJUNCTIONS = word_set("and or but nor so yet because although though while whilst whereas if unless whether")
 MODALS = word_set("can could may might must shall should will would ought ca wo")
