@@ -8,7 +8,7 @@ from coref_ext.text import pronouns
 from coref_ext.text.names import Kind
 from coref_ext.text.words import is_code
 
-# In software manuals these pronouns are wrong about twice as often as in OntoGUM, at the same confidence.
+# In software manuals, about one in three of these was wrong below 0.7. This power takes 0.7 to the default threshold.
 _POWER_BESIDE_CODE = 1.7
 # For an entity that was last mentioned before the previous paragraph, item or cell.
 _FACTOR_AFTER_GAP = 0.5

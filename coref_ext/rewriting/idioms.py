@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from coref_ext.text.word_classes import AUXILIARIES, word_set
+from coref_ext.text.word_classes import AUXILIARIES, FUNCTION_WORDS, word_set
 
 
 def _any(words: str) -> str:
@@ -55,8 +55,9 @@ _SET_PHRASES = [
     r" , (?:<you> know|<i> mean) ",
     r" <(?:you|we|us)> (?:guys|folks|people|two|three) ",
     r" (?:<you> 're welcome|if <you> (?:like|will) [,.]|<i> mean (?:i|you|we|it|they|there|if|like|um|uh)) ",
-    r" (?:of <(?:its|their)> kind|on <\w+> own [,.]|(?:do|does|did|done|doing|tr(?:y|ies|ied)) <\w+> best) ",
+    r" (?:of <(?:its|their)> kind|(?:do|does|did|done|doing|tr(?:y|ies|ied)) <\w+> best) ",
     r""" (?:call|name)(?:s|d|ed)? <(?:it|them)> [`"“]\S* """,
+    rf" on <\w+> own (?:\W|\w+ly|{_any(' '.join(sorted(FUNCTION_WORDS)))}) ",
     # The word itself is under discussion.
     r""" ["“‘'] <\w+> ["”’'] """,
 ]

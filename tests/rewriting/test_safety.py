@@ -114,6 +114,7 @@ UNCHANGED = {
     ],
     "set phrase": [
         "{1 The plan} is the first of {1 its} kind.",
+        "{1 The job} stops on {1 its} own when idle.",
         "{1 Al} did {1 his} best on {1 his} own.",
         "{1 The queen} came. {1 Her} Majesty sat.",
         '{1 The dog} is called "{1 it}" here.',
