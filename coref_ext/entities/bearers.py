@@ -13,6 +13,7 @@ from coref_ext.text.english.proper_names import Form, titles_agree
 
 _MOST_NAMESAKES = 40  # a word shared by more bearers than this identifies none
 _CLEAR = 0.7  # pronouns' worth of links, to show a gender
+HABIT = 4  # uses of a form, to show that the text keeps to it
 _DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this bearer
 
 
@@ -188,10 +189,15 @@ class Bearers:
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
-        if bearer.given is None and in_full >= 4 and 3 * in_full >= bearer.count and len(usage.occurrences) >= 4:
+        if (
+            bearer.given is None
+            and in_full >= HABIT
+            and 3 * in_full >= bearer.count
+            and len(usage.occurrences) >= HABIT
+        ):
             return False
         first_name = self._rival_first_name(usage, bearer)
-        if first_name and not any(one.form.title == form.title for one in own):
+        if first_name and not 0 < in_full < HABIT:
             return False
         others = (one for one in bearer.usages if one is not first_name and one.form.words != form.words)
         together = len(self._places(usage) & set().union(*map(self._places, others)))
@@ -200,7 +206,7 @@ class Bearers:
 
     def _rival_first_name(self, usage: Usage, bearer: Bearer) -> Usage | None:
         """A narrator who says both "Mrs. Hale" and "Ann" means two people, as a rule a parent and a child."""
-        least = {"mr": 4, lexicon.MARRIED: 2}.get(usage.form.title)
+        least = {"mr": HABIT, lexicon.MARRIED: 2}.get(usage.form.title)
         if least is None or bearer.given or len(usage.form.words) > 1 or usage.narrated < least:
             return None
         surname = bearer.usages[0].form.words[-1:]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from coref_ext.entities.bearers import Bearer
+from coref_ext.entities.bearers import HABIT, Bearer
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.text.english.lexicon import Gender
 from coref_ext.text.english.proper_names import are_alike, is_pet_form
@@ -11,7 +11,6 @@ from coref_ext.text.english.proper_names import are_alike, is_pet_form
 PERSONAL = frozenset({Gender.MALE, Gender.FEMALE})
 _IMPERSONAL = frozenset({Gender.NEUTER, Gender.PLURAL})
 _NOUN_WEIGHT = 3.0  # in pronouns
-_HABIT = 4  # mentions
 _LEAST_SHARE = 0.3  # of the commonest gender's evidence, for another to count as the entity's too
 
 
@@ -141,7 +140,7 @@ def _name_conflict(one: Profile, other: Profile) -> Conflict:
     if not (first.is_person or second.is_person):
         return Conflict.NONE if are_alike(forms[0], others[0]) else Conflict.NAME
     # A narrator keeps to one form, so "Tom" and "Thomas" both in the narration are two people.
-    may_be_pet = len(one.bearers) == len(other.bearers) == 1 and min(first.narrated, second.narrated) < _HABIT
+    may_be_pet = len(one.bearers) == len(other.bearers) == 1 and min(first.narrated, second.narrated) < HABIT
     if may_be_pet and any(is_pet_form(form, full) for form in forms for full in others):
         return Conflict.NONE
     return Conflict.NAME if first.is_epithet != second.is_epithet else Conflict.CERTAIN

@@ -99,6 +99,11 @@ def test_a_younger_brother_keeps_his_first_name():
     assert found == [["Mr. Dale"] * 4, ["Mr. Tom Dale"] * 4]
 
 
+def test_a_nephew_is_not_the_uncle_whom_the_narrator_calls_by_title():
+    found = texts("[Mr. Dale] rode out. Then [Mr. Tom Dale] came. " * 4 + "Then [Tom] sat. Then [Tom Dale] ate. " * 12)
+    assert sorted(map(set, found), key=len) == [{"Mr. Dale"}, {"Mr. Tom Dale", "Tom", "Tom Dale"}]
+
+
 def test_a_name_is_the_fullest_form_of_the_one_most_used():
     text = '"Hi," said [Ann]. Then [Miss Dale] sat. [She] knew [Ann Dale] best. Then [Ann] left, and [she] ran.'
     _, grouping = build(text, {5: {4: 0.99}})

@@ -93,7 +93,7 @@ def find_runs(document: Document) -> Iterator[Run]:
         if lowered.rstrip(".") in lexicon.TITLES:
             return True
         if index not in first:
-            return word not in ("Dear", "Poor", "Oh", "Hey", "Hi", "Hello")
+            return lowered not in ("dear", "poor", "oh", "hey", "hi", "hello")
         if lowered in lexicon.OPENERS:
             return lowered in lexicon.ALSO_NAMES and word in inside
         return counts[lowered] <= 2 * inside[word] or "".join(words[index + 1 : index + 2]) in inside
