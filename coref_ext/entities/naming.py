@@ -18,6 +18,7 @@ from coref_ext.text.english.proper_names import Form
 SAME_PERSON, SAME_THING, STATED_ALIAS = 0.98, 0.92, 0.9
 LINKED_NAMESAKE, NEAREST_NAMESAKE = 0.8, 0.55
 _LIKELY_MENTION = 0.5
+_RARE = 10  # times fewer uses than another form
 
 
 class Names:
@@ -126,6 +127,8 @@ class Names:
         most_used = forms[0]
         # A fuller form that only a heading or a notice has, in capitals, is no better a name.
         fuller = (form for form in forms if _extends(form, most_used) and not written[form][0].isupper())
+        if most_used.title:  # a rare "Miss Jane Hale" may be the sister of the usual "Miss Hale"
+            fuller = (form for form in fuller if _RARE * len(by_form[form]) >= len(by_form[most_used]))
         name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
         return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
 

@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import groupby
 
+from more_itertools import split_when
+
 from coref_ext.document import Span
 from coref_ext.entities.calls import join_nicknames, name_narrator, set_nicknames_aside
 from coref_ext.entities.dialogue import Exchange, Guess, attribute
@@ -17,6 +19,7 @@ from coref_ext.text.pronouns import ONE_SPEAKER
 GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
 CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
 SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
+_PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
 _ASIDE = 0.65  # deep in a long turn, "you" is often anyone
 _LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
 
@@ -56,8 +59,8 @@ class Voices:
                     self._names.attach(mention, self._names.bearers.speakers[label], GIVEN_SPEAKER)
                 self.tied.update(own)
             elif own and has_narrator:
-                self._narrator = self._as_one(own)
-            if own and (label is not None or has_narrator):
+                self._narrator = self._tie_narrator(own)
+            if own and (label is not None or self._narrator is not None):
                 self._tie_others(mentions, own[0], None)
         if self._narrator is not None:
             name_narrator(self._partition, self._names, self._narrator)
@@ -67,6 +70,15 @@ class Voices:
             index = table.clauses.spokesman_of(name)
             if index is not None and (we := table.find(Span(index, index))) is not None:
                 self._partition.try_join(we, mention, SPOKESMAN)
+
+    def _tie_narrator(self, own: list[int]) -> int | None:
+        """A narrator says "I" throughout. Passages far apart in a third-person book are different people's letters."""
+        pages = {self._at(mention) // _PAGE for mention in own}
+        if len(pages) >= _NARRATED_SHARE * (len(self._table.document.words) // _PAGE):
+            return self._as_one(own)
+        for passage in split_when(own, lambda one, after: self._at(after) - self._at(one) > _PAGE):
+            self._as_one(passage)
+        return None
 
     def _as_one(self, own: list[int]) -> int:
         self._partition[own[0]].is_person = True

@@ -195,6 +195,16 @@ def test_a_script_read_as_prose_has_no_narrator():
     assert texts("[I] ran. Later [I] swam.") == [["I", "I"]]
 
 
+def test_letters_far_apart_in_a_third_person_book_have_no_one_narrator():
+    letter, story = "Then [I] ran, and [I] swam. ", "It rained all day. " * 1000
+    assert texts(story + letter + story + letter) == [["I", "I"], ["I", "I"]]
+
+
+def test_one_stray_full_name_is_only_an_alias():
+    _, grouping = build("Then [Miss Jane Dale] married. " + "Then [Miss Dale] sat. " * 12)
+    assert [name.text for name in grouping.names.values()] == ["Miss Dale"]
+
+
 def test_a_dropped_mention_is_added_unless_mentions_are_given():
     text = '"I ran," said [Mr. Dale]. Then Mr. Dale left.'
     assert texts(text) == [["I", "Mr. Dale", "Mr. Dale"]]
