@@ -44,11 +44,11 @@ def packed_attention(
     inputs, scale = [part[0].transpose(0, 1) for part in (query, key, value)], settings.get("scaling")
     output = torch.empty_like(inputs[0])  # (N, heads, D)
     for window in windows.long:
-        own = (part[:, :, window] for part in (query, key, value))
-        output[window] = scaled_dot_product_attention(*own, scale=scale)[0].transpose(0, 1)
+        q, k, v = (part[:, :, window] for part in (query, key, value))
+        output[window] = scaled_dot_product_attention(q, k, v, scale=scale)[0].transpose(0, 1)
     for pieces, is_own in windows.short:
-        padded = (part[pieces].transpose(1, 2) for part in inputs)  # (B, heads, L, D)
-        attended = scaled_dot_product_attention(*padded, attn_mask=is_own[:, None, None, :], scale=scale)
+        q, k, v = (part[pieces].transpose(1, 2) for part in inputs)  # (B, heads, L, D)
+        attended = scaled_dot_product_attention(q, k, v, attn_mask=is_own[:, None, None, :], scale=scale)
         output[pieces[is_own]] = attended.transpose(1, 2)[is_own]
     return output[None], None
 

@@ -67,7 +67,7 @@ class ResidualSiblings(SiblingScorer):
         self.arc_weight = _checked(gamma)
         inputs = dict.fromkeys(("span", "head", "sibling", "product"), span_dim) | {"arcs": 6}
         self.feedforward = SplitFeedForward(inputs, hidden_dims, dropout)
-        nn.init.normal_(self.feedforward.blocks["arcs"].weight)  # or six inputs would be lost among 4 G
+        nn.init.normal_(self.feedforward.get_parameter("blocks.arcs.weight"))  # or six inputs are lost among 4 G
         for weight in self.feedforward.output.parameters():
             nn.init.zeros_(weight)
 

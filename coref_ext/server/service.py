@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from math import ceil
+from typing import Any
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
@@ -121,7 +122,8 @@ async def _answers(tickets: list[Ticket], request: Request) -> list[str]:
     answers.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs its message
     left = asyncio.ensure_future(request.receive())  # with the body read, the only message to come is a disconnect
     try:
-        await asyncio.wait([answers, left], return_when=asyncio.FIRST_COMPLETED)
+        both: list[asyncio.Future[Any]] = [answers, left]
+        await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
         if not answers.done():
             raise ClientDisconnect
         return answers.result()

@@ -72,7 +72,7 @@ def nested_quotations(document: Document, paragraphs: list[int]) -> list[Quoted]
 
 class _Open(NamedTuple):
     family: str
-    index: int
+    word: int
     resumes: bool
 
 
@@ -178,5 +178,5 @@ class _Pairing:
                 if self._opens(later, True):
                     return False
         # A paragraph of speech may be left open. A quoted phrase starts in lower case, or is short.
-        opened = self.open[-1].index
+        opened = self.open[-1].word
         return index + 1 < end and self.words[index + 1].isalpha() and index - opened > 8 and self._is_upper(opened)
