@@ -8,7 +8,7 @@ import numpy as np
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
-from coref_ext.entities.descriptions import adopt_strays, join_kin
+from coref_ext.entities.descriptions import Kin, adopt_strays
 from coref_ext.entities.grouping import Grouping, Join, Linked, Name, Quotation
 from coref_ext.entities.linking import Linker
 from coref_ext.entities.mentions import MentionTable, Role
@@ -29,15 +29,17 @@ def consistent_entities(linked: Linked) -> Grouping:
             by_depth[table.depth(mention)].append(mention)
 
     linker.separate_arguments()
+    kin = Kin(partition, names)
     for depth in range(1 + max((quoted.depth for quoted in table.quotations), default=0)):
         if depth:
             voices.tie_quotations(depth)
         else:
             voices.tie_narration()
+        kin.join()
         linker.link(mention for mention in by_depth[depth] if mention not in voices.tied)
         names.decide_namesakes(depth)
     linker.finish()
-    join_kin(partition)
+    kin.join()
     adopt_strays(partition)
     alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(linked.stands_alone).tolist()}
     return _grouping(partition, names, linker, voices, alone)

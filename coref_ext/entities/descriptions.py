@@ -2,25 +2,58 @@
 
 from collections import defaultdict
 
+from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Partition, Profile, conflict
+from coref_ext.text.english.lexicon import PARENTS_TITLES
 
-SAME_KIN = 0.8  # how often the rule is right
+SAME_KIN, PARENT_BY_SURNAME = 0.8, 0.7  # how often each rule is right
 _LIKELY_MENTION = 0.3
 # The mass that stands for "none of them": a chain with a description may well be someone new.
 _DOUBT_OF_PRONOUNS, _DOUBT_OF_DESCRIPTION = 0.2, 0.6
 _LEAST_ADOPTION = 0.5
 
 
-def join_kin(partition: Partition) -> None:
-    """One person's "my father" and "her father" are the same man."""
-    table = partition.table
-    first: dict[tuple[Profile, str], int] = {}
-    for mention, span in enumerate(table.spans):
-        if table.probabilities[mention] > _LIKELY_MENTION and (found := table.clauses.sole_kin(span)):
-            owner = table.find(found[0])
-            entity = None if owner is None else partition.get(owner)
-            if entity is not None and entity.is_person and mention not in table.replaced:
-                partition.try_join(mention, first.setdefault((entity, found[1]), mention), SAME_KIN)
+class Kin:
+    """One person's "my father" and "her father" are the same man, and Ann Dale's is Mr. Dale if the text has one."""
+
+    def __init__(self, partition: Partition, names: Names) -> None:
+        self._partition, table = partition, partition.table
+        self._waiting: list[tuple[int, int, str]] = []  # (mention, its owner, relation)
+        self._joined: list[tuple[int, int, str]] = []
+        for mention, span in enumerate(table.spans):
+            is_likely = table.probabilities[mention] > _LIKELY_MENTION and mention not in table.replaced
+            found = table.clauses.sole_kin(span) if is_likely else None
+            if found and (owner := table.find(found[0])) is not None:
+                self._waiting.append((mention, owner, found[1]))
+                partition.separate(mention, owner)
+        # For each (surname, relation), the people whose title would suit such a parent.
+        self._parents: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for bearer, anchor in names.anchors.items():
+            for title, words, _ in (usage.form for usage in bearer.usages):
+                if len(words) == 1 and title in PARENTS_TITLES:
+                    self._parents[words[0], PARENTS_TITLES[title]].add(anchor)
+
+    def join(self) -> None:
+        """Joins those whose owners are known by now."""
+        partition = self._partition
+        first = {(partition[owner], relation): mention for mention, owner, relation in self._joined}
+        waiting, self._waiting = self._waiting, []
+        for mention, owner, relation in waiting:
+            if not partition[owner].is_person:
+                self._waiting.append((mention, owner, relation))
+                continue
+            self._joined.append((mention, owner, relation))
+            partition.try_join(mention, first.setdefault((partition[owner], relation), mention), SAME_KIN)
+            if not partition[mention].bearers and (parent := self._parent(partition[owner], relation)) is not None:
+                partition.try_join(mention, parent, PARENT_BY_SURNAME)
+
+    def _parent(self, child: Profile, relation: str) -> int | None:
+        forms = [usage.form for bearer in child.bearers[:1] for usage in bearer.usages]
+        if any(form.title in PARENTS_TITLES and len(form.words) == 1 for form in forms):
+            return None  # the child is the family's "Mr." or "Mrs."
+        surnames = {form.words[-1] for form in forms if len(form.words) > 1 or form.title}
+        found = {anchor for surname in surnames for anchor in self._parents.get((surname, relation), ())}
+        return found.pop() if len(found) == 1 else None
 
 
 def adopt_strays(partition: Partition) -> None:

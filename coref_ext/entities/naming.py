@@ -100,9 +100,16 @@ class Names:
         for mention in sorted(self.spelled, key=spans.__getitem__):
             if len(bearers := self.bearers.of[self.spelled[mention][0]]) == 1:
                 places[bearers[0]].append((spans[mention].first, mention))
+        # Whoever is called by name is present, and so is named by the narration and not only talked about.
+        present = {
+            bearer: [place for place in own if not self._table.depth(place[1])] for bearer, own in places.items()
+        }
         for mention in (one for one in self._undecided if self._table.depth(one) == depth):
             here, nearest = spans[mention].first, []
-            for own in (places[one] for one in self.bearers.of[self.spelled[mention][0]] if one in places):
+            bearers = self.bearers.of[self.spelled[mention][0]]
+            is_call = depth > 0 and self._table.clauses.is_vocative(self.spelled[mention][1])
+            among = present if is_call and any(map(present.get, bearers)) else places
+            for own in filter(None, map(among.get, bearers)):
                 start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
                 nearest.append((start > here, abs(start - here), other))
             for rank, (*_, other) in enumerate(sorted(nearest)):

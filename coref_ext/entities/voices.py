@@ -187,6 +187,9 @@ class Voices:
             if listener is not None:
                 for mention in filter(self._is_one_listener, mentions):
                     self._tie(mention, listener)
+            for mention in turn.discussed if turn.called else ():
+                if len(partition[turn.called[0]].bearers) > 1 == len(partition[mention].bearers):
+                    partition.separate(turn.called[0], mention)  # "Mr. Dale, where is your brother Tom?"
             sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
             self._tie_others(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
 

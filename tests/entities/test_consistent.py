@@ -150,6 +150,17 @@ def test_one_persons_father_is_one_man():
     assert [(2, 3), (12, 13)] in grouping.clusters
 
 
+def test_a_father_is_the_familys_mister():
+    document = tokenize('Mr. Dale and Mr. Frost came. "My father is here," said Miss Dale.')
+    grouping = consistent_entities(linked(document, [(0, 1), (3, 4), (8, 8), (8, 9), (15, 16)], {3: {1: 0.6}}))
+    assert [(0, 1), (8, 9)] in grouping.clusters
+
+
+def test_a_shared_name_in_a_call_is_someone_present():
+    text = '[Mr. Tom Dale] came in.\n\n"[Mr. Sam Dale] is ill," said [Ann].\n\n"Sit down, [Mr. Dale]!" said [Ruth].'
+    assert texts(text) == [["Mr. Tom Dale", "Mr. Dale"]]
+
+
 def test_a_cast_is_kept_whole_and_apart():
     cast = [Character("Ann Dale", ("Nan", "the widow")), Character("Ann Frost", ("Ann",)), Character("Unseen")]
     document, grouping = build("[Nan] met [Ann]. [The widow] paid. Then [Ann Dale] left.", {1: {0: 0.99}}, cast=cast)

@@ -84,10 +84,15 @@ SOLE_KIN = {
     "husband": "husband",
     "wife": "wife",
 }
+PARENTS_TITLES = {
+    **dict.fromkeys(("mr", "monsieur", "herr", "signor", "señor"), "father"),
+    **dict.fromkeys(("mrs", "mme", "frau", "signora", "señora"), "mother"),
+}
 # A name that ends in one of these is no person's, whoever it is named after.
 PLACES_AND_BODIES = word_set(
     """street road avenue square park abbey castle lodge farm mill house bridge river lake island islands mountain bay
     valley county city town village church school college university institute museum library hospital hotel station
+    row crescent terrace gardens
     airport centre center company group bank labs foundation society association club party committee council court
     department administration inc ltd co corp llc plc prize award act times post journal family brothers"""
 )
