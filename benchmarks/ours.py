@@ -31,7 +31,7 @@ STAGES = ("word_encoder", "mention_detector", "antecedent_pruner", "antecedent_s
 
 
 def untrained(setting: Setting, projected: bool = True) -> Any:
-    """allennlp-models cannot project its span vectors, so the same sizes means without our projection."""
+    """allennlp-models has neither a span projection nor consistent entities, so the same sizes means without them."""
     import coref_ext.plugin  # noqa: F401
 
     torch.manual_seed(0)  # the decoder's work depends on the scores
@@ -39,6 +39,7 @@ def untrained(setting: Setting, projected: bool = True) -> Any:
     config.pop("pretrained_file", None)
     if not projected:
         del config["mention_detector"]["projection_dim"]
+        config.pop("entity_builder", None)
     return Model.from_params(Params(config), vocab=Vocabulary()).to(setting.device)
 
 
