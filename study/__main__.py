@@ -8,31 +8,33 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from coref_ext.storage import cache_folder
-from study.results import RESULTS, ROOT, ROWS, Config, digest, read_configs, read_result, write_result
+from study.results import RESULTS, ROOT, ROWS, Config, code_digest, digest, read_configs, read_result, write_result
 
 
-def run_missing(configs: dict[str, Config], folder: Path) -> None:
+def run_missing(configs: dict[str, Config], folder: Path, code: str) -> None:
+    """Train each run that has no result from this config and this `code`, a digest."""
     folder.mkdir(parents=True, exist_ok=True)
     for run, config in configs.items():
         with suppress(Timeout), FileLock(cache_folder("study") / f"{digest(config)}.lock", timeout=0):
-            if read_result(folder, run, config) is None:
+            if read_result(folder, run, config, code) is None:
                 from study.measure import train_and_measure  # torch is not needed once every row has a result
 
                 result = train_and_measure(config)
-                write_result(folder, run, config, result)
+                write_result(folder, run, config, code, result)
                 print(f"{run}: {100 * result['conll_f1']:.2f} after {result['cpu_seconds']} s", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m study", description=__doc__)
-    parser.add_argument("--only", nargs="+", default=["*"], metavar="RUN", help="such as 'necr.*'")
+    parser.add_argument("--only", nargs="*", default=["*"], metavar="RUN", help="such as 'main-*'; none for the tables")
     parser.add_argument("--rows", type=Path, default=ROWS)
     parser.add_argument("--results", type=Path, default=RESULTS)
     parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="where the tables and the plot go")
     args = parser.parse_args()
 
     configs = read_configs(args.rows)
-    run_missing({run: configs[run] for wanted in args.only for run in configs if fnmatch(run, wanted)}, args.results)
+    chosen = {run: configs[run] for wanted in args.only for run in configs if fnmatch(run, wanted)}
+    run_missing(chosen, args.results, code_digest())
     found = {run: result for run, config in configs.items() if (result := read_result(args.results, run, config))}
     if missing := sorted(configs.keys() - found.keys()):
         print(f"The tables wait for {len(missing)} more runs: {', '.join(missing)}")

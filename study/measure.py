@@ -1,11 +1,12 @@
-"""Trains one run, and measures its last epoch on dev. No epoch is chosen, so dev plays no part in training."""
+"""Trains one run, and measures its last epoch on dev. No epoch is chosen, but a link threshold may be."""
 
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from copy import deepcopy
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import torch
@@ -24,7 +25,7 @@ from coref_ext.evaluation.metrics import Tally
 from coref_ext.evaluation.pairing import Pair
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.decoders import Decoder, GreedyDecoder, SecondOrderDecoder
-from coref_ext.modules.sibling_scorers import FeedForwardSiblings
+from coref_ext.modules.sibling_scorers import FeedForwardSiblings, SiblingScorer
 from coref_ext.resources import read_data
 from study.results import Config, Result
 
@@ -35,6 +36,7 @@ PARTS = ("antecedent_scorer", "refiner", "sibling_scorer")
 def train_and_measure(config: Config) -> Result:
     params = Params(deepcopy(config))
     documents = list(read_data(params.pop("validation_data_path")))
+    thresholds = params.pop("link_thresholds", [0])
     params["trainer"]["checkpointer"] = None
     prepare_environment(params)
     with tempfile.TemporaryDirectory() as folder:
@@ -55,54 +57,73 @@ def train_and_measure(config: Config) -> Result:
         }
         for name, part in _parts(model)
     }
-    return result | measure(model.eval(), documents) | {"learning": learning}
+    return result | measure(model.eval(), documents, thresholds) | {"learning": learning}
+
+
+class Dev(NamedTuple):
+    """Dev's documents with a model's scores, which can be decoded in any way."""
+
+    scored: list[tuple[Document, AntecedentGraph]]
+    siblings: SiblingScorer | None
+
+    def trees(self, decoder: Decoder) -> list[np.ndarray]:
+        return [decoder(graph, self.siblings) for _, graph in self.scored]
+
+    def pairs(self, decoder: Decoder) -> Iterator[Pair]:
+        for (document, graph), heads in zip(self.scored, self.trees(decoder), strict=True):
+            spans, members = graph.mentions.documents[0].spans, entities(heads, np.zeros(len(heads), bool))
+            clusters = [[Span(*span) for span in spans[entity].tolist()] for entity in members]
+            yield Pair(document.id or "", document, document.clusters or [], clusters)
+
+    def at_best(self, decoder: Decoder, thresholds: Sequence[float]) -> Result:
+        """Leaves `decoder` at the best of `thresholds`, and gives its scores there."""
+        tallies = {}
+        for decoder.link_threshold in thresholds:
+            tallies[decoder.link_threshold] = [Tally.of(pair.key, pair.response) for pair in self.pairs(decoder)]
+        f1 = {threshold: _rounded(Tally.total(own).conll_f1) for threshold, own in tallies.items()}
+        best = decoder.link_threshold = max(f1, key=f1.__getitem__)
+        counts = [tally.counts.round(4).tolist() for tally in tallies[best]]
+        return {"conll_f1": f1[best], "threshold": best, "by_threshold": list(f1.values()), "counts": counts}
 
 
 @torch.no_grad()
-def measure(model: Any, documents: list[Document]) -> Result:
-    graphs: list[AntecedentGraph] = []
+def measure(model: Any, documents: list[Document], thresholds: Sequence[float]) -> Result:
+    scored = []
     gates: list[torch.Tensor] = []
-    hooks = [model.decoder.register_forward_pre_hook(lambda _, arguments: graphs.append(arguments[0]))]
-    if model.refiner is not None:
-        hooks.append(model.refiner.gate.register_forward_hook(lambda _, __, gate: gates.append(gate.sigmoid())))
-    pairs = [
-        Pair(one.id or "", one, one.clusters or [], model([Passage(one)])["clusters"][0])  # one block each
-        for one in documents
-    ]
-    for hook in hooks:
-        hook.remove()
-    tallies = [Tally.of(pair.key, pair.response) for pair in pairs]
-    result: Result = {
-        "conll_f1": _rounded(Tally.total(tallies).conll_f1),
-        "errors": dict(sorted(Counter(one.type.value for pair in pairs for one in find_mistakes(pair)).items())),
-        "counts": [tally.counts.round(4).tolist() for tally in tallies],
-    }
+    with ExitStack() as stack:
+        if model.refiner is not None:
+            stack.enter_context(model.refiner.gate.register_forward_hook(lambda *call: gates.append(call[2].sigmoid())))
+        for document in documents:
+            batch = model.score([Passage(document)])
+            ((_, graph),) = batch.undecoded  # one block each
+            scored.append((document, graph))
+            model.decode(batch)
+    dev = Dev(scored, model.sibling_scorer)
+    result = dev.at_best(model.decoder, thresholds)
+    mistakes = Counter(one.type.value for pair in dev.pairs(model.decoder) for one in find_mistakes(pair))
+    result["errors"] = dict(sorted(mistakes.items()))
+    result["candidate_recall"] = _rounded(model.get_metrics(reset=True)["candidate_recall"])
     if gates:
         result["gate"] = {"mean": _rounded(torch.cat(gates).mean()), "deviation": _rounded(torch.cat(gates).std())}
     if model.sibling_scorer is not None:
-        result["decoding"] = dict(_decodings(model, list(zip(documents, graphs, strict=True))))
+        result["greedy"] = dev.at_best(GreedyDecoder(), thresholds)
+        result["decoding"] = dict(_decodings(dev, model.decoder))
     return result
 
 
-def _decodings(model: Any, scored: list[tuple[Document, AntecedentGraph]]) -> Iterator[tuple[str, Result]]:
-    """The same scores, decoded in other ways."""
-    siblings, trained = model.sibling_scorer, model.decoder
-    greedy = [GreedyDecoder()(graph, None) for _, graph in scored]
+def _decodings(dev: Dev, trained: SecondOrderDecoder) -> Iterator[tuple[str, Result]]:
+    """The same scores, decoded in other ways at the threshold of `trained`."""
+    threshold = trained.link_threshold
+    greedy = np.concatenate(dev.trees(GreedyDecoder(threshold)))
 
     def decoded(decoder: Decoder) -> Result:
-        tallies, links, changed = [], 0, 0
-        for (document, graph), first_order in zip(scored, greedy, strict=True):
-            heads = decoder(graph, siblings)
-            members = entities(heads, np.zeros(len(heads), bool))
-            clusters = [[Span(*span) for span in graph.mentions.spans[entity].tolist()] for entity in members]
-            tallies.append(Tally.of(document.clusters or [], clusters))
-            links, changed = links + int((heads != ROOT).sum()), changed + int((heads != first_order).sum())
-        return {"conll_f1": _rounded(Tally.total(tallies).conll_f1), "links": links, "changed": changed}
+        heads, f1 = np.concatenate(dev.trees(decoder)), dev.at_best(decoder, [threshold])["conll_f1"]
+        return {"conll_f1": f1, "links": int((heads != ROOT).sum()), "changed": int((heads != greedy).sum())}
 
-    yield "first order", decoded(GreedyDecoder())
+    yield "first order", decoded(GreedyDecoder(threshold))
     for start in get_args(Start):
-        yield f"{start} start", decoded(SecondOrderDecoder(start, trained.margin))
-    if isinstance(siblings, FeedForwardSiblings):
+        yield f"{start} start", decoded(SecondOrderDecoder(start, trained.margin, threshold))
+    if isinstance(siblings := dev.siblings, FeedForwardSiblings):
         usual = siblings.arc_weight
         for siblings.arc_weight in GAMMAS:
             yield f"γ = {siblings.arc_weight:g}", decoded(trained)

@@ -19,18 +19,14 @@ def draw(results: dict[str, Result], path: Path) -> None:
     pruning, layers, gamma = figure.subplots(1, 3)
     for (label, runs), marker in zip(PRUNERS.items(), "os", strict=True):
         pruning.plot(list(runs), [Row.named(run, results).mean for run in runs.values()], marker=marker, label=label)
-    pruning.set(xscale="log", xlabel="K, the candidates for each span", ylabel="CoNLL F1")
+    pruning.set(xscale="log", xlabel="K, the candidates for each span (two epochs)", ylabel="CoNLL F1")
     pruning.set_xticks(list(runs), list(map(str, runs)))
     pruning.legend()
 
-    scores = [Row.named(name, results).scores for name in LAYERS]
-    layers.plot([seeds[0] for seeds in scores], marker="o", label="seed 1")
-    others = [(depth, score) for depth, seeds in enumerate(scores) for score in seeds[1:]]
-    layers.plot(*zip(*others, strict=True), "x", color="grey", label="other seeds")
-    layers.set(xlabel="GNN layers", xticks=range(len(LAYERS)))
-    layers.legend()
+    layers.plot([Row.named(name, results).mean for name in LAYERS], marker="o")
+    layers.set(xlabel="GNN layers (two epochs)", xticks=range(len(LAYERS)))
 
-    gnncr = Row.named("gnncr", results)
+    gnncr = Row.named("main-gnncr", results)
     ways = {float(way.removeprefix("γ = ")): way for way in gnncr.runs[0]["decoding"] if way.startswith("γ")}
     gamma.plot(list(ways), [100 * gnncr.decoded(way, "conll_f1") for way in ways.values()], marker="o")
     gamma.set(xlabel="γ at decoding time")

@@ -8,14 +8,35 @@ from study.results import Result
 from study.rows import Row
 
 SYSTEMS = {
-    "NECR": "necr",
-    "GNNCR": "gnncr",
-    "GNNCR without the GNN": "without-gnn",
-    "GNNCR without second-order decoding": "without-second-order",
+    "Distance pruning, K = 100 (Lee 2017)": "main-distance",
+    "NECR": "main-necr",
+    "GNNCR": "main-gnncr",
+    "NECR with our pruner": "main-our-necr",
+    "GNNCR with our three departures": "main-our-gnncr",
 }
+# (a row, its baseline); None is the row's own scores, decoded greedily.
+COMPARISONS = {
+    "Coarse-to-fine against distance pruning": ("main-necr", "main-distance"),
+    "The same, with our pruner": ("main-our-necr", "main-distance"),
+    "GNNCR against NECR": ("main-gnncr", "main-necr"),
+    "The same, with our departures": ("main-our-gnncr", "main-our-necr"),
+    "Second-order against greedy decoding": ("main-gnncr", None),
+    "The same, with our sibling scorer": ("main-our-gnncr", None),
+}
+COMPARED = ["Difference", "95% interval", "p"]
 GNN = "without-second-order.1"
 # Each table's first row is its baseline.
 ONE_SEED = {
+    "More epochs": {
+        "NECR with our pruner, five epochs": "main-our-necr.1",
+        "The same, eight": "longer-our-necr",
+    },
+    "Lee's own score, with a better start": {
+        "NECR, five epochs": "main-necr.1",
+        "The same, with W_c started at zero and the `selection` objective": "taught-necr",
+    },
+}
+TWO_EPOCHS = {
     "Lee's systems": {
         "Lee 2018, order 1 (NECR)": "necr.1",
         "Lee 2018, order 2": "order-2",
@@ -23,7 +44,7 @@ ONE_SEED = {
         "Lee 2017": "lee2017",
         "The bilinear score alone": "bilinear",
     },
-    "Pruning": {
+    "pruning": {
         "Coarse-to-fine, K = 100": "coarse-to-fine-100",
         "Coarse-to-fine, K = 20 (NECR)": "necr.1",
         "Coarse-to-fine, K = 5": "coarse-to-fine-5",
@@ -31,20 +52,21 @@ ONE_SEED = {
         "Distance, K = 20": "distance-20",
         "Distance, K = 5": "distance-5",
     },
-    "GNN layers": {"0 (NECR)": "necr.1", "1": GNN, "2": "layers-2", "3": "layers-3"},
-    "GNN edges": {
+    "depth of the GNN": {"0 (NECR)": "necr.1", "1": GNN, "2": "layers-2", "3": "layers-3"},
+    "edges of the GNN": {
         "Soft": GNN,
         "Top 3": "edges-top-3",
         "Hard": "edges-hard",
         "Uniform": "edges-uniform",
         "Soft, forward only": "forward-only",
     },
-    "Sibling scores": {
+    "sibling scores": {
         "λ = 0.001 (GNNCR)": "gnncr.1",
         "λ = 0.01": "lambda-0.01",
         "λ = 1": "lambda-1",
         "Sum of arcs": "sum-of-arcs",
         "None": GNN,
+        "λ = 0.001, without the GNN": "without-gnn",
     },
 }
 
@@ -63,31 +85,43 @@ def difference(row: Row, baseline: Row) -> list[str]:
 
 
 def tables(results: dict[str, Result]) -> str:
-    systems = {label: Row.named(name, results) for label, name in SYSTEMS.items()}
-    necr, gnncr = systems["NECR"], systems["GNNCR"]
-    compared = ["Difference", "95% interval", "p"]
+    necr, gnncr = Row.named("main-necr", results), Row.named("main-gnncr", results)
     parts = [
         "# The study's results\n\n`make study` writes this page from `study/results/`. [The study](study.md) gives the "
-        "method and the verdicts.\nScores are on OntoGUM dev, and each difference is from its table's first row.\n\n"
-        "![CoNLL F1 against K, GNN layers and γ](study.png)\n",
-        table(
-            "Three seeds",
-            ["System", "CoNLL F1, mean ± deviation", "Seeds", *compared],
-            (
-                [label, f"{row.mean:.2f} ± {row.deviation:.2f}", _listed(row.scores), *difference(row, necr)]
-                for label, row in systems.items()
-            ),
-        ),
+        "method and the verdicts.\nScores are on OntoGUM dev. One seed is compared with its first row."
+        "\n\n![CoNLL F1 against K, GNN layers and γ](study.png)\n",
+        _systems(results),
+        _comparisons(results),
+        _decoding(gnncr),
+        *_errors(necr, gnncr),
     ]
-    for title, names in ONE_SEED.items():
+    for title, names in (ONE_SEED | {f"Two epochs: {title}": names for title, names in TWO_EPOCHS.items()}).items():
         rows = [Row.named(name, results) for name in names.values()]
         lines = ([label, f"{row.mean:.2f}", *difference(row, rows[0])] for label, row in zip(names, rows, strict=True))
-        parts.append(table(title, ["Seed 1", "CoNLL F1", *compared], lines))
-    return "\n".join([*parts, _decoding(gnncr), *_errors(necr, gnncr), _learning(results)])
+        parts.append(table(title, ["Seed 1", "CoNLL F1", *COMPARED], lines))
+    return "\n".join([*parts, _learning(results)])
 
 
-def _listed(values: Iterable[float]) -> str:
-    return ", ".join(f"{value:.2f}" for value in values)
+def _systems(results: dict[str, Result]) -> str:
+    def cells(row: Row) -> list[str]:
+        return [
+            f"{row.mean:.2f} ± {row.deviation:.2f}",
+            ", ".join(f"{score:.2f}" for score in row.scores),
+            ", ".join(f"{run['threshold']:g}" for run in row.runs),
+            f"{100 * mean(run['candidate_recall'] for run in row.runs):.1f}",
+        ]
+
+    header = ["Three seeds, K = 30", "CoNLL F1, mean ± deviation", "Seeds", "Their thresholds", "Candidate recall"]
+    return table("Systems", header, ([label, *cells(Row.named(name, results))] for label, name in SYSTEMS.items()))
+
+
+def _comparisons(results: dict[str, Result]) -> str:
+    lines = []
+    for label, (name, baseline) in COMPARISONS.items():
+        row = Row.named(name, results)
+        other = Row.named(baseline, results) if baseline else Row([run["greedy"] for run in row.runs])
+        lines.append([label, *difference(row, other)])
+    return table("Comparisons", ["Means of three seeds", *COMPARED], lines)
 
 
 def _decoding(gnncr: Row) -> str:

@@ -11,14 +11,35 @@ local nearest(k) = setting + systems.lee2017 + { sizes+:: { nearest_antecedents:
 local best(k) = necr { sizes+:: { antecedents: k } };
 local lee2018(order) = setting + systems.lee2018 + { model+: { refiner+: { order: order } } };
 
-local three_seeds = {
+// The main rows train until dev levels off, and each run takes the best of these link thresholds.
+local long = {
+  sizes+:: { antecedents: 30 },
+  trainer+: { num_epochs: 5 },
+  link_thresholds: [0.5, 0, -0.5, -1, -1.5, -2, -2.5],
+};
+local main = {
+  'main-distance': nearest(100) + long,
+  'main-necr': necr + long,
+  'main-gnncr': gnncr + long,
+  'main-our-necr': necr + systems.selection + long,
+  'main-our-gnncr': setting + systems.our_gnncr + long,
+};
+
+local beside_main = {
+  'longer-our-necr': main['main-our-necr'] { trainer+: { num_epochs: 8 } },
+  'taught-necr': main['main-necr'] {
+    model+: {
+      initializer: { regexes: [['antecedent_pruner.bilinear', { type: 'zero' }]] },
+      objectives: { selection: { type: 'selection' } },
+    },
+  },
+};
+
+local two_epochs = {
   necr: necr,
   gnncr: gnncr,
   'without-gnn': without('refiner', gnncr),
   'without-second-order': gnn({}),
-};
-
-local one_seed = {
   lee2017: nearest(setting.sizes.nearest_antecedents),
   'order-2': lee2018(2),
   'order-3': lee2018(3),
@@ -44,4 +65,4 @@ local seeded(rows, seeds) = {
   for seed in seeds
 };
 
-seeded(three_seeds, [1, 2, 3]) + seeded(one_seed, [1])
+seeded(main, [1, 2, 3]) + seeded(beside_main + two_epochs, [1])

@@ -5,7 +5,7 @@ from allennlp.common import Params
 from coref_ext.evaluation.metrics import Tally
 from study.__main__ import run_missing
 from study.plots import draw
-from study.results import RESULTS, ROOT, read_configs, read_result
+from study.results import CODE, RESULTS, ROOT, code_digest, read_configs, read_result
 from study.rows import Row
 from study.tables import tables
 from tests.support import FIXTURES
@@ -29,17 +29,29 @@ def test_the_docs_show_the_committed_results(committed, tmp_path):
     assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_run_is_measured_once_and_again_when_its_config_changes(tmp_path, capsys):
-    config = Params.from_file(FIXTURES / "gnncr.jsonnet").as_dict(quiet=True)
-    for epochs, trained in [(1, True), (1, False), (30, True)]:
+def test_a_run_is_measured_once_and_again_when_its_config_or_the_code_changes(tmp_path, capsys):
+    config = Params.from_file(FIXTURES / "gnncr.jsonnet").as_dict(quiet=True) | {"link_thresholds": [1e4, 0, -1e4]}
+    for epochs, code, trained in [(1, "old", True), (1, "old", False), (1, "new", True), (30, "new", True)]:
         config["trainer"]["num_epochs"] = epochs
-        run_missing({"tiny.1": config}, tmp_path)
+        run_missing({"tiny.1": config}, tmp_path, code)
         assert ("tiny.1:" in capsys.readouterr().out) == trained
     result = read_result(tmp_path, "tiny.1", config)
+    assert result["threshold"] == result["greedy"]["threshold"] == 0
     assert (result["conll_f1"], result["errors"], len(result["counts"])) == (1, {}, 4)
     assert result["decoding"]["γ = 1"] == result["decoding"]["first order"]
     assert result["decoding"]["γ = 0"]["changed"] > 0
     assert all(part["moved"] > 0 for part in result["learning"].values())
+
+
+def test_the_codes_digest_follows_what_it_does_and_not_its_comments(tmp_path):
+    (tmp_path / "coref_ext/modules").mkdir(parents=True)
+
+    def of(source):
+        (tmp_path / "coref_ext/modules/part.py").write_text(source)
+        return code_digest(tmp_path)
+
+    assert of('"""Old."""\nx = 1') == of('"""New."""\n\nx = (1)  # why') != of('"""Old."""\nx = 2')
+    assert all((ROOT / name).exists() for name in CODE)
 
 
 def test_rows_are_compared_by_their_means_over_seeds():
