@@ -9,6 +9,7 @@
     pretrained_file: 'coref://english',
     mention_detector+: { spans_per_word: 0.2 },
     singleton_threshold: 0.5,
+    entity_builder:: null,  // the papers' connected components
   },
   trainer+: { num_epochs: 6, learning_rate_scheduler+: { warmup_steps: 30 } },
 }
