@@ -94,7 +94,7 @@ def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict
     ended = accumulate(sign for _, sign in model)  # below 0 while a call is under way
     busy = sum(stop - start for ((start, _), (stop, _)), net in zip(pairwise(model), ended, strict=False) if net < 0)
     in_model = spent.pop("")
-    spent["refiner and entities"] = in_model - sum(spent.values())
+    spent["refiner and clusters"] = in_model - sum(spent.values())
     return {stage: own * busy / in_model for stage, own in spent.items()} | {"text in, JSON out": seconds - busy}
 
 

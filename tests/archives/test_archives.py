@@ -62,6 +62,11 @@ def test_each_format_gives_its_recorded_output_offline(path, members, tmp_path, 
     predictor = coref_ext.load(path, cuda_device=-1).predictor
     results = predictor.predict_batch_json(read_lines((FIXTURES / "sample.jsonl").read_text()))
     expected = read_lines(path.with_name(path.name.replace("-small", "").replace(".tar.gz", ".jsonl")).read_text())
+    for result in results:  # the keys that were added after format 1
+        for key in ("quotations", "raw", "speakers"):
+            result.pop(key, None)
+        for entity in result["entities"]:
+            del entity["aliases"]
     for result in (*results, *expected):
         mentions = [mention for entity in result["entities"] for mention in entity["mentions"]]
         result["confidences"] = [mention.pop("confidence") for mention in mentions]
