@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 
 from coref_ext.engines.precision import Precision
@@ -42,7 +42,7 @@ def packed_attention(
 ) -> tuple[Tensor, None]:
     """Attention within each window: (1, heads, N, D) thrice -> (1, N, heads, D)."""
     inputs, scale = [part[0].transpose(0, 1) for part in (query, key, value)], settings.get("scaling")
-    output = torch.empty_like(inputs[0])  # (N, heads, D)
+    output = torch.zeros_like(inputs[0])  # (N, heads, D)
     for window in windows.long:
         q, k, v = (part[:, :, window] for part in (query, key, value))
         output[window] = scaled_dot_product_attention(q, k, v, scale=scale)[0].transpose(0, 1)
@@ -59,7 +59,7 @@ AttentionInterface.register(ATTENTION, packed_attention)
 class PackedEngine:
     """`model` is the engine's own copy, in float32 or with int8 linear layers, and `can_pack` holds of it."""
 
-    batch_pieces = 2048
+    batch_pieces = 512  # more would not stay in a core's cache from one step to the next
     skips_padding = True
 
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:
@@ -72,11 +72,15 @@ class PackedEngine:
     @torch.no_grad()
     def __call__(self, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
         is_piece = attention_mask.bool()
-        pieces, mask = input_ids[is_piece][None], is_piece.numpy(force=True)
+        mask = is_piece.numpy(force=True)
+        # oneDNN compiles and keeps a kernel for each shape, so a few pieces of no window round the length up.
+        spare = (0, -int(mask.sum()) % STEP)
+        pieces = pad(input_ids[is_piece], spare)[None]
+        positions = np.pad(np.nonzero(mask)[1], spare) + self._first_position
         with torch.autocast("cpu", enabled=False):
             states = self._model(
                 input_ids=pieces,
-                position_ids=torch.as_tensor(np.nonzero(mask)[1] + self._first_position, device="cpu")[None],
+                position_ids=torch.as_tensor(positions, device="cpu")[None],
                 token_type_ids=torch.zeros_like(pieces),
                 windows=Windows(mask.sum(axis=1)),
                 output_hidden_states=True,

@@ -95,12 +95,13 @@ class Transformer(nn.Module, Registrable):
         """Built when first needed, from the weights as they are then."""
         with _BUILDING:
             if self._engine is None or self._engine_device != self.device:
-                from coref_ext.engines.build import build_engine  # which imports transformers
-
-                plain = self._plain_encoder().eval()
-                self._engine = build_engine(plain, self.layers, self.precision, tokenizer=self.tokenizer)
-                self._engine_device = self.device
+                self._engine, self._engine_device = self._build_engine(self.precision), self.device
             return self._engine
+
+    def _build_engine(self, precision: Precision) -> Engine:
+        from coref_ext.engines.build import build_engine  # which imports transformers
+
+        return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
 
     def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
         """(T, D) for each passage."""
@@ -130,20 +131,26 @@ class Transformer(nn.Module, Registrable):
 
     def batches(self, windows: Sequence[Window], live: bool) -> Iterator[tuple[list[int], np.ndarray]]:
         """For the `live` encoder, or for the engine."""
-        if live:
-            return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
-        if self.engine.skips_padding:
-            return self.cut.batches(windows, self.engine.batch_pieces, False, least_share=0)
-        precision = self.engine.precision
-        least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
-        return self.cut.batches(windows, self.engine.batch_pieces, precision == "int8", least_share)
+        return self._batches(windows, None if live else self.engine)
 
-    def _encode(self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor]) -> list[Tensor]:
+    def _batches(self, windows: Sequence[Window], engine: Engine | None) -> Iterator[tuple[list[int], np.ndarray]]:
+        if engine is None:
+            return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
+        if engine.skips_padding:
+            return self.cut.batches(windows, engine.batch_pieces, False, least_share=0)
+        precision = engine.precision
+        least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
+        return self.cut.batches(windows, engine.batch_pieces, precision == "int8", least_share)
+
+    def _encode(
+        self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: Engine | None = None
+    ) -> list[Tensor]:
         """For each window, what `finish` makes of its (words, layers, D) states. It is given a batch's at once."""
-        live = self.in_training_run or torch.is_grad_enabled()
-        run = self._run_live if live else self.engine
+        if engine is None and not (self.in_training_run or torch.is_grad_enabled()):
+            engine = self.engine
+        run = engine or self._run_live
         encoded: dict[int, Tensor] = {}
-        for indices, table in self.batches(windows, live):
+        for indices, table in self._batches(windows, engine):
             batch = [windows[index] for index in indices]
             layers = run(*torch.as_tensor(table, device=self.device))
             words = finish(self._pool(batch, torch.stack(layers, dim=2)))
@@ -217,13 +224,20 @@ class LoraTransformer(Transformer):
 
 @Transformer.register("frozen")
 class FrozenTransformer(Transformer):
-    """Only the mix of layers is trained, so each window is encoded once and cached."""
+    """Only the mix of layers is trained, so each window is encoded once and cached, in up to `cache_gb` of disk.
 
-    def __init__(self, layers: list[int] | None = None, cache_gb: float = 8, **kwargs: Any) -> None:
+    With `cache_in_int8`, a CPU that can do so fills the cache in int8: no gradient passes through the encoder.
+    """
+
+    def __init__(
+        self, layers: list[int] | None = None, cache_gb: float = 8, cache_in_int8: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(layers=layers or [-4, -3, -2, -1], **kwargs)
         self.encoder.requires_grad_(False).eval()
         self.cache_gb = cache_gb
+        self.cache_in_int8 = cache_in_int8
         self._cache: FeatureCache | None = None
+        self._cache_engine: Engine | None = None
         self._cuts: dict[int, tuple[Document, list[Window]]] = {}
 
     def train(self, mode: bool = True) -> "FrozenTransformer":
@@ -256,16 +270,25 @@ class FrozenTransformer(Transformer):
         cache = self._open_cache() if self.in_training_run and self.cache_gb > 0 else None
         found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
         missing = [index for index in range(len(windows)) if index not in found]
-        found.update(zip(missing, self._encode([windows[index] for index in missing], _normalised), strict=True))
+        if cache and missing and self._cache_engine is None and self._caches_in_int8:
+            self._cache_engine = self._build_engine("int8")
+        encoded = self._encode([windows[index] for index in missing], _normalised, cache and self._cache_engine)
+        found.update(zip(missing, encoded, strict=True))
         for index in missing:
             if cache:  # rounded now too, so that a cold cache trains as a warm one does
                 found[index] = found[index] if self.precision == "float32" else found[index].half()
                 cache.put(windows[index], found[index])
         return [found[index].to(self.device) for index in range(len(windows))]
 
+    @property
+    def _caches_in_int8(self) -> bool:
+        from coref_ext.engines.quantize import obstacle_to_int8  # which imports transformers
+
+        return self.cache_in_int8 and not obstacle_to_int8(self.encoder)
+
     def _open_cache(self) -> FeatureCache:
         if self._cache is None:
-            precision = choose_precision(self.precision, self.device, training=True)
+            precision = "int8" if self._caches_in_int8 else choose_precision(self.precision, self.device, training=True)
             config = {key: value for key, value in self.encoder.config.to_dict().items() if not key.startswith("_")}
             settings = (sorted(config.items()), self.layers, self.pooling, self.precision, precision)
             self._cache = FeatureCache(fingerprint(self.encoder, *settings), int(self.cache_gb * 1e9))
