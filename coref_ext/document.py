@@ -61,6 +61,23 @@ class Block(NamedTuple):
     kind: str = "paragraph"
 
 
+class Annotation(NamedTuple):
+    """What a corpus says of a mention beside its entity."""
+
+    type: str | None = None  # such as "person"
+    head: int | None = None  # a word, counted over the document
+
+
+class Judgement(NamedTuple):
+    """What a model made of a span, for another model to learn from."""
+
+    entity: int  # a span with no link has a number to itself
+    mention: float  # the probability that it is in a cluster
+    antecedents: tuple[tuple[int, float], ...] = ()  # (entity, the probability that its antecedent is there)
+    referring: float = 0.0  # the probability that it is a mention where singletons count
+    type: str | None = None
+
+
 @dataclass(frozen=True)
 class Document:
     """Words in sentences, and what is known of them. Treat the lists as read-only."""
@@ -88,6 +105,10 @@ class Document:
     prose: Prose | None = None
     # A predicted line's "entities" and "quotations", unchecked.
     findings: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    # Types and heads. They may be of more mentions than `clusters` has, such as singletons.
+    annotations: dict[Span, Annotation] | None = None
+    # In model-labelled text, the probabilities behind `clusters`.
+    teacher: dict[Span, Judgement] | None = field(default=None, repr=False)
 
     @cached_property
     def words(self) -> list[str]:
@@ -126,6 +147,13 @@ class Document:
         def inside(spans: list[Span]) -> list[Span]:
             return [Span(first - start, last - start) for first, last in spans if start <= first and last < stop]
 
+        def moved(table: dict[Span, Any]) -> dict[Span, Any]:
+            return {span: value for old, value in table.items() for span in inside([old])}
+
+        annotations = self.annotations and {
+            span: one if one.head is None else one._replace(head=one.head - start)
+            for span, one in moved(self.annotations).items()
+        }
         bounds = self.sentence_bounds
         cuts = [start, *bounds[bisect_right(bounds, start) : bisect_left(bounds, stop)], stop]
         return Document(
@@ -139,6 +167,8 @@ class Document:
             cast=self.cast,
             blocks=None if self.blocks is None else _blocks_within(self.blocks, start, stop),
             format=self.format,
+            annotations=annotations,
+            teacher=self.teacher and moved(self.teacher),
         )
 
 
