@@ -21,8 +21,8 @@ from benchmarks.setting import Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
-from coref_ext.engines.lanes import in_lanes
-from coref_ext.engines.precision import Precision
+from coref_ext.encoders.half_batches import in_lanes
+from coref_ext.encoders.precision import Precision
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor

@@ -52,7 +52,7 @@ class Setting:
     @property
     def encoder(self) -> str:
         """Our base encoder's name or folder, for the peers."""
-        from coref_ext.modules.pretrained import encoder_source
+        from coref_ext.encoders.pretrained import encoder_source
 
         return encoder_source(self.transformer["model_name"])
 

@@ -17,7 +17,7 @@ from coref_ext.rewriting.options import RewriteOptions
 require_allennlp()
 
 import coref_ext.plugin  # noqa: E402, F401
-from coref_ext.engines.precision import Precision  # noqa: E402
+from coref_ext.encoders.precision import Precision  # noqa: E402
 from coref_ext.predictors.batching import document_batches  # noqa: E402
 from coref_ext.predictors.loading import load_predictor  # noqa: E402
 from coref_ext.predictors.predictor import CorefPredictor  # noqa: E402

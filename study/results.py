@@ -17,6 +17,7 @@ RESULTS = ROOT / "study/results"
 CODE = (
     "coref_ext/dataset_readers",
     "coref_ext/decoding",
+    "coref_ext/encoders",
     "coref_ext/evaluation",
     "coref_ext/models",
     "coref_ext/modules",

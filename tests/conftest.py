@@ -89,3 +89,10 @@ def pytest_terminal_summary(terminalreporter):
             f"{len(skipped)} tests on public corpora were skipped: set COREF_DATA to their folder (see docs/data.md).",
             yellow=True,
         )
+
+
+@pytest.fixture(params=["whole", "in chunks"])
+def chunking(request, monkeypatch):
+    if request.param == "in chunks":
+        monkeypatch.setattr("coref_ext.modules.tensors.GPU_CHUNK", 50)
+        monkeypatch.setattr("coref_ext.modules.tensors.CPU_CHUNK", 50)

@@ -53,7 +53,7 @@ def test_every_config_key_and_registered_name_is_documented():
     names, classes = set(), {Blocks, PartialCorpus}
     for registry in Registrable._registry.values():
         for name, (registered, _) in registry.items():
-            if re.match(r"coref_ext\.(modules|models|dataset_readers)", registered.__module__):
+            if re.match(r"coref_ext\.(modules|encoders|models|dataset_readers)", registered.__module__):
                 names.add(name)
                 classes.update(base for base in registered.__mro__ if base.__module__.startswith("coref_ext"))
     keys = {key for one in classes for key in inspect.signature(one.__init__).parameters}

@@ -42,8 +42,8 @@ def characters(
     from coref_ext.books.network import graphml, network
     from coref_ext.books.people import find_people
     from coref_ext.books.tables import people_table, quotations_table
-    from coref_ext.integrations.html.page import render_documents
     from coref_ext.storage import atomic_path
+    from coref_ext.view.page import render_documents
 
     # A book takes minutes, so whatever can be wrong is looked at first.
     known = None if cast is None else _read_cast(cast)

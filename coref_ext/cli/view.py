@@ -22,9 +22,9 @@ def view(
 ) -> None:
     """Show IN's entities on one self-contained HTML page."""
     from coref_ext.evaluation.pairing import clusters_of, without_singletons
-    from coref_ext.integrations.html.page import render_documents, render_pairs
     from coref_ext.resources.data import find_source, read_data
     from coref_ext.storage import atomic_path
+    from coref_ext.view.page import render_documents, render_pairs
 
     for each in [data] if key is None else [data, key]:
         find_source(each).refuse_as_output(output)

@@ -9,7 +9,7 @@ from coref_ext import limits
 from coref_ext.document import Cluster, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_count, shown, without_repeats
-from coref_ext.formats.losses import Losses
+from coref_ext.formats.data_loss import Losses
 
 _BRACKET = re.compile(r"(\(?)([^()|]++)(\)?)")
 _BRACKETS = re.compile(r"(?:\|?(?:\([^()|]++\)?|[^()|]++\)))++\|?")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from coref_ext import limits
 from coref_ext.document import Cluster, Span
 from coref_ext.errors import InputError
-from coref_ext.formats.losses import Losses
+from coref_ext.formats.data_loss import Losses
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_IN_A_CELL = re.compile("[\0\t\n-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]")

@@ -9,9 +9,9 @@ from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
 from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
 from coref_ext.formats.columns import NOTHING, SAMPLE_ROWS, Layout, find_layout, is_mention_cell, split_on_tabs
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, ids_after_file, join_part, split_part
 from coref_ext.formats.lines import Line
-from coref_ext.formats.losses import Losses
 
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)

@@ -12,9 +12,9 @@ from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
 from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, ids_after_file
 from coref_ext.formats.lines import Line
-from coref_ext.formats.losses import Losses
 
 COLUMNS = 10
 NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")

@@ -11,9 +11,9 @@ from coref_ext.document import Cluster, Document, RawText
 from coref_ext.errors import InputError
 from coref_ext.formats import json_values as values
 from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown, without_repeats
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.lines import Line
-from coref_ext.formats.losses import Losses
 from coref_ext.markup.reading import FORMATS, check_length, read_text, read_utterances
 
 _FORMS = ("document", "text", "tokens", "sentences", "utterances")

@@ -9,8 +9,8 @@ from coref_ext.errors import InputError
 from coref_ext.formats import conll, conllu, gap, jsonl
 from coref_ext.formats.checks import shown
 from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import Line, open_lines, source_name
-from coref_ext.formats.losses import Losses
 
 Reader = Callable[[Iterable[Line], str, Losses], Iterator[Document]]
 

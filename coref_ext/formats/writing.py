@@ -11,7 +11,7 @@ from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats import conll, conllu, jsonl
 from coref_ext.formats.checks import shown
-from coref_ext.formats.losses import Losses
+from coref_ext.formats.data_loss import Losses
 from coref_ext.storage import atomic_path
 
 _COLUMN_WRITERS: dict[str, type[conll.Writer | conllu.Writer]] = {".conll": conll.Writer, ".conllu": conllu.Writer}

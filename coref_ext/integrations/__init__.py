@@ -1,1 +1,1 @@
-"""spaCy, Dask and the HTML view."""
+"""spaCy, Dask and LangChain."""

@@ -13,7 +13,7 @@ from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import OPTION_NAMES
 
 if TYPE_CHECKING:
-    from coref_ext.integrations.spacy_docs import SpacyWords
+    from coref_ext.formats.spacy_docs import SpacyWords
     from coref_ext.resolution import Resolution
 
 ErrorHandler = Callable[[str, Any, list[Doc], Exception], Any]
@@ -82,7 +82,7 @@ class CorefComponent:
                 yield from filled
 
     def _words(self, doc: Doc) -> "SpacyWords":
-        from coref_ext.integrations.spacy_docs import SpacyWords
+        from coref_ext.formats.spacy_docs import SpacyWords
 
         words = SpacyWords(doc)
         self._resolver.predictor.checked(words.document)

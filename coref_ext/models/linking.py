@@ -15,8 +15,8 @@ from coref_ext.decoding.clusters import Links
 from coref_ext.entities.grouping import Linked
 from coref_ext.models.blocks import BlockLinker
 from coref_ext.modules.antecedent_graph import AntecedentGraph
-from coref_ext.modules.losses import gold_entities
 from coref_ext.modules.mentions import Mentions, PackedMentions, pack_mentions
+from coref_ext.objectives.losses import gold_entities
 from coref_ext.objectives.objective import LabelledGraph, Scores
 
 LINKED_TOGETHER = 8192  # spans

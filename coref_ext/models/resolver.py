@@ -18,7 +18,9 @@ from torch import Tensor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.clusters import Links
-from coref_ext.engines.precision import Precision, autocast, check_precision, choose_precision
+from coref_ext.encoders.precision import Precision, autocast, check_precision, choose_precision
+from coref_ext.encoders.pretrained import weights_will_follow
+from coref_ext.encoders.word_encoder import WordEncoder
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
 from coref_ext.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
@@ -32,15 +34,13 @@ from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
 from coref_ext.modules.entity_builders import ConnectedComponents, EntityBuilder
-from coref_ext.modules.losses import gold_entities
 from coref_ext.modules.mention_detector import MentionDetector
 from coref_ext.modules.mentions import Mentions, PackedMentions, takes_batches
-from coref_ext.modules.pretrained import weights_will_follow
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
 from coref_ext.modules.tensors import reuse_freed_memory
-from coref_ext.modules.word_encoder import WordEncoder
 from coref_ext.objectives.joint import JointLoss
+from coref_ext.objectives.losses import gold_entities
 from coref_ext.objectives.objective import Objective, Scores
 from coref_ext.objectives.siblings import Siblings
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
-from coref_ext.modules.losses import antecedent_loss
 from coref_ext.modules.tensors import take
+from coref_ext.objectives.losses import antecedent_loss
 from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 

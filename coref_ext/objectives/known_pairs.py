@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from torch import Tensor
 
-from coref_ext.modules.pair_loss import pair_loss
 from coref_ext.objectives.objective import Objective, Scores
+from coref_ext.objectives.pair_loss import pair_loss
 
 
 @Objective.register("known_pairs")

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from coref_ext.modules.losses import mention_loss
+from coref_ext.objectives.losses import mention_loss
 from coref_ext.objectives.objective import Objective, Scores
 
 

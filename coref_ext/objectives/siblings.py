@@ -8,7 +8,7 @@ from torch import Tensor
 
 from coref_ext.decoding.arcs import Arcs, neighbours
 from coref_ext.decoding.trees import greedy_tree, within_margin
-from coref_ext.modules.losses import antecedent_loss, sibling_loss
+from coref_ext.objectives.losses import antecedent_loss, sibling_loss
 from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 

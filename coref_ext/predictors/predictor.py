@@ -12,8 +12,8 @@ from allennlp.predictors import Predictor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
-from coref_ext.engines.lanes import in_lanes
-from coref_ext.engines.precision import Precision
+from coref_ext.encoders.half_batches import in_lanes
+from coref_ext.encoders.precision import Precision
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
@@ -162,7 +162,7 @@ class CorefPredictor(Predictor):
     @staticmethod
     def replace_corefs(document: "Doc", clusters: list[list[list[int]]]) -> str:
         """The same, for a spaCy document and clusters that count its tokens."""
-        from coref_ext.integrations.spacy_docs import SpacyWords
+        from coref_ext.formats.spacy_docs import SpacyWords
 
         words = SpacyWords(document)
         spans = [[span for pair in cluster if (span := words.to_span(Span(*pair)))] for cluster in clusters]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
-from coref_ext.formats.losses import Losses
 from coref_ext.formats.reading import read_file
 from coref_ext.resources.repositories import FileSet, Repository, locate
 

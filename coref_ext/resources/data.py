@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import source_name
-from coref_ext.formats.losses import Losses
 from coref_ext.formats.reading import UnknownFormatError, read_file
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME

@@ -10,7 +10,7 @@ from coref_ext.entities.grouping import Grouping, Name
 from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.rewriting.quantifiers import is_quantified
 from coref_ext.text import pronouns
-from coref_ext.text.names import Entity, Kind, Mention, as_read, is_vague
+from coref_ext.text.names import Kind, NamedCluster, ParsedMention, as_read, is_vague
 from coref_ext.text.phrases import up_to_head, with_restriction
 from coref_ext.text.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural, word_set
 from coref_ext.text.words import is_code
@@ -33,7 +33,7 @@ class Referent:
     """An entity under one of its names: the words of `span`, a `given` name, or the names of its `members`."""
 
     number: int | None  # None: people who are in no entity
-    entity: Entity
+    entity: NamedCluster
     span: Span | None = None
     given: str | None = None
     members: tuple["Referent", ...] = ()
@@ -55,7 +55,7 @@ class Referent:
 class Reading(NamedTuple):
     """A mention, and what could stand in its place."""
 
-    mention: Mention
+    mention: ParsedMention
     referent: Referent
     confidence: float
 
@@ -67,7 +67,7 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
     named: dict[int, Referent] = {}
     for number, cluster in enumerate(grouping.clusters):
         if cluster:
-            entity = Entity(document, cluster)
+            entity = NamedCluster(document, cluster)
             is_person = number in grouping.people or not entity.pronouns.isdisjoint(_PERSONAL)
             nameless = Referent(number, entity, is_person=is_person, gender=grouping.people.get(number))
             names = _Names(nameless, grouping.names.get(number), graph)
@@ -78,13 +78,13 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
     def member(part: int | Name) -> Referent | None:
         if not isinstance(part, Name):
             return named.get(part)
-        return part.span and _Names(Referent(None, Entity(document, [part.span])), None, graph).main
+        return part.span and _Names(Referent(None, NamedCluster(document, [part.span])), None, graph).main
 
     owners = {span: number for number, cluster in enumerate(grouping.clusters) for span in cluster}
     for span, (parts, probability) in grouping.plurals.items():
         members = tuple(filter(None, map(member, parts)))
         if len(members) == len(parts) > 0:
-            group = Referent(owners.get(span), Entity(document, [span]), members=members)
+            group = Referent(owners.get(span), NamedCluster(document, [span]), members=members)
             found[span] = Reading(group.entity.name, group, probability)
     return found
 
@@ -127,7 +127,7 @@ class _Names:
                 referent, confidence = self.usable[near.anchor], near.confidence
             yield Reading(mention, referent, confidence)
 
-    def _extent(self, mention: Mention) -> Span | None:
+    def _extent(self, mention: ParsedMention) -> Span | None:
         """The words of the mention that would have to be copied. None where they make no name."""
         extent: Span | None = mention.core
         # One word with a capital may only have opened its sentence: "Methods that change the list".
@@ -196,7 +196,7 @@ def _is_no_name(phrase: list[str]) -> bool:
     return phrase[-1] in _UNFINISHED or any(is_code(word) and " " in word for word in phrase)
 
 
-def _content(entity: Entity, mention: Mention) -> set[str]:
+def _content(entity: NamedCluster, mention: ParsedMention) -> set[str]:
     return {word.lower() for word in entity.words_of(mention.core)} - ARTICLES - DEMONSTRATIVES
 
 
@@ -212,7 +212,7 @@ def fits(pronoun: str, referent: Referent) -> bool:
     return pronoun not in pronouns.SINGULAR or referent.span is None or not _is_plural(referent.entity)
 
 
-def _is_plural(entity: Entity) -> bool:
+def _is_plural(entity: NamedCluster) -> bool:
     """Whether the name is surely plural. A proper name or a word like "physics" may only look it."""
     phrase = entity.words_of(entity.name.core)
     words = up_to_head(phrase)

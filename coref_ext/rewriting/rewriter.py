@@ -1,8 +1,9 @@
 """Chooses the mentions to replace, and makes the edits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Cluster, Document, Span
 from coref_ext.entities.grouping import Grouping, Quotation
 from coref_ext.markup.editing import escape, is_editable
 from coref_ext.rewriting.doubts import with_doubts
@@ -23,6 +24,11 @@ def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -
     """The edits to `document.as_text`."""
     edits = _Rewriter(with_sentences(document), grouping, options).edits()
     return Rewritten(document.as_text.text, sorted(edits))
+
+
+def rewrite(document: Document, clusters: Sequence[Cluster], **options: Any) -> str:
+    """`document.as_text` with names in place of pronouns, for bare clusters. The keywords are `RewriteOptions`'."""
+    return rewritten(document, Grouping(list(clusters), []), RewriteOptions().updated(options)).text
 
 
 class _Rewriter:

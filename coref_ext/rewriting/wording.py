@@ -9,7 +9,7 @@ from coref_ext.rewriting.referents import Reading, Referent
 from coref_ext.text import pronouns
 from coref_ext.text.agreement import singular_of, singular_verbs, spelt_out
 from coref_ext.text.her import is_possessive_her
-from coref_ext.text.names import Entity, Kind, as_read
+from coref_ext.text.names import Kind, NamedCluster, as_read
 from coref_ext.text.phrases import COORDINATORS
 from coref_ext.text.spelling import Spelling, with_capital
 from coref_ext.text.word_classes import NUMBERS, PREPOSITIONS
@@ -147,7 +147,7 @@ class Wordings:
         return {index: f"the {word}"} if word in NUMBERS else {}
 
 
-def _can_own(entity: Entity) -> bool:
+def _can_own(entity: NamedCluster) -> bool:
     """Whether a possessive marker would be read as the whole name's, unlike in "the man with a dog's hat"."""
     phrase = entity.words_of(entity.name.core)
     if phrase[-1] in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):

@@ -5,11 +5,11 @@ from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from coref_ext.integrations.html.page import section_of, templates
 from coref_ext.markup.reading import FORMATS
 from coref_ext.resolution import Resolution
 from coref_ext.server.bodies import Order
 from coref_ext.server.schema import QueryOptions
+from coref_ext.view.page import section_of, templates
 
 
 @cache

@@ -53,7 +53,7 @@ class Kind(IntEnum):
     PRONOUN = 4
 
 
-class Mention(NamedTuple):
+class ParsedMention(NamedTuple):
     """A mention, the part of it that names the entity, and what kind of name that is."""
 
     span: Span
@@ -61,7 +61,7 @@ class Mention(NamedTuple):
     kind: Kind
 
 
-class Entity:
+class NamedCluster:
     """The mentions of a cluster, with the one that names it best."""
 
     def __init__(self, document: Document, cluster: Cluster) -> None:
@@ -81,13 +81,13 @@ class Entity:
         """The words of `span`."""
         return self.document.words[span.first : span.last + 1]
 
-    def named_by(self, mention: Mention) -> "Entity":
+    def named_by(self, mention: ParsedMention) -> "NamedCluster":
         """The same entity, with another mention for its name."""
         entity = copy(self)
         entity.name, entity.bare_possessives = mention, self.bare_possessives
         return entity
 
-    def is_label(self, mention: Mention) -> bool:
+    def is_label(self, mention: ParsedMention) -> bool:
         """Whether the mention is in a heading, or stands like one before a sentence, and so may name a topic."""
         document, (first, last) = self.document, mention.span
         bounds = document.sentence_bounds
@@ -140,13 +140,13 @@ class Entity:
         is_possessive = marker and self.name.kind <= Kind.DESCRIPTION and not self._owns_nothing(self.name.core)
         return marker[0] if marker and is_possessive else ""
 
-    def _mention(self, span: Span) -> Mention:
+    def _mention(self, span: Span) -> ParsedMention:
         core = core_of(self.document.words, span, is_singular=self._has_singular_pronoun)
         kind = self._kind(core)
         ends_in_marker = core.last + 1 == span.last and self.document.words[span.last] in ("'s", "’s")
         if kind is Kind.PROPER and ends_in_marker and self._owns_nothing(span):
             core = Span(core.first, span.last)
-        return Mention(span, core, kind)
+        return ParsedMention(span, core, kind)
 
     def _owns_nothing(self, span: Span) -> bool:
         """In "McDonald's is closed" the marker is part of the name."""
@@ -193,7 +193,7 @@ class Entity:
     def _is_repeated(self, word: str) -> bool:
         return self._word_counts[word] > 1
 
-    def _best(self) -> Mention:
+    def _best(self) -> ParsedMention:
         best = min(self.mentions, key=self.rank)
         if best.kind is not Kind.PROPER:
             return best
@@ -210,7 +210,7 @@ class Entity:
                     return mention
         return best
 
-    def rank(self, mention: Mention) -> tuple[int, ...]:
+    def rank(self, mention: ParsedMention) -> tuple[int, ...]:
         """The lower, the better a name."""
         if mention.kind <= Kind.DESCRIPTION and self.is_label(mention):
             # "She" says less than "Early Life", but is not false.
@@ -250,7 +250,7 @@ def name_of(document: Document, cluster: Cluster) -> str:
     """The best name among the mentions of `cluster`, as the text writes it, on one line."""
     if not cluster:
         return ""
-    entity = Entity(document, cluster)
+    entity = NamedCluster(document, cluster)
     return as_read(document, entity.name.core).removesuffix(entity.attached_marker)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from coref_ext.document import Document
 from coref_ext.text import pronouns
-from coref_ext.text.names import Entity, Kind
+from coref_ext.text.names import Kind, NamedCluster
 from coref_ext.text.phrases import COORDINATORS, is_capitalised
 from coref_ext.text.word_classes import (
     DETERMINERS,
@@ -69,7 +69,7 @@ class Spelling:
             return index - 1 in self.sentence_starts
         return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
 
-    def has_capital_by_position(self, entity: Entity) -> bool:
+    def has_capital_by_position(self, entity: NamedCluster) -> bool:
         """Whether the name's first word would lose its capital inside a sentence."""
         core = entity.name.core
         phrase = entity.words_of(core)
@@ -102,7 +102,7 @@ class Spelling:
         is_program = self._has_code and name.isalpha() and not is_plural(name) and name.title() not in self._all_words
         return name if is_fixed or is_program else with_capital(name)
 
-    def possessive(self, name: str, entity: Entity) -> str:
+    def possessive(self, name: str, entity: NamedCluster) -> str:
         """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
             return name

@@ -47,7 +47,7 @@ def test_a_long_sentence_does_not_pad_the_short_ones(monkeypatch):
     model, shapes = randomise(build_model(word_encoder__context_layer=lstm)), []
     passage = Passage(Document([["Tom"]] * 30 + [["Mara", "won"] * 20] + [["Hi", "."]]))
     together = model.word_encoder([passage])[0].context
-    monkeypatch.setattr("coref_ext.modules.word_encoder.PADDED_WORDS", 70)
+    monkeypatch.setattr("coref_ext.encoders.word_encoder.PADDED_WORDS", 70)
     model.word_encoder.context_layer.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[1].shape))
     torch.testing.assert_close(model.word_encoder([passage])[0].context, together)
     assert shapes == [(1, 40), (31, 2)]

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
+from coref_ext.rewriting.rewriter import rewrite
 from coref_ext.text.her import is_possessive_her
-from coref_ext.text.rewrite import rewrite
 from coref_ext.text.tokenize import tokenize
 
 

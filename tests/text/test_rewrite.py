@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coref_ext.document import Document, Span
+from coref_ext.rewriting.rewriter import rewrite
 from coref_ext.text.her import is_possessive_her
 from coref_ext.text.names import name_of
-from coref_ext.text.rewrite import rewrite
 from coref_ext.text.tokenize import tokenize
 
 USER_REPORTS = [

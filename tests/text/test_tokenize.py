@@ -214,7 +214,7 @@ def test_threads_agree_while_the_tokenizer_is_renewed(monkeypatch):
 
 def test_tokenised_input_needs_no_spacy():
     script = (
-        "import sys; from coref_ext.document import *; from coref_ext.text.rewrite import rewrite;"
+        "import sys; from coref_ext.document import *; from coref_ext.rewriting.rewriter import rewrite;"
         "print(rewrite(Document([['Mara', 'said', 'she', 'won']], has_sentences=False), [[Span(0, 0), Span(2, 2)]]));"
         "print({'spacy', 'torch'} & set(sys.modules))"
     )

@@ -8,7 +8,7 @@ from allennlp.common.checks import ConfigurationError
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel, BertConfig, BertModel
 
-from coref_ext.modules.pretrained import load_encoder
+from coref_ext.encoders.pretrained import load_encoder
 from tests.support import FIXTURES
 
 SIZES = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64, "vocab_size": 20}

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from coref_ext.engines.copies import linear_layers, sharing_copy
-from coref_ext.engines.int8_linear import Int8Linear
-from coref_ext.engines.precision import has_int8_kernels
+from coref_ext.encoders.copies import linear_layers, sharing_copy
+from coref_ext.encoders.int8_linear import Int8Linear
+from coref_ext.encoders.precision import has_int8_kernels
 
 # These only call their linear layers. Others read the layers' weights too, or have layers of other kinds.
 ARCHITECTURES = ("bert", "camembert", "distilbert", "electra", "modernbert", "roberta", "xlm-roberta")

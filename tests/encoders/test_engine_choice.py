@@ -6,10 +6,10 @@ import pytest
 import torch
 from transformers import BertTokenizer
 
-from coref_ext.engines import build, quantize
-from coref_ext.engines.build import build_engine
-from coref_ext.engines.packed_engine import POSITIONS_AFTER_PADDING
-from coref_ext.engines.precision import has_int8_kernels
+from coref_ext.encoders import engine_choice, quantize
+from coref_ext.encoders.engine_choice import build_engine
+from coref_ext.encoders.packed_engine import POSITIONS_AFTER_PADDING
+from coref_ext.encoders.precision import has_int8_kernels
 from coref_ext.errors import CorefError
 
 needs_int8 = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
@@ -18,7 +18,7 @@ PRECISIONS = ["float32", "bfloat16", "float16", pytest.param("int8", marks=needs
 
 @pytest.fixture
 def cpu_without_bfloat16(monkeypatch):
-    monkeypatch.setattr("coref_ext.engines.precision._fastest", lambda device: "int8")
+    monkeypatch.setattr("coref_ext.encoders.precision._fastest", lambda device: "int8")
 
 
 def batch(*lengths):
@@ -135,7 +135,7 @@ def test_auto_takes_int8_for_wide_encoders_that_it_knows(encoder, cpu_without_bf
 
 @needs_int8
 def test_auto_refuses_int8_where_it_is_inaccurate(encoder, cpu_without_bfloat16):
-    model = encoder("roberta", build.NARROWEST_FOR_INT8)
+    model = encoder("roberta", engine_choice.NARROWEST_FOR_INT8)
     with torch.no_grad():  # attention this sharp turns a small error into another piece
         for layer in model.encoder.layer:
             layer.attention.self.query.weight *= 1000

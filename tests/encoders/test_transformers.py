@@ -13,9 +13,9 @@ from transformers import DebertaConfig
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.engines.precision import has_int8_kernels
-from coref_ext.modules.transformers import Transformer
-from coref_ext.modules.word_vectors import FixedWordVectors
+from coref_ext.encoders.precision import has_int8_kernels
+from coref_ext.encoders.transformers import Transformer
+from coref_ext.encoders.word_vectors import FixedWordVectors
 from tests.support import DOCUMENTS, FIXTURES, TINY_ENCODER, assert_same_values_and_gradients, random_document
 
 LONG = random_document(150)

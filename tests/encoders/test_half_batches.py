@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_ext.dataset_readers.reader import CorefReader
-from coref_ext.engines.lanes import even_halves, in_lanes
+from coref_ext.encoders.half_batches import even_halves, in_lanes
 from coref_ext.predictors.predictor import CorefPredictor
 from tests.models.variants import build_variant
 from tests.support import build_model, random_document, run

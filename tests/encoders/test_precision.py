@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from coref_ext.engines import precision
-from coref_ext.engines.precision import autocast, choose_precision
+from coref_ext.encoders import precision
+from coref_ext.encoders.precision import autocast, choose_precision
 from coref_ext.errors import CorefError
 
 CPU = torch.device("cpu")

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-from coref_ext.engines.copies import sharing_copy
-from coref_ext.engines.engine import Engine
-from coref_ext.engines.packed_engine import PackedEngine, can_pack
-from coref_ext.engines.precision import HALF_TYPES, Precision, choose_precision
-from coref_ext.engines.quantize import agreement, obstacle_to_int8, quantize
-from coref_ext.engines.torch_engine import TorchEngine, with_linear_layers_in
+from coref_ext.encoders.copies import sharing_copy
+from coref_ext.encoders.engine import Engine
+from coref_ext.encoders.packed_engine import PackedEngine, can_pack
+from coref_ext.encoders.precision import HALF_TYPES, Precision, choose_precision
+from coref_ext.encoders.quantize import agreement, obstacle_to_int8, quantize
+from coref_ext.encoders.torch_engine import TorchEngine, with_linear_layers_in
 from coref_ext.errors import CorefError
 
 logger = logging.getLogger(__name__)

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from coref_ext.engines.int8_linear import Int8Linear, round_weights
-from coref_ext.engines.precision import has_int8_kernels
+from coref_ext.encoders.int8_linear import Int8Linear, round_weights
+from coref_ext.encoders.precision import has_int8_kernels
 
 pytestmark = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
 

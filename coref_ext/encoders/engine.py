@@ -4,7 +4,7 @@ from typing import Protocol
 
 from torch import Tensor
 
-from coref_ext.engines.precision import Precision
+from coref_ext.encoders.precision import Precision
 
 
 class Engine(Protocol):

@@ -18,9 +18,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.encoders.highway_lstm import HighwayLstm
+from coref_ext.encoders.transformers import Transformer
 from coref_ext.modules.dropout import Dropout
-from coref_ext.modules.highway_lstm import HighwayLstm
-from coref_ext.modules.transformers import Transformer
 from coref_ext.segments import pack
 
 PADDED_WORDS = 16_384  # in one batch of sentences

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from coref_ext.document import Span
-from coref_ext.modules import losses
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
 from coref_ext.modules.mention_detector import ScoredSpans
 from coref_ext.modules.sibling_scorers import FeedForwardSiblings, SumOfArcs
+from coref_ext.objectives import losses
 from tests.support import assert_same_values_and_gradients, plain_ffnn, random_mentions, randomise, take_scores
 
 ENTITIES = np.array([0, -1, 0, 1, 0, -1, 1, 0, 2])

@@ -10,8 +10,8 @@ from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name, Quotation
 from coref_ext.evaluation.pairing import Pair
 from coref_ext.formats.jsonl import document_from_json
-from coref_ext.integrations.html.page import render_documents, render_pairs
 from coref_ext.resolution import Resolution
+from coref_ext.view.page import render_documents, render_pairs
 from tests.browser import chromium_browser  # noqa: F401
 
 OMAR, HIS, SISTER, SHE, HIM = Span(0, 0), Span(2, 2), Span(2, 3), Span(5, 5), Span(7, 7)

@@ -12,10 +12,10 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.evaluation.error_types import ErrorType, find_mistakes
 from coref_ext.evaluation.metrics import Tally, entity_numbers
 from coref_ext.evaluation.pairing import Pair, clusters_of, document_name
-from coref_ext.integrations.html.findings import Findings
-from coref_ext.integrations.html.layout import Part, in_parts, lay_out
-from coref_ext.integrations.html.spacing import spaced, with_spacing
 from coref_ext.text.names import name_of
+from coref_ext.view.findings import Findings
+from coref_ext.view.layout import Part, in_parts, lay_out
+from coref_ext.view.spacing import spaced, with_spacing
 
 NAME_WORDS = 30  # a longer mention is named by its start
 NOTE_CHARACTERS = 400
@@ -23,7 +23,7 @@ STRIP_BARS, STRIP_HEIGHT = 50, 8  # the chart of where in the text an entity occ
 
 
 @dataclass
-class Mention:
+class MarkedMention:
     # Counted from 1, the most mentioned first; None for a mention that only the key has.
     entity: int | None
     notes: list[str] = field(default_factory=list)
@@ -87,7 +87,7 @@ def _view(name: str, document: Document, clusters: list[Cluster]) -> dict[str, A
         "document": shown,
         "entities": entities,
         "quoted": findings.quoted_speakers(),
-        "mentions": {span: Mention(index + 1) for span, index in entity_numbers(clusters).items()},
+        "mentions": {span: MarkedMention(index + 1) for span, index in entity_numbers(clusters).items()},
         "mistakes": None,
     }
 
@@ -107,12 +107,12 @@ def _bars(cluster: Cluster, words: int) -> list[tuple[int, int]]:
 
 def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
     view = _view(pair.name, replace(pair.document, findings=None), pair.response)  # those are the key's
-    mentions: dict[Span, Mention] = view["mentions"]
+    mentions: dict[Span, MarkedMention] = view["mentions"]
     mistakes = find_mistakes(pair)
     mended = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}
     for span in sorted((entity_numbers(pair.key).keys() ^ mentions.keys()) - mended):
         note = "Not in the key" if span in mentions else "Only in the key"
-        mentions.setdefault(span, Mention(None)).notes.append(note)
+        mentions.setdefault(span, MarkedMention(None)).notes.append(note)
         mentions[span].is_wrong = True
 
     view["mistakes"] = []

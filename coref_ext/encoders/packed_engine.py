@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface, PreTrainedModel
 
-from coref_ext.engines.precision import Precision
+from coref_ext.encoders.precision import Precision
 
 ATTENTION = "coref_ext_packed"
 # The architectures that this engine knows, and whether their positions start after the padding token's id.

@@ -15,11 +15,11 @@ from torch import Tensor, nn
 from coref_ext.archives.base_encoder import is_base
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.engines.engine import Engine
-from coref_ext.engines.precision import Precision, autocast, choose_precision, widen_attention_scores
-from coref_ext.modules.feature_cache import FeatureCache, fingerprint
-from coref_ext.modules.pretrained import load_encoder
-from coref_ext.modules.windows import LEAST_SHARE, Window, WindowCutter
+from coref_ext.encoders.engine import Engine
+from coref_ext.encoders.feature_cache import FeatureCache, fingerprint
+from coref_ext.encoders.precision import Precision, autocast, choose_precision, widen_attention_scores
+from coref_ext.encoders.pretrained import load_encoder
+from coref_ext.encoders.windows import LEAST_SHARE, Window, WindowCutter
 
 TRAINING_BATCH_PIECES = 4096
 FLOAT32_LEAST_SHARE = 0.95  # on a CPU, whose products are at full speed even on a small batch
@@ -99,7 +99,7 @@ class Transformer(nn.Module, Registrable):
             return self._engine
 
     def _build_engine(self, precision: Precision) -> Engine:
-        from coref_ext.engines.build import build_engine  # which imports transformers
+        from coref_ext.encoders.engine_choice import build_engine  # which imports transformers
 
         return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
 
@@ -282,7 +282,7 @@ class FrozenTransformer(Transformer):
 
     @property
     def _caches_in_int8(self) -> bool:
-        from coref_ext.engines.quantize import obstacle_to_int8  # which imports transformers
+        from coref_ext.encoders.quantize import obstacle_to_int8  # which imports transformers
 
         return self.cache_in_int8 and not obstacle_to_int8(self.encoder)
 

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from coref_ext.modules.windows import Window
+from coref_ext.encoders.windows import Window
 from coref_ext.storage import atomic_path, cache_folder
 
 logger = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 import torch
 
-from coref_ext.modules.highway_lstm import HighwayLstm
+from coref_ext.encoders.highway_lstm import HighwayLstm
 from tests.support import assert_same_values_and_gradients, randomise
 
 

@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers import PreTrainedModel
 
-from coref_ext.engines.copies import linear_layers, sharing_copy
-from coref_ext.engines.precision import HALF_TYPES, Precision, widen_attention_scores
+from coref_ext.encoders.copies import linear_layers, sharing_copy
+from coref_ext.encoders.precision import HALF_TYPES, Precision, widen_attention_scores
 
 # Half-precision kernels are compiled and kept for each shape, so lengths are rounded up to a multiple of this.
 LENGTH_STEP = 32

@@ -1,1 +1,0 @@
-"""Ways to run a Hugging Face encoder for inference, chosen by what the hardware has."""
