@@ -78,6 +78,36 @@ class Judgement(NamedTuple):
     type: str | None = None
 
 
+class EmptyNode(NamedTuple):
+    """CoNLL-U's row for a word that is left unsaid, such as a dropped subject. No `Span` counts it."""
+
+    sentence: int
+    after: int  # how many of the sentence's words come before it
+    form: str = "_"
+    deps: str = "_"  # its parents in the sentence, as the DEPS column has them: "9:nsubj"
+
+
+class NodeMention(NamedTuple):
+    """A mention as CorefUD has it. Its numbers count nodes: the document's words and empty nodes together."""
+
+    parts: tuple[Span, ...]  # in order, with a gap between each two
+    head: int | None = None
+    type: str | None = None
+
+    @property
+    def nodes(self) -> list[int]:
+        return [node for first, last in self.parts for node in range(first, last + 1)]
+
+
+class Treebank(NamedTuple):
+    """The CoNLL-U that a document was read from."""
+
+    lines: list[list[str]]  # each sentence's comments and rows, then any comments after the last
+    entity_fields: str | None  # the `global.Entity` in force
+    entity_ids: frozenset[str]
+    as_read: Document  # shows what has been changed since
+
+
 @dataclass(frozen=True)
 class Document:
     """Words in sentences, and what is known of them. Treat the lists as read-only."""
@@ -109,6 +139,15 @@ class Document:
     annotations: dict[Span, Annotation] | None = None
     # In model-labelled text, the probabilities behind `clusters`.
     teacher: dict[Span, Judgement] | None = field(default=None, repr=False)
+    language: str | None = None  # a code such as "nb". None is read as English.
+    # What CoNLL-U adds. An excerpt has none of it.
+    sentence_ids: list[str] | None = None
+    empty_nodes: list[EmptyNode] | None = None
+    # The entities, where `clusters` cannot hold them whole. Read them with `formats.nodes.node_clusters`.
+    node_clusters: list[list[NodeMention]] | None = None
+    treebank: Treebank | None = field(default=None, compare=False, repr=False)
+    # Where `words` are the nodes of another document, as a model is given them: that document.
+    nodes_of: Document | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def words(self) -> list[str]:
@@ -167,6 +206,7 @@ class Document:
             cast=self.cast,
             blocks=None if self.blocks is None else _blocks_within(self.blocks, start, stop),
             format=self.format,
+            language=self.language,
             annotations=annotations,
             teacher=self.teacher and moved(self.teacher),
         )
