@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -12,20 +13,27 @@ from coref_ext.errors import CorefError
 
 NAME_KEY = "model.word_encoder.transformer.model_name"
 FOLDERS = "COREF_ENCODERS"
-CHECKPOINT = "model.safetensors"
+CHECKPOINTS = ("model.safetensors", "pytorch_model.bin")  # the first that a repository has is used
+REVISION = re.compile(r"[0-9a-f]{40}")
 
 
 class Base(NamedTuple):
+    """A manifest's `base`: the encoder's name on the hub, its weights' `checksum`, and the hub's commit, if known."""
+
     name: str
     sha256: str
+    revision: str | None = None
 
     @classmethod
     def named_in(cls, manifest: dict[str, Any]) -> "Base | None":
-        if (base := manifest.get("base")) is None:
-            return None
-        if not isinstance(base, dict) or not all(isinstance(base.get(key), str) for key in cls._fields):
-            raise CorefError("its manifest's `base` is damaged")
-        return cls(base["name"], base["sha256"])
+        match manifest.get("base"):
+            case None:
+                return None
+            case {"name": str(name), "sha256": str(sha256), **rest}:
+                revision = rest.get("revision")
+                if revision is None or (isinstance(revision, str) and REVISION.fullmatch(revision)):
+                    return cls(name, sha256, revision)
+        raise CorefError("its manifest's `base` is damaged")
 
 
 def is_base(name: str) -> bool:
@@ -49,17 +57,30 @@ def users_copy(name: str) -> Path | None:
     return Path(root, short) if root and short not in ("", "..") and os.path.isdir(Path(root, short)) else None  # noqa: PTH112
 
 
-def find_base(name: str) -> Path:
+def revision_of(folder: Path) -> str | None:
+    """The commit that a folder in the hub's cache holds. Any other folder has none."""
+    folder = folder.resolve()
+    return folder.name if folder.parent.name == "snapshots" and REVISION.fullmatch(folder.name) else None
+
+
+def find_base(name: str, revision: str | None = None) -> Path:
     """The user's folder, else the hub's cache, else a download. An archive's own word is never taken for a path."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     if folder := users_copy(name):
         return folder
     try:
-        cached = try_to_load_from_cache(name, CHECKPOINT)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, CHECKPOINT)).parent
+        for file in CHECKPOINTS:
+            if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
+                return Path(cached).parent
+        try:
+            return Path(hf_hub_download(name, CHECKPOINTS[0], revision=revision)).parent
+        except RemoteEntryNotFoundError:
+            return Path(hf_hub_download(name, CHECKPOINTS[1], revision=revision)).parent
     except Exception as error:  # the hub's client raises those of its HTTP library, besides its own
         raise CorefError(
-            f"it needs the encoder {name}, which could not be fetched from the Hugging Face hub. Put its files "
-            f"in a folder DIR/{_short_name(name)}, and set {FOLDERS}=DIR. The cause: {' '.join(str(error).split())}"
+            f"it needs the encoder {name}{f' at revision {revision}' if revision else ''}, which could not be fetched "
+            f"from the Hugging Face hub. Put its files in a folder DIR/{_short_name(name)}, and set {FOLDERS}=DIR. "
+            f"The cause: {' '.join(str(error).split())}"
         ) from error

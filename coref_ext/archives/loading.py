@@ -43,10 +43,10 @@ def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path
         stored = [file for name in (WEIGHTS, "weights.th", "best.th") for file in folder.glob(name)]
         if base := Base.named_in(manifest):
             if NAME_KEY not in overrides:
-                overrides[NAME_KEY] = str(find_base(base.name))
+                overrides[NAME_KEY] = str(find_base(base.name, base.revision))
             elif not Path(overrides[NAME_KEY]).is_dir():
                 raise CorefError(f"there is no folder {overrides[NAME_KEY]} to take its base encoder from")
-            stored += Path(overrides[NAME_KEY]).glob("*.safetensors")
+            stored += [file for kind in ("*.safetensors", "*.bin") for file in Path(overrides[NAME_KEY]).glob(kind)]
         with _weights_within(sum(file.stat().st_size for file in stored)) if stored else nullcontext():
             yield folder, overrides
 

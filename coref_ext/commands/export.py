@@ -5,7 +5,6 @@ from pathlib import Path
 
 from allennlp.commands.subcommand import Subcommand
 from allennlp.common.params import parse_overrides
-from allennlp.models.archival import load_archive
 
 from coref_ext.archives.exporting import export
 from coref_ext.archives.loading import require_archive
@@ -21,16 +20,15 @@ class Export(Subcommand):
         subparser.add_argument("archive_file", help="an archive with a frozen or LoRA encoder")
         subparser.add_argument("output", type=Path, help="a new .tar.gz file or, under any other name, a new folder")
         subparser.add_argument("-o", "--overrides", default="", help="JSON or jsonnet changes to the stored config")
+        subparser.add_argument("--revision", help="the base encoder's commit on the hub (default = the cached one)")
         subparser.set_defaults(func=_export)
         return subparser
 
 
 def _export(args: argparse.Namespace) -> None:
+    log_only_warnings()
     with users_mistakes():
         require_archive(args.archive_file)
         check_new_archive(args.output)
         archive = shipped_model(args.archive_file) or Path(args.archive_file)
-        if overrides := parse_overrides(args.overrides):
-            log_only_warnings()
-            load_archive(archive, overrides=overrides)  # or a misspelt key would be stored
-        export(archive, args.output, overrides)
+        export(archive, args.output, parse_overrides(args.overrides), args.revision)

@@ -51,12 +51,16 @@ def mend_embedder(module: Any) -> None:
     def initialize(stock: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
         stock(self, *args, **kwargs)
         if kwargs.get("gradient_checkpointing"):  # Stock sets a config key that nothing reads any more.
-            encoder = self.transformer_model
-            enable = getattr(encoder, "activation_checkpointing_enable", encoder.gradient_checkpointing_enable)
-            enable({"use_reentrant": False})  # The method was renamed during transformers 5.
+            enable_gradient_checkpointing(self.transformer_model)
         # The embedder never uses the pooler, and distributed training rejects a parameter that gets no gradient.
         if (pooler := getattr(self.transformer_model, "pooler", None)) is not None:
             pooler.requires_grad_(False)
+
+
+def enable_gradient_checkpointing(encoder: Any) -> None:
+    """The method was renamed during transformers 5, and its old name goes in 6."""
+    enable = getattr(encoder, "activation_checkpointing_enable", None) or encoder.gradient_checkpointing_enable
+    enable({"use_reentrant": False})
 
 
 def _enclose(start_ids: list[int], end_ids: list[int], piece_ids: list[int]) -> list[int]:

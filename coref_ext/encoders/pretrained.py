@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_global_primary
-from safetensors import SafetensorError
 
 from coref_ext.archives import CONFIG, ENCODER
 from coref_ext.archives.base_encoder import Base, checksum, users_copy
@@ -137,10 +136,12 @@ def _restore(folder: Path, overrides: dict[str, Any], weights_from: str | None) 
             return AutoModel.from_config(config, **_PLAIN), tokenizer
     try:
         with _quietly(hide_bars=True):
-            return AutoModel.from_pretrained(weights_from, config=config, use_safetensors=True, **_PLAIN), tokenizer
-    except (OSError, RuntimeError, SafetensorError) as error:
+            return AutoModel.from_pretrained(weights_from, config=config, weights_only=True, **_PLAIN), tokenizer
+    except CorefError:
+        raise
+    except Exception as error:  # a damaged pickle can raise any
         raise CorefError(
-            f"its base encoder cannot be read from {weights_from}: {str(error).splitlines()[0]}"
+            f"its base encoder cannot be read from {weights_from}: {(str(error) or repr(error)).splitlines()[0]}"
         ) from error
 
 

@@ -13,6 +13,7 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from coref_ext.archives.base_encoder import is_base
+from coref_ext.compat.pretrained import enable_gradient_checkpointing
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.encoders.engine import Engine
@@ -56,7 +57,7 @@ class Transformer(nn.Module, Registrable):
         if window_pieces > longest:
             raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
         if gradient_checkpointing:
-            self.encoder.gradient_checkpointing_enable({"use_reentrant": False})
+            enable_gradient_checkpointing(self.encoder)
         self.tokenizer = tokenizer
         self.cut = WindowCutter(tokenizer, window_pieces)
         self.pooling = pooling

@@ -6,9 +6,11 @@ import os
 import shutil
 from pathlib import Path
 
+import httpx
 import pytest
 import torch
 from allennlp.commands.train import train_model_from_file
+from huggingface_hub.errors import RemoteEntryNotFoundError
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel
 
@@ -25,6 +27,24 @@ def write_base(folder, seed=0):
     torch.manual_seed(seed)
     AutoModel.from_config(AutoConfig.from_pretrained(folder)).save_pretrained(folder)
     return folder
+
+
+def cache_as_main(revision, seed=0):
+    repository = Path("hub/models--a-team--base")
+    (repository / "refs").mkdir(parents=True, exist_ok=True)
+    (repository / "refs/main").write_text(revision)
+    return write_base(repository / "snapshots" / revision, seed)
+
+
+def as_pickle(folder):
+    """As SpanBERT's repository has its weights."""
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+    return folder
+
+
+def base_of(folder):
+    return json.loads(Path(folder, "coref_ext.json").read_text())["base"]
 
 
 @pytest.fixture(scope="module", params=["frozen", "lora"])
@@ -44,7 +64,9 @@ def small(whole, allennlp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert allennlp("export", whole, "small")[0] == 0
+    status, _, errors = allennlp("export", whole, "small")
+    assert status == 0
+    assert "small was not checked by loading it" in errors
     return Path("small")
 
 
@@ -64,12 +86,9 @@ def test_the_small_form_leaves_out_the_base_and_predicts_the_same(whole, small, 
 
 
 def test_the_hubs_cache_serves_with_no_network(whole, small, monkeypatch):
-    repository = Path("hub/models--a-team--base")
-    write_base(repository / "snapshots" / ("0" * 40))
-    (repository / "refs").mkdir()
-    (repository / "refs/main").write_text("0" * 40)
+    cache_as_main("0" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: pytest.fail("the network was used"))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: pytest.fail("the network was used"))
     assert results(small) == results(whole)
 
 
@@ -131,3 +150,59 @@ def test_what_export_refuses(whole, small, archive, allennlp):
     )
     assert "there is no folder" in allennlp("export", whole, "no/out")[2]
     assert [path.name for path in Path().iterdir()] == ["small"]
+
+
+def test_export_pins_the_revision_so_that_a_later_one_does_no_harm(whole, small, allennlp):
+    assert base_of(small)["revision"] is None
+    cache_as_main("a" * 40)
+    assert allennlp("export", whole, "pinned")[::2] == (0, "")
+    assert not list(Path("pinned").rglob(".*"))
+    cache_as_main("b" * 40, seed=1)
+    assert results("pinned") == results(whole)
+    assert "would not load: the weights in" in allennlp("export", whole, "other")[2]
+    assert not Path("other").exists()
+    assert allennlp("export", "pinned", "again")[0] == allennlp("export", whole, "told", "--revision", "a" * 40)[0] == 0
+    assert [base_of(name)["revision"] for name in ("pinned", "again", "told")] == ["a" * 40] * 3
+    assert "whole hash" in allennlp("export", whole, "other", "--revision", "main")[2]
+
+
+def test_a_revision_is_never_taken_for_a_path(small):
+    manifest = json.loads((small / "coref_ext.json").read_text())
+    manifest["base"]["revision"] = "../elsewhere"
+    (small / "coref_ext.json").write_text(json.dumps(manifest))
+    with pytest.raises(CorefError, match="`base` is damaged"):
+        coref_ext.load(small)
+
+
+def test_a_base_that_is_only_a_pickle_is_fetched_and_loads(whole, small, allennlp, monkeypatch):
+    folder = as_pickle(cache_as_main("a" * 40))
+    assert allennlp("export", whole, "pickled")[::2] == (0, "")
+    folder, asked = folder.rename("fetched"), []
+
+    def download(_name, file, revision):
+        asked.append(revision)
+        if not (folder / file).exists():
+            raise RemoteEntryNotFoundError(file, response=httpx.Response(404, request=httpx.Request("HEAD", file)))
+        return str(folder / file)
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert results("pickled") == results(whole)
+    assert set(asked) == {"a" * 40}
+    for damaged in (b"", b"half a download"):
+        (folder / "pytorch_model.bin").write_bytes(damaged)
+        with pytest.raises(CorefError, match="base encoder cannot be read from fetched"):
+            coref_ext.load("pickled")
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mapped files")
+def test_export_removes_no_folder_whose_weights_are_mapped(whole, small, allennlp, monkeypatch):
+    cache_as_main("a" * 40)
+    remove, was_mapped = shutil.rmtree, []
+
+    def checked(folder, **options):
+        was_mapped.append(os.path.realpath(folder) in Path("/proc/self/maps").read_text())
+        remove(folder, **options)
+
+    monkeypatch.setattr("shutil.rmtree", checked)
+    assert allennlp("export", whole, "small.tar.gz")[0] == 0
+    assert was_mapped == [False, False]

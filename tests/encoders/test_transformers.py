@@ -221,3 +221,8 @@ def test_deberta_v1_trains_and_predicts_in_half_precision(precision, tmp_path):
     for gradients in (True, False):  # training's path, and the engine's
         with torch.set_grad_enabled(gradients):
             assert 0 < (transformer(passages)[0] - exact).abs().max() < 0.05
+
+
+def test_gradient_checkpointing_needs_no_method_that_transformers_6_drops(monkeypatch):
+    monkeypatch.delattr("transformers.PreTrainedModel.gradient_checkpointing_enable", raising=False)
+    assert make("fine_tuned", gradient_checkpointing=True).encoder.is_activation_checkpointing
