@@ -1,5 +1,6 @@
 """The one model. Each system of the papers is a choice of its parts."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
@@ -39,7 +40,7 @@ from coref_ext.modules.mentions import Mentions, PackedMentions, takes_batches
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
 from coref_ext.modules.tensors import reuse_freed_memory
-from coref_ext.objectives.joint import JointLoss
+from coref_ext.objectives.joint import JointLoss, ObjectiveSetting
 from coref_ext.objectives.losses import gold_entities
 from coref_ext.objectives.objective import Objective, Scores
 from coref_ext.objectives.siblings import Siblings
@@ -59,6 +60,10 @@ class CorefResolver(Model):
     default_predictor = "coref_ext"
     self_contained = True  # its archives have our format: see coref_ext.compat.archives
     reduces_metrics_once = True  # see coref_ext.compat.training
+
+    sibling_loss_weight = ObjectiveSetting("siblings", "weight")
+    max_training_siblings = ObjectiveSetting("siblings", "max_siblings")
+    mention_loss_weight = ObjectiveSetting("mentions", "weight")
 
     def __init__(
         self,
@@ -111,9 +116,6 @@ class CorefResolver(Model):
             Siblings(sibling_loss_weight, max_training_siblings),
             mention_loss_weight,
         )
-        self.sibling_loss_weight = sibling_loss_weight
-        self.max_training_siblings = max_training_siblings
-        self.mention_loss_weight = mention_loss_weight
         self.singleton_threshold = singleton_threshold
         self.blocks = blocks or Blocks()
         self.run_in(precision)
@@ -123,6 +125,11 @@ class CorefResolver(Model):
         resuming = self.serialization_dir and any(Path(self.serialization_dir).glob("model_state_*.th"))
         if pretrained_file is not None and not resuming:
             start_from(self, pretrained_file)
+        if singleton_threshold is not None and not self.objectives.trains_mentions:
+            cause = "singleton_threshold needs a mention loss, without which a mention score is not a probability"
+            if not (weights_will_follow or resuming):  # a trained model must still open
+                raise ConfigurationError(f"{cause}: set mention_loss_weight above 0")
+            warnings.warn(f"{cause}, and this model was trained without one", stacklevel=2)
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""

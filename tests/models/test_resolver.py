@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import load_archive
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
@@ -86,6 +87,27 @@ def test_singletons_are_the_unlinked_spans_that_are_likely_mentions(resolver, mo
     assert run(model, DOCUMENTS[3])["clusters"] == [[]]
     monkeypatch.setattr(model, "singleton_threshold", 0.5)
     assert run(model, DOCUMENTS[3])["clusters"] == [sorted([span] for one in DOCUMENTS[3].clusters for span in one)]
+
+
+def test_a_singleton_threshold_needs_a_mention_loss(archive):
+    with pytest.raises(ConfigurationError, match="singleton_threshold needs a mention loss"):
+        build_model(singleton_threshold=0.5, mention_loss_weight=0)
+    build_model(singleton_threshold=0.5, mention_loss_weight=1)
+    build_model(singleton_threshold=0.5, mention_loss_weight=0, objectives={"more": {"type": "mentions"}})
+    with pytest.warns(UserWarning, match="trained without one"):
+        opened = load_archive(archive, overrides={"model.singleton_threshold": 0.5, "model.mention_loss_weight": 0})
+    assert opened.model.singleton_threshold == 0.5
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("sibling_loss_weight", 2.0), ("max_training_siblings", 1), ("mention_loss_weight", 3.0)]
+)
+def test_a_loss_setting_can_be_changed_on_a_built_model(key, value):
+    changed, built = (randomise(build_model(**{"sibling_loss_weight": 1, **more})) for more in ({}, {key: value}))
+    before = run(changed, DOCUMENTS[0])["loss"]
+    setattr(changed, key, value)
+    assert before != run(changed, DOCUMENTS[0])["loss"] == run(built, DOCUMENTS[0])["loss"]
+    assert getattr(built, key) == getattr(build_model("lee2017", **{key: value}), key) == value
 
 
 def test_validation_reports_each_figure(resolver):
