@@ -8,7 +8,7 @@ from allennlp.commands.subcommand import Subcommand
 
 from coref_ext.archives.exporting import copy_with
 from coref_ext.commands.mistakes import users_mistakes
-from coref_ext.commands.options import check_new_archive, log_only_warnings
+from coref_ext.commands.options import check_new_archive, log_only_warnings, prefer_a_gpu
 from coref_ext.dataset_readers.loader import CorefLoader
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.models.temperature import fit_temperature
@@ -24,7 +24,8 @@ class Calibrate(Subcommand):
         add("archive_file", help="an archive or a shipped model")
         add("input_file", help="labelled documents that it was not trained on")
         add("output", type=Path, help="a new .tar.gz file or, under any other name, a new folder")
-        add("--cuda-device", type=int, help="id of the GPU to use, or -1 for the CPU (default = a GPU if there is one)")
+        add("--cuda-device", type=int)
+        prefer_a_gpu(subparser)
         subparser.set_defaults(func=_calibrate)
         return subparser
 
