@@ -7,9 +7,9 @@ from io import FileIO
 
 
 class LineFile:
-    def __init__(self, file: FileIO) -> None:
+    def __init__(self, file: FileIO, size: int = 0) -> None:
         self._file = file
-        self._whole = 0  # bytes
+        self._whole = size  # bytes
 
     def write(self, lines: bytes) -> None:
         left = memoryview(lines)
@@ -26,6 +26,9 @@ class LineFile:
 
 
 @contextmanager
-def open_line_file(path: str | os.PathLike[str]) -> Iterator[LineFile]:
-    with FileIO(path, "w") as file:
-        yield LineFile(file)
+def open_line_file(path: str | os.PathLike[str], keep: int = 0) -> Iterator[LineFile]:
+    """Lines are written after the file's first `keep` bytes."""
+    with FileIO(os.fspath(path), "r+" if keep else "w") as file:
+        if keep:
+            file.seek(file.truncate(keep))
+        yield LineFile(file, keep)

@@ -4,7 +4,7 @@ import argparse
 import select
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,11 @@ from allennlp.commands.subcommand import Subcommand
 from allennlp.common.file_utils import cached_path
 from tqdm import tqdm
 
-from coref_ext.commands.line_output import open_line_file
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings, option, predictor_arguments, prefer_a_gpu
+from coref_ext.commands.predict_settings import settings_of
+from coref_ext.commands.resumable_output import Batch, Progress, ResumableOutput
+from coref_ext.commands.run_folder import held
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, parse_line
 from coref_ext.formats.lines import Line, open_lines, source_name
@@ -36,6 +38,7 @@ class CorefPredict(Predict):
         prefer_a_gpu(subparser)
         size = option(subparser, "batch_size")
         size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
+        subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")
         subparser.set_defaults(func=_predict)
         return subparser
 
@@ -47,6 +50,8 @@ def _predict(args: argparse.Namespace) -> None:
     with users_mistakes(), ExitStack() as stack:
         if args.silent and not args.output_file:
             raise CorefError("--silent without --output-file would give no output")
+        if args.resume and not args.output_file:
+            raise CorefError("--resume needs the --output-file of the stopped run")
         if args.batch_size is not None and args.batch_size < 1:
             raise CorefError("--batch-size must be at least 1")
         if args.output_file:
@@ -62,45 +67,72 @@ def _predict(args: argparse.Namespace) -> None:
             args.dataset_reader_choice,
         )
         if not isinstance(predictor, CorefPredictor):  # someone else's model gets the stock command
+            if args.resume:
+                raise CorefError(f"--resume needs a coref_ext predictor, not a {type(predictor).__name__}")
             options = (args.batch_size or 1, not args.silent, args.use_dataset_reader, args.multitask_head)
             _PredictManager(predictor, args.input_file, args.output_file, *options).run()
             return
 
-        batches = _predictions(predictor, args, stack)
-        first = list(islice(batches, 1))  # an earlier output stays until there is something to put in its place
-        file = stack.enter_context(open_line_file(args.output_file)) if args.output_file else None
-        # Shown only on a terminal, and not among results that go to it too.
-        progress = stack.enter_context(tqdm(unit=" documents", disable=_results_on_terminal(args) or None))
-        lines = errors = 0
-        for outputs in chain(first, batches):
-            content = "".join(map(predictor.dump_line, outputs)).encode()
-            if file is not None:
-                file.write(content)
+        name = args.input_file
+        if "://" in name and not name.startswith("coref://"):
+            name = str(cached_path(name))
+        output = _output(args, name, predictor, stack) if args.output_file else None
+        done = output.done if output else Progress()
+        done = _write(_predictions(predictor, name, args, stack, done), output, done, args)
+        if done.errors:
+            raise CorefError(
+                f"{done.errors:,} of {done.results:,} lines could not be used: each has an error line in the output"
+            )
+
+
+def _output(args: argparse.Namespace, input_name: str, predictor: Any, stack: ExitStack) -> ResumableOutput:
+    output = ResumableOutput(args.output_file, settings_of(args, input_name, predictor._model))
+    if output.can_resume:
+        stack.enter_context(held(output.target, "--output-file"))
+    if output.path == output.partial:
+        check_output(str(output.partial), [input_name])
+    if args.resume:
+        output.resume()
+        print(f"{output.done.results:,} results of an earlier run are kept", file=sys.stderr)
+    return output
+
+
+def _write(
+    batches: Iterator[Batch], output: ResumableOutput | None, done: Progress, args: argparse.Namespace
+) -> Progress:
+    first = list(islice(batches, 1))  # no file is touched until there is something to put in it
+    # Shown only on a terminal, and not among results that go to it too.
+    hidden = (not args.silent and sys.stdout.isatty()) or None
+    with (
+        output.writing() if output else nullcontext() as write,
+        tqdm(unit=" documents", initial=done.results, disable=hidden) as bar,
+    ):
+        for batch in chain(first, batches):
+            if write:
+                write(batch)
             if not args.silent:
-                sys.stdout.buffer.write(content)
+                sys.stdout.buffer.write(batch.content)
                 sys.stdout.buffer.flush()
-            lines += len(outputs)
-            errors += sum("error" in output for output in outputs)
-            progress.update(len(outputs))
-        if errors:
-            raise CorefError(f"{errors:,} of {lines:,} lines could not be used: each has an error line in the output")
+            done = done.after(len(batch.content), batch.results, batch.errors)
+            bar.update(batch.results)
+    return done
 
 
-def _results_on_terminal(args: argparse.Namespace) -> bool:
-    return not args.silent and sys.stdout.isatty()
-
-
-def _predictions(predictor: Any, args: argparse.Namespace, stack: ExitStack) -> Iterator[list[dict[str, Any]]]:
-    name = args.input_file
-    is_corpus = name.startswith("coref://")
-    if "://" in name and not is_corpus:
-        name = cached_path(name)
-    if args.use_dataset_reader or is_corpus or Path(name).is_dir():
-        return map(predictor.predict_documents, document_batches(predictor.read(name), args.batch_size))
-    lines = stack.enter_context(open_lines(name))
-    if args.output_file or Path(name).is_file():  # a program at the other end of a pipe may wait for each answer
-        lines = _with_a_usable_line(lines, name, predictor)
-    return map(predictor.predict_lines, line_batches(lines, args.batch_size, _more_waiting(name)))
+def _predictions(
+    predictor: Any, name: str, args: argparse.Namespace, stack: ExitStack, done: Progress
+) -> Iterator[Batch]:
+    """The batches after those that are `done`. They are cut as in an unbroken run, so even the rounding is the same."""
+    batches: Iterator[Any]
+    if args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
+        predict, batches = predictor.predict_documents, document_batches(predictor.read(name), args.batch_size)
+    else:
+        lines = stack.enter_context(open_lines(name))
+        if args.output_file or Path(name).is_file():  # a program at the other end of a pipe may wait for each answer
+            lines = _with_a_usable_line(lines, name, predictor)
+        predict, batches = predictor.predict_lines, line_batches(lines, args.batch_size, _more_waiting(name))
+    for outputs in map(predict, islice(batches, done.batches, None)):
+        content = "".join(map(predictor.dump_line, outputs)).encode()
+        yield Batch(content, len(outputs), sum("error" in output for output in outputs))
 
 
 def _with_a_usable_line(lines: Iterator[Line], name: str, predictor: Any) -> Iterator[Line]:

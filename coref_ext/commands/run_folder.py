@@ -21,19 +21,19 @@ START_UP = (CONFIG, META, VOCABULARY, ENCODER, "out*.log", ".*.partial")
 @contextmanager
 def run_folder(folder: Path, recover: bool, force: bool, inputs: Iterable[Path]) -> Iterator[bool]:
     """Yields whether there is a run to resume."""
-    with _held(folder):
+    with held(folder, "-s"):
         contents = list(folder.iterdir()) if folder.is_dir() else []
         # A run that was killed as it started has no vocabulary to recover, and nothing to lose.
         stillborn = (folder / CONFIG) in contents and all(any(map(one.match, START_UP)) for one in contents)
-        held = next((path for path in inputs if path.resolve().is_relative_to(folder.resolve())), None)
+        inside = next((path for path in inputs if path.resolve().is_relative_to(folder.resolve())), None)
         if contents and not (recover or force):
             raise CorefError(
                 f"{folder} holds an earlier run: resume it with --recover, choose another folder with -s, "
                 "or delete it with --force"
             )
-        if force and held:
-            raise CorefError(f"--force would delete {folder}, which holds the input {held}: choose another")
-        restart = recover and stillborn and not held and not (folder / VOCABULARY).exists()
+        if force and inside:
+            raise CorefError(f"--force would delete {folder}, which holds the input {inside}: choose another")
+        restart = recover and stillborn and not inside and not (folder / VOCABULARY).exists()
         if restart:
             shutil.rmtree(folder)
         is_new = not folder.exists()
@@ -47,14 +47,16 @@ def run_folder(folder: Path, recover: bool, force: bool, inputs: Iterable[Path])
 
 
 @contextmanager
-def _held(folder: Path) -> Iterator[None]:
-    """The lock lies outside the folder, which --force deletes."""
+def held(output: Path, flag: str) -> Iterator[None]:
+    """Keep other runs from the folder or file that `flag` named. The lock lies elsewhere: --force deletes a folder."""
     with ExitStack() as stack:
         try:
-            name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()
+            name = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()
             stack.enter_context(FileLock(cache_folder("runs") / f"{name}.lock", timeout=0))
         except Timeout:
-            raise CorefError(f"another run is still writing to {folder}: stop it, or choose another with -s") from None
+            raise CorefError(
+                f"another run is still writing to {output}: stop it, or choose another with {flag}"
+            ) from None
         except OSError:
-            pass  # with no cache to write in, training goes on unguarded
+            pass  # with no cache to write in, the run goes on unguarded
         yield
