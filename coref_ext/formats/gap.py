@@ -1,7 +1,6 @@
 """GAP: a row has a text, a pronoun and two names, and says which of them the pronoun refers to."""
 
 import csv
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from coref_ext.formats.checks import check_words, shown
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.jsonl import tokenized
 from coref_ext.formats.lines import Line
+from coref_ext.formats.standoff import words_under
 
 _COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
 _ANSWERS = {"true": True, "1": True, "false": False, "0": False}
@@ -100,12 +100,9 @@ def _document(row: dict[str, str]) -> Document:
     offsets = document.as_text.offsets
 
     def words_of(name: str) -> Span:
-        start, end = _characters(row, name)
-        first = bisect_right(offsets, start, key=lambda word: word[1])
-        last = bisect_left(offsets, end, key=lambda word: word[0]) - 1
-        if first > last:
+        if (span := words_under(offsets, *_characters(row, name))) is None:
             raise InputError(f"'{name}' is {shown(row[name])}, which holds no word")
-        return Span(first, last)
+        return span
 
     choice = PronounChoice(words_of("Pronoun"), (words_of("A"), words_of("B")), refers)
     return replace(document, id=row["ID"].strip() or None, pronoun_choice=choice)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import PurePath
+from urllib.parse import quote, unquote
 
 _ONTONOTES = re.compile(r"(bc|bn|mz|nw|pt|tc|wb)(?:/|$)")
 _GUM = re.compile(r"(?:GUM|GENTLE)_([a-z]+)_")
+_NOT_IN_A_FILE_NAME = re.compile(r'[\0-\x1f/\\:*?"<>|%]')
 _WITH_PART = re.compile(r"(.*\S)_(0|[1-9][0-9]{0,8})")
 
 
@@ -33,3 +35,13 @@ def ids_after_file(source: str) -> Iterator[str]:
     stem = PurePath(re.sub(r"(?i)(?<=[^/])\.gz$", "", source)).stem
     yield stem
     yield from (f"{stem}_{number}" for number in count(2))
+
+
+def file_name_of(id: str) -> str:
+    """A name, less its ending, that any system allows and none hides: `nw/a` becomes `nw%2Fa`."""
+    return re.sub(r"^\.", "%2E", _NOT_IN_A_FILE_NAME.sub(lambda match: quote(match[0], safe=""), id))
+
+
+def id_of_file(source: str) -> str:
+    """The id that `file_name_of` turns into this file's name."""
+    return unquote(next(ids_after_file(source)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import json
 import os
 import re
 import sys
@@ -23,13 +24,7 @@ ReadBytes = Callable[[int], bytes]
 _CHUNK = 1 << 16
 _GZIP = b"\x1f\x8b"
 _OTHER_PACKINGS = {b"PK\x03\x04": "zip", b"BZh9": "bzip2", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
-# By byte-order mark, or else by where the zeros fall around two ASCII characters.
-_ENCODINGS = (
-    (rb"\xff\xfe\0\0", "utf-32-le"),
-    (rb"\0\0\xfe\xff", "utf-32-be"),
-    (rb"\xff\xfe|[^\0]\0[^\0]\0", "utf-16-le"),
-    (rb"\xfe\xff|\0[^\0]\0[^\0]", "utf-16-be"),
-)
+_ADVICE = "save the file as UTF-8"
 # No decoder yields a lone surrogate, so one can stand for the bytes that it could not decode.
 _UNDECODABLE = "\udcff"
 _MARK_UNDECODABLE = "coref_ext.mark"
@@ -58,6 +53,18 @@ def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
             if path != "-" and file.seekable():
                 _check_packing(file)
         yield _lines(file.read1, source)
+
+
+def read_whole(path: Path) -> str:
+    """A text with its own line endings, since offsets count them."""
+    with _reading(os.fspath(path)), path.open("rb") as file:
+        data = file.read(limits.MAX_LINE_CHARACTERS + 1)
+        if len(data) > limits.MAX_LINE_CHARACTERS:
+            raise InputError(f"the file is larger than the limit of {limits.MAX_LINE_CHARACTERS:,} bytes")
+        try:
+            return data.decode(json.detect_encoding(data))
+        except UnicodeDecodeError as error:
+            raise InputError(f"byte {error.start + 1:,} is not valid {error.encoding.upper()}: {_ADVICE}") from None
 
 
 @contextmanager
@@ -131,8 +138,9 @@ def _check_packing(file: io.BufferedReader) -> None:
 def _lines(read: ReadBytes, source: str) -> Iterator[Line]:
     with _reading(source):
         stream = _unpacked(read)
-        encoding = next((name for start, name in _ENCODINGS if re.match(start, stream.head)), "utf-8")
+        encoding = json.detect_encoding(stream.head).removesuffix("-sig")
         head = stream.head.decode(encoding, "ignore")
+        # Not universal newlines, which would wait on a pipe after "\r", and read "\r\r\n" as a sentence's end.
         ending = "\r" if "\n" not in head and re.search("\r[^\r]", head) else "\n"
         reader = io.TextIOWrapper(io.BufferedReader(stream, _CHUNK), encoding, _MARK_UNDECODABLE, ending)
         longest = limits.MAX_LINE_CHARACTERS
@@ -148,6 +156,6 @@ def _lines(read: ReadBytes, source: str) -> Iterator[Line]:
                     whole = reader.readline(_CHUNK)
             elif _UNDECODABLE in text:
                 column = text.index(_UNDECODABLE) + 1
-                yield Line(number, "", f"character {column} is not valid {encoding.upper()}: save the file as UTF-8")
+                yield Line(number, "", f"character {column} is not valid {encoding.upper()}: {_ADVICE}")
             else:
                 yield Line(number, text)

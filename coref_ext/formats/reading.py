@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats import conll, conllu, gap, jsonl
+from coref_ext.formats import brat, conll, conllu, gap, jsonl
 from coref_ext.formats.checks import shown
 from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
 from coref_ext.formats.data_loss import Losses
@@ -14,6 +15,7 @@ from coref_ext.formats.lines import Line, open_lines, source_name
 
 Reader = Callable[[Iterable[Line], str, Losses], Iterator[Document]]
 
+FORMAT_NAMES = "JSON lines, CoNLL-2012, CoNLL-U, GAP, WebAnno TSV 3, Label Studio's JSON or brat's .ann"
 _MOST_LEADING_COMMENTS = 10_000
 
 
@@ -25,12 +27,17 @@ def read_file(path: str | os.PathLike[str], losses: Losses) -> Iterator[Document
     source = source_name(path)
     with open_lines(path) as lines:
         try:
-            reader, head = _find_reader(lines)
+            # Only its name tells an .ann file, which may be empty, and leads to its text.
+            reader, head = (brat.read, []) if is_brat(path) else _find_reader(lines)
             yield from reader(chain(head, _usable(lines)), source, losses)
         except GeneratorExit:  # at exit, the names below may be gone
             raise
         except InputError as error:
             raise type(error)(error.cause, source, error.line) from None
+
+
+def is_brat(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".ann"
 
 
 def _usable(lines: Iterable[Line]) -> Iterator[Line]:
@@ -74,7 +81,6 @@ def _reader_of_row(line: Line, head: list[Line]) -> Reader:
     if text.startswith("["):
         raise UnknownFormatError("this looks like a JSON list: write one JSON object to a line", line=line.number)
     raise UnknownFormatError(
-        f"{shown(text)} does not start a file of JSON lines, CoNLL-2012, CoNLL-U or GAP "
-        '(raw text goes in JSON lines, as {"text": "..."})',
+        f'{shown(text)} does not start a file of {FORMAT_NAMES} (raw text goes in JSON lines, as {{"text": "..."}})',
         line=line.number,
     )

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.brat import text_file
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import source_name
-from coref_ext.formats.reading import UnknownFormatError, read_file
+from coref_ext.formats.reading import FORMAT_NAMES, UnknownFormatError, is_brat, read_file
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME
 
@@ -21,6 +22,8 @@ DataPath = str | os.PathLike[str]
 
 _DATA_ENDING = re.compile(r"(?i)(conllu?|\.jsonl|\.jsonlines|\.ndjson)(\.gz)?$")
 _PAPERWORK = re.compile(r"(?i)^(readme|licen[sc]e)(\.txt)?$|\.(md|rst|readme)$")
+# brat's settings, and INCEpTION's copy of a document from before anyone annotated it
+_TOOL_FILES = frozenset({"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", "INITIAL_CAS.tsv"})
 
 
 class Source(NamedTuple):
@@ -58,7 +61,7 @@ def read_source(source: Source) -> Iterator[Document]:
     for document in source.read(losses):
         yield document
     if document is None:
-        raise InputError("no documents found: expected JSON lines, CoNLL-2012, CoNLL-U or GAP", source.name)
+        raise InputError(f"no documents found: expected {FORMAT_NAMES}", source.name)
     losses.warn(source.name)
 
 
@@ -101,8 +104,9 @@ def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
 
 def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
     """Files that the user did not name one by one, so some may not be data."""
+    brat_texts = {text_file(file) for file in files if is_brat(file)}
     for file in files:
-        if _PAPERWORK.search(file.name):
+        if _PAPERWORK.search(file.name) or file.name in _TOOL_FILES or file in brat_texts:
             continue
         try:
             yield from read_file(file, losses)
