@@ -7,5 +7,6 @@ import coref_ext.dataset_readers.reader
 import coref_ext.encoders.highway_lstm
 import coref_ext.encoders.word_vectors
 import coref_ext.models.resolver
+import coref_ext.objectives.annotations
 import coref_ext.predictors.predictor
 import coref_ext.training.checkpointer  # noqa: F401

@@ -3,16 +3,19 @@
 import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
 import torch
+from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
 from coref_ext.dataset_readers.partial_labels import PartialCorpus, known_pairs, pairs_within
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.dataset_readers.model_labelled import read_model_labelled
+from coref_ext.dataset_readers.variations import Variation
 from coref_ext.document import Document
 from coref_ext.training.workers import rank_and_count
 
@@ -24,6 +27,12 @@ def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]
     first = bounds[bisect_left(bounds, start)]
     last = bounds[bisect_right(bounds, first + size) - 1]
     return (first, last) if first <= centre < last else (start, start + size)
+
+
+def _turn(windows: list[tuple[Passage, int]], share: float, epoch: int) -> list[tuple[Passage, int]]:
+    """An epoch's share of the windows, taken round and round."""
+    count = ceil(share * len(windows))
+    return [windows[place % len(windows)] for place in range(epoch * count, (epoch + 1) * count)]
 
 
 def _read_everything(reader: DatasetReader, path: Any) -> list[Instance]:
@@ -51,12 +60,29 @@ def _with_pairs(passages: list[Passage], path: Any) -> list[Passage]:
     return labelled
 
 
+@dataclass(frozen=True)
+class Corpus(FromParams):
+    """How one of the named, fully labelled corpora is trained on.
+
+    An epoch takes this `share` of its windows, and the next goes on from there. `varied` replaces the loader's.
+    A `model_labelled` corpus is a file that has a teacher's probabilities.
+    """
+
+    share: float = 1.0
+    varied: float | None = None
+    model_labelled: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.share > 0:
+            raise ConfigurationError(f"a corpus's share must be above 0, not {self.share}")
+
+
 @DataLoader.register("coref_ext")
 class CorefLoader(DataLoader):
     """Batches of whole documents or, with `window_words`, of windows: one for each such stretch of a document.
 
     An epoch depends only on `seed` and its number, so a recovered run sees what an unbroken one would, and workers
-    agree on how to share it.
+    agree on how to share it. A share `varied` of the windows passes through `variations`, in their order.
     """
 
     def __init__(
@@ -70,6 +96,9 @@ class CorefLoader(DataLoader):
         hide_genre: float = 0.0,
         partial_labels: dict[str, PartialCorpus] | None = None,
         seed: int = 0,
+        corpora: dict[str, Corpus] | None = None,
+        variations: list[Variation] | None = None,
+        varied: float = 1.0,
     ) -> None:
         if batch_size < 1 or (window_words is not None and window_words < 1):
             raise ConfigurationError("batch_size and window_words must be at least 1")
@@ -81,7 +110,9 @@ class CorefLoader(DataLoader):
         self.seed = seed
         self._epoch = 0
         self._instances: list[Instance] = []
-        self._passages: list[Passage] = []
+        self.variations = variations or []
+        self.varied = varied
+        self._corpora: list[tuple[Corpus, list[tuple[Passage, int]]]] = []  # each window as (document, number in it)
         self._partial: list[tuple[PartialCorpus, list[Passage]]] = []
         paths, partial_labels = data_path if isinstance(data_path, dict) else {"": data_path}, partial_labels or {}
         if not partial_labels.keys() < paths.keys():
@@ -89,47 +120,75 @@ class CorefLoader(DataLoader):
                 f"partial_labels names {sorted(partial_labels)}: the data path must be an object that has a path for "
                 "each, and one more for fully labelled documents"
             )
+        corpora, labelled = corpora or {}, []
+        if unknown := sorted(corpora.keys() - (paths.keys() - partial_labels.keys())):
+            raise ConfigurationError(f"corpora names {unknown}, which the data path lacks or partial_labels names too")
         for name, path in sorted(paths.items()):
-            instances = _read_everything(reader, path)
+            corpus = corpora.get(name, Corpus())
+            if corpus.model_labelled:
+                instances = list(map(reader.text_to_instance, read_model_labelled(path)))
+            else:
+                instances = _read_everything(reader, path)
             self._instances += instances
             passages = [Passage.of(instance) for instance in instances]
             if name in partial_labels:
                 self._partial.append((partial_labels[name], _with_pairs(passages, path)))
             else:
-                self._passages += _with_clusters(passages, path)
+                labelled += [passage.document for passage in _with_clusters(passages, path)]
+                windows = [(passage, number) for passage in passages for number in range(self._window_count(passage))]
+                if corpus.share != 1:
+                    random.Random(f"{seed}/{name}").shuffle(windows)
+                self._corpora.append((corpus, windows))
+        for variation in self.variations:
+            variation.learn(labelled)
 
     def __len__(self) -> int:
-        return ceil(sum(map(self._window_count, self._passages)) / (self.batch_size * rank_and_count()[1]))
+        drawn = sum(ceil(corpus.share * len(windows)) for corpus, windows in self._corpora)
+        return ceil(drawn / (self.batch_size * rank_and_count()[1]))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         chance = random.Random(f"{self.seed}/{self._epoch}")
+        windows = [
+            (self._window(*window, chance), corpus.varied)
+            for corpus, every in self._corpora
+            for window in _turn(every, corpus.share, self._epoch)
+        ]
         self._epoch += 1
-        windows = [window for passage in self._passages for window in self._windows(passage, chance)]
         if self.shuffle:
             chance.shuffle(windows)
         rank, workers = rank_and_count()
         mine, own_chance = windows[rank::workers], random.Random(f"{chance.random()}/{rank}")
         for start in range(0, len(self) * self.batch_size, self.batch_size):
             # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
-            batch = mine[start : start + self.batch_size] or [Passage(Document([], clusters=[]))]
-            yield {"passages": [*batch, *self._partial_windows(own_chance)]}
+            batch = mine[start : start + self.batch_size] or [(Passage(Document([], clusters=[])), 0)]
+            batch += [(window, None) for window in self._partial_windows(own_chance)]
+            yield {"passages": [one for window, varied in batch for one in self._varied(window, varied, own_chance)]}
 
     def _window_count(self, passage: Passage) -> int:
         return max(1, ceil(len(passage.document.words) / self.window_words)) if self.window_words else 1
 
-    def _windows(self, passage: Passage, chance: random.Random) -> Iterator[Passage]:
-        whole, count = passage.document, self._window_count(passage)
-        for number in range(count):
-            window = passage
-            if self.window_words and count > 1:
-                centre = (number + chance.random()) * len(whole.words) / count
-                start, stop = draw_window(whole, centre, self.window_words)
-                window = replace(passage.excerpt(start, stop), cut_from=(whole, start))
-            if chance.random() < self.hide_speakers:
-                window = replace(window, document=replace(window.document, speakers=None))
-            if chance.random() < self.hide_genre:
-                window = replace(window, document=replace(window.document, genre=None))
-            yield window
+    def _window(self, passage: Passage, number: int, chance: random.Random) -> Passage:
+        window, whole, count = passage, passage.document, self._window_count(passage)
+        if self.window_words and count > 1:
+            centre = (number + chance.random()) * len(whole.words) / count
+            start, stop = draw_window(whole, centre, self.window_words)
+            window = replace(passage.excerpt(start, stop), cut_from=(whole, start))
+        if chance.random() < self.hide_speakers:
+            window = replace(window, document=replace(window.document, speakers=None))
+        if chance.random() < self.hide_genre:
+            window = replace(window, document=replace(window.document, genre=None))
+        return window
+
+    def _varied(self, window: Passage, varied: float | None, chance: random.Random) -> list[Passage]:
+        passages = [window]
+        if self.variations and chance.random() < (self.varied if varied is None else varied):
+            for variation in self.variations:
+                passages = [
+                    new
+                    for old in passages
+                    for new in (variation(old, chance) if chance.random() < variation.probability else [old])
+                ]
+        return passages
 
     def _partial_windows(self, chance: random.Random) -> Iterator[Passage]:
         for corpus, passages in self._partial:

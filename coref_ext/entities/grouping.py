@@ -7,6 +7,7 @@ import numpy as np
 
 from coref_ext.decoding.clusters import Links
 from coref_ext.document import Cluster, Document, Span
+from coref_ext.entities.types import TypedSpans
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Linked:
     mention_probabilities: np.ndarray  # (M,)
     stands_alone: np.ndarray  # (M,) whether the span is an entity even with no link
     links: Links
+    typed: TypedSpans | None = None
 
 
 class Join(NamedTuple):

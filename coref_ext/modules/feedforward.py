@@ -34,9 +34,15 @@ class SplitFeedForward(nn.Module):
 
     def forward(self, first_layer: Tensor) -> Tensor:
         """(..., H), the sum of the blocks' outputs, which this overwrites -> (...) scores in float32."""
+        return self.score(self.last_layer(first_layer))
+
+    def last_layer(self, first_layer: Tensor) -> Tensor:
         hidden = self.dropout(first_layer.add_(self.bias).relu_())
         for layer in self.upper:
             hidden = self.dropout(layer(hidden).relu_())
+        return hidden
+
+    def score(self, hidden: Tensor) -> Tensor:
         with full_precision(hidden):
             return self.output(hidden.float()).squeeze(-1)
 

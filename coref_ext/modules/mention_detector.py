@@ -7,22 +7,30 @@ import numpy as np
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
+from scipy.special import expit, logit, softmax
 from torch import Tensor, nn
 
 from coref_ext.decoding.spans import best_uncrossed
 from coref_ext.document import Document, Span
 from coref_ext.encoders.word_encoder import WordVectors
+from coref_ext.entities.types import REFERRING, TypedSpans
 from coref_ext.modules.dropout import Dropout
 from coref_ext.modules.feedforward import Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.tensors import chunks, full_precision, segment_softmax, take, weighted_sums
 
 
-class ScoredSpans(NamedTuple):
-    """Every span that was considered, kept or not."""
-
+class _SpansAndScores(NamedTuple):
     spans: np.ndarray  # (N, 2)
     scores: Tensor  # (N,)
+
+
+class ScoredSpans(_SpansAndScores):
+    """Every span that was considered, kept or not. It unpacks as (spans, scores)."""
+
+    head_logits: Tensor | None = None  # (T,)
+    kinds: Tensor | None = None  # (N, 1 + C) logits: of being a mention where singletons count, and of each type
+    type_names: Sequence[str] = ()
 
 
 def enumerate_spans(document: Document, max_width: int) -> np.ndarray:
@@ -38,7 +46,11 @@ def _spans(given: Sequence[Span]) -> np.ndarray:
 
 
 class MentionDetector(nn.Module, Registrable):
-    """Scores every span from g = [first word, last word, attended head, width], and keeps the best."""
+    """Scores every span from g = [first word, last word, attended head, width], and keeps the best.
+
+    With `entity_types`, FFNN_m also gives each span's type and finds singletons, and a kept span's vector takes in its
+    expected type. The `mention_kinds` objective trains both.
+    """
 
     default_implementation = "span_ranking"
     takes_batches = True
@@ -57,6 +69,7 @@ class MentionDetector(nn.Module, Registrable):
         width_prior: bool = False,
         projection_dim: int | None = None,
         dropout: float = 0.2,
+        entity_types: list[str] | None = None,
     ) -> None:
         super().__init__()
         if max_width < 1 or spans_per_word <= 0:
@@ -76,6 +89,12 @@ class MentionDetector(nn.Module, Registrable):
         self.projection = nn.Linear(span_dim, projection_dim) if projection_dim else None
         self._output_dim = projection_dim or span_dim
         self.dropout = Dropout(dropout)
+        self.entity_types = entity_types or []
+        self.kinds = self.type_embedding = None
+        if self.entity_types:
+            self.kinds = nn.Linear(hidden_dims[-1], 1 + len(self.entity_types))
+            nn.init.constant_(self.kinds.bias, -3.0)
+            self.type_embedding = nn.Linear(len(self.entity_types), self._output_dim, bias=False)
 
     def get_output_dim(self) -> int:
         return self._output_dim
@@ -104,14 +123,18 @@ class MentionDetector(nn.Module, Registrable):
             scores = torch.cat([scores, self._score_given(packed(given), words, head_logits, widths)])
         lists = every + given
         sizes = [len(spans) for spans in lists]
-        tables, offsets, on_host = scores.split(sizes), np.cumsum([0, *sizes]), scores.numpy(force=True)
+        tables, offsets, on_host = scores[:, 0].split(sizes), np.cumsum([0, *sizes]), scores.numpy(force=True)
+        kinds, logits = scores[:, 1:].split(sizes), head_logits.split([len(one.words) for one in documents])
 
-        considered, kept, places = [], [], []
+        considered, kept, places, typed = [], [], [], []
         for number, document in enumerate(documents):
             table = number if document.mentions is None else len(documents) + number
             spans, own = lists[table], on_host[offsets[table] : offsets[table + 1]]
-            chosen = self._prune(spans, own, len(document.words)) if table == number else np.arange(len(spans))
-            considered.append(ScoredSpans(spans, tables[table]))
+            chosen = self._prune(spans, own[:, 0], len(document.words)) if table == number else np.arange(len(spans))
+            scored = ScoredSpans(spans, tables[table])
+            scored.head_logits, scored.kinds, scored.type_names = logits[number], kinds[table], self.entity_types
+            considered.append(scored)
+            typed.append(self._typed(spans, own[:, 1:], chosen) if self.entity_types and not self.training else None)
             kept.append(spans[chosen])
             places.append(offsets[table] + chosen)
 
@@ -119,19 +142,29 @@ class MentionDetector(nn.Module, Registrable):
         if self.projection is not None:
             span_vectors = self.projection(span_vectors).float()
         kept_scores = take(scores, torch.as_tensor(np.concatenate(places), device=scores.device))
+        if self.type_embedding is not None:
+            span_vectors = span_vectors + self.type_embedding(kept_scores[:, 2:].softmax(dim=1)).float()
         counts = [len(spans) for spans in kept]
-        found = zip(
-            documents, kept, map(np.arange, counts), span_vectors.split(counts), kept_scores.split(counts), strict=True
-        )
-        return list(zip((Mentions(*fields) for fields in found), considered, strict=True))
+        own_parts = span_vectors.split(counts), kept_scores[:, 0].split(counts)
+        found = zip(typed, documents, kept, map(np.arange, counts), *own_parts, strict=True)
+        return list(zip((Mentions(*fields, typed=types) for types, *fields in found), considered, strict=True))
+
+    def _typed(self, spans: np.ndarray, kinds: np.ndarray, kept: np.ndarray) -> TypedSpans:
+        """From the (N, 1 + C) logits of all spans."""
+        rows = np.union1d(kept, np.flatnonzero(kinds[:, 0] >= logit(REFERRING)))
+        return TypedSpans(self.entity_types, spans[rows], expit(kinds[rows, 0]), softmax(kinds[rows, 1:], axis=1))
 
     def _width_index(self, spans: np.ndarray, device: torch.device) -> Tensor:
         """Given mentions may be wider than any that we enumerate."""
         return torch.as_tensor(np.minimum(spans[:, 1] - spans[:, 0], self.max_width - 1), device=device)
 
     def _score(self, first_layer: Tensor, width: Tensor) -> Tensor:
-        scores = self.feedforward(first_layer)
-        return scores if self.width_prior is None else scores + self.width_prior(width)
+        """(N, 1): s_m. With `entity_types`, (N, 2 + C): s_m, and then the logits of `ScoredSpans.kinds`."""
+        hidden = self.feedforward.last_layer(first_layer)
+        scores = self.feedforward.score(hidden)
+        if self.width_prior is not None:
+            scores = scores + self.width_prior(width)
+        return scores[:, None] if self.kinds is None else torch.cat([scores[:, None], self.kinds(hidden).float()], 1)
 
     def _score_given(self, spans: np.ndarray, words: WordVectors, head_logits: Tensor, widths: Tensor) -> Tensor:
         parts = self._span_parts(spans, words, head_logits, widths)
@@ -139,9 +172,9 @@ class MentionDetector(nn.Module, Registrable):
         return self._score(first_layer, self._width_index(spans, widths.device))
 
     def _score_all(self, spans: np.ndarray, words: WordVectors, head_logits: Tensor, widths: Tensor) -> Tensor:
-        """s_m for sorted (N, 2) spans, without building their vectors: the head is averaged after the first layer."""
+        """`_score` for sorted (N, 2) spans, without building their vectors: the head is averaged after the first layer."""
         if not len(spans):
-            return head_logits.new_zeros(0)
+            return head_logits.new_zeros(0, 2 + len(self.entity_types) if self.entity_types else 1)
         blocks, device, length = self.feedforward.blocks, widths.device, len(head_logits)
         first_table, last_table = blocks["first"](words.context), blocks["last"](words.context)  # (T, H)
         head_table, width_table = blocks["head"](words.head), blocks["width"](widths)

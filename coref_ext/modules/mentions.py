@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from coref_ext.document import Document
+from coref_ext.entities.types import TypedSpans
 from coref_ext.modules.tensors import take
 
 
@@ -58,6 +59,7 @@ class Mentions(PackedMentions):
     vectors: Tensor
     scores: Tensor
     traits: dict[object, Tensor] = field(default_factory=dict)
+    typed: TypedSpans | None = None  # in prediction, from a detector that has `entity_types`
 
     @property
     def documents(self) -> Sequence[Mentions]:
@@ -68,7 +70,9 @@ class Mentions(PackedMentions):
         """The mentions of `document`, from (first word, mentions) for each of its blocks."""
         spans = np.concatenate([block.spans + start for start, block in blocks])
         packed = pack_mentions([block for _, block in blocks])
-        return cls(document, spans, np.arange(len(spans)), packed.vectors, packed.scores)
+        typed = [(start, block.typed) for start, block in blocks if block.typed]
+        joined = TypedSpans.join(typed) if typed else None
+        return cls(document, spans, np.arange(len(spans)), packed.vectors, packed.scores, typed=joined)
 
     def select(self, chosen: np.ndarray) -> Mentions:
         index = self.tensor(chosen)

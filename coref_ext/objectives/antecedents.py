@@ -21,7 +21,8 @@ class Antecedents(Objective):
         losses = [
             antecedent_loss(replace(graph, scores=one), labelled.entities) for one in graph.passes or [graph.scores]
         ]
-        return labelled.total(torch.stack(losses).sum(dim=0))
+        # Where there are a teacher's probabilities, `Teacher` takes this loss's place.
+        return labelled._replace(counted=labelled.counted & ~labelled.taught).total(torch.stack(losses).sum(dim=0))
 
 
 @Objective.register("selection")

@@ -23,6 +23,11 @@ class LabelledGraph(NamedTuple):
     entities: np.ndarray  # (M,) each span's gold cluster in its document, or -1
     counted: np.ndarray  # (M,) false where there are no gold clusters, and for spans recalled from an earlier block
 
+    @property
+    def taught(self) -> np.ndarray:
+        """Whether each span's document has a teacher's probabilities: (M,)."""
+        return np.repeat([one.document.teacher is not None for one in self.passages], np.diff(self.graph.mentions.offsets))
+
     def total(self, losses: Tensor) -> Tensor:
         """The sum of (M,) `losses` over the counted spans."""
         return losses[self.graph.mentions.tensor(np.flatnonzero(self.counted))].sum()

@@ -13,6 +13,7 @@ from coref_ext.errors import InputError
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.reading import read_file
+from coref_ext.resources.gum_annotations import read_annotations
 from coref_ext.resources.repositories import FileSet, Repository, locate
 
 _GUM = Repository("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316")
@@ -35,6 +36,8 @@ CHECKSUMS: dict[str, str] = {
 
 _SPLITS = ("train", "dev", "test")
 _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "whow"})
+# Those of the book benchmark's five novels whose first pages LitBank has.
+_BENCHMARK_NOVELS = ("11_alices_adventures", "158_emma", "208_daisy_miller")
 _GAP_FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
 
 
@@ -82,7 +85,18 @@ def _gum(split: str) -> Split:
     return Split(labels + texts, read)
 
 
-def _litbank(fold: int, split: str) -> Split:
+def _ontogum_typed(split: str) -> Split:
+    """OntoGUM, with the types and heads of GUM's own mentions as annotations."""
+    labels, ontogum = _gum_files("gum", "coref/gum/conll/{}.conll", split), _ontogum(split)
+
+    def read(losses: Losses) -> Iterator[Document]:
+        for document, *files in zip(ontogum.read(losses), labels, ontogum.files, strict=True):
+            yield replace(document, annotations=read_annotations(*files))
+
+    return Split(labels + ontogum.files, read)
+
+
+def _litbank(fold: int, split: str, leaving_out: tuple[str, ...] = ()) -> Split:
     pattern = "data/litbank_tenfold_splits/{}/{}.ids"
     everything = [pattern.format(number, part) for number in range(10) for part in _SPLITS]
     listings = _files("litbank-folds", _LITBANK_FOLDS, everything, [pattern.format(fold, part) for part in _SPLITS])
@@ -90,7 +104,8 @@ def _litbank(fold: int, split: str) -> Split:
         part: [f"coref/conll/{id.removesuffix('.tsv')}.conll" for id in listing.read_text("utf-8").split()]
         for part, listing in zip(_SPLITS, listings, strict=True)
     }
-    return _split_of(_files("litbank", _LITBANK, [path for part in _SPLITS for path in paths[part]], paths[split]))
+    wanted = [path for path in paths[split] if not Path(path).name.startswith(leaving_out)]
+    return _split_of(_files("litbank", _LITBANK, [path for part in _SPLITS for path in paths[part]], wanted))
 
 
 def _gap(split: str) -> Split:
@@ -110,6 +125,8 @@ _NAMES: dict[str, Callable[[], Split]] = {
     **{f"ontogum/{split}": partial(_ontogum, split) for split in (*_SPLITS, "train-commercial")},
     **{f"gum/{split}": partial(_gum, split) for split in (*_SPLITS, "train-commercial")},
     **{f"litbank/{fold}/{split}": partial(_litbank, fold, split) for fold in range(10) for split in _SPLITS},
+    **{f"ontogum-typed/{split}": partial(_ontogum_typed, split) for split in (*_SPLITS, "train-commercial")},
+    "litbank/0/train-other-novels": partial(_litbank, 0, "train", _BENCHMARK_NOVELS),
     **{f"gap/{split}": partial(_gap, split) for split in _SPLITS},
     **{f"winobias/{split}": partial(_winobias, split) for split in ("dev", "test")},
 }
@@ -122,8 +139,8 @@ def find_split(name: str) -> Split:
         raise InputError(
             "no corpus has this name"
             + (f" (did you mean coref://{nearest[0]}?)" if nearest else "")
-            + ". The names are {ontogum,gum}/{train,train-commercial,dev,test}, litbank/{0..9}/{train,dev,test}, "
-            "gap/{train,dev,test} and winobias/{dev,test}",
+            + ". The names are {ontogum,ontogum-typed,gum}/{train,train-commercial,dev,test}, "
+            "litbank/{0..9}/{train,dev,test}, litbank/0/train-other-novels, gap/{train,dev,test} and winobias/{dev,test}",
             f"coref://{name}",
         )
     return _NAMES[name]()

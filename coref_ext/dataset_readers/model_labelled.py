@@ -1,0 +1,32 @@
+"""Model-labelled text on disk: JSON lines with one more key, `teacher`, which has a row for each span."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from coref_ext.document import Document, Judgement, Span
+from coref_ext.errors import InputError
+from coref_ext.formats.jsonl import document_from_json, document_to_json
+
+
+def to_json(document: Document) -> dict[str, Any]:
+    return document_to_json(document) | {"teacher": [[*span, *one] for span, one in (document.teacher or {}).items()]}
+
+
+def read_model_labelled(path: str) -> Iterator[Document]:
+    try:
+        lines = Path(path).read_bytes().splitlines()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from None
+    for number, line in enumerate(lines, start=1):
+        try:
+            value = json.loads(line)
+            teacher = {
+                Span(first, last): Judgement(entity, mention, tuple(map(tuple, antecedents)), *kind)
+                for first, last, entity, mention, antecedents, *kind in value.pop("teacher")
+            }
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError("this is not a line that experiments/label_text.py wrote", path, number) from None
+        yield replace(document_from_json(value), teacher=teacher)

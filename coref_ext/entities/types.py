@@ -1,0 +1,48 @@
+"""Entity types and singletons, from a mention detector that has learned them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coref_ext.decoding.spans import best_uncrossed
+from coref_ext.document import Cluster, Span
+
+REFERRING = 0.5  # from this probability on, a span is a mention where singletons count
+
+
+@dataclass(frozen=True)
+class TypedSpans:
+    """S spans of a document: those kept for linking, and any other that is likely to refer to something."""
+
+    names: Sequence[str]  # the C types
+    spans: np.ndarray  # (S, 2)
+    referring: np.ndarray  # (S,) the probability of being a mention, linked or not
+    types: np.ndarray  # (S, C) probabilities
+
+    @classmethod
+    def join(cls, blocks: Sequence[tuple[int, "TypedSpans"]]) -> "TypedSpans":
+        """A document's, from (first word, spans) for each of its blocks."""
+        parts = [(block.spans + start, block.referring, block.types) for start, block in blocks]
+        return cls(blocks[0][1].names, *map(np.concatenate, zip(*parts, strict=True)))
+
+    @cached_property
+    def rows(self) -> dict[Span, int]:
+        return {Span(*span): row for row, span in enumerate(self.spans.tolist())}
+
+    def type_of(self, cluster: Cluster) -> str | None:
+        """The likeliest type, were the mentions independent. So a sure "the bank" outweighs an unsure "they"."""
+        rows = [self.rows[span] for span in cluster if span in self.rows]
+        return self.names[int(np.log(self.types[rows] + 1e-3).sum(axis=0).argmax())] if rows else None
+
+    def singletons(self, clusters: list[Cluster]) -> dict[Span, float]:
+        """The mentions that are in none of `clusters`, and cross no surer one, each with its probability."""
+        linked = {span for cluster in clusters for span in cluster}
+        likely = {span: float(self.referring[row]) for span, row in self.rows.items() if span not in linked}
+        spans = [*linked, *sorted((span for span in likely if likely[span] >= REFERRING), key=lambda s: -likely[s])]
+        if len(spans) == len(linked):
+            return {}
+        first, last = np.array(spans).T.copy()
+        kept = best_uncrossed(first, last, np.arange(len(spans)), len(spans)).tolist()
+        return {spans[place]: likely[spans[place]] for place in kept if place >= len(linked)}
