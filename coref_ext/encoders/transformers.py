@@ -21,6 +21,7 @@ from coref_ext.encoders.feature_cache import FeatureCache, fingerprint
 from coref_ext.encoders.precision import Precision, autocast, choose_precision, widen_attention_scores
 from coref_ext.encoders.pretrained import load_encoder
 from coref_ext.encoders.windows import LEAST_SHARE, Window, WindowCutter
+from coref_ext.modules.tensors import full_precision
 
 TRAINING_BATCH_PIECES = 4096
 FLOAT32_LEAST_SHARE = 0.95  # on a CPU, whose products are at full speed even on a small batch
@@ -124,7 +125,8 @@ class Transformer(nn.Module, Registrable):
         """(T, layers, D) -> (T, D)."""
         assert self.scale is not None
         weights = self.scale.expand(1) if self.mix is None else self.scale * self.mix.softmax(dim=0)
-        return (layers * weights[:, None]).sum(dim=1)
+        with full_precision(layers):
+            return torch.bmm(weights.expand(len(layers), 1, -1), layers)[:, 0]
 
     def _plain_encoder(self) -> Any:
         """A Hugging Face model that computes what `encoder` does."""
@@ -257,8 +259,7 @@ class FrozenTransformer(Transformer):
             own = [window for window in windows if start - len(window.sizes) < window.start < stop]
             wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
         encoded = iter(self._cached([window for own, _ in wanted for window in own]))
-        layers = torch.cat([torch.cat(list(islice(encoded, len(own))))[words] for own, words in wanted])
-        return list(self._mixed(layers.float()).split([len(passage.document.words) for passage in passages]))
+        return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
 
     def _windows_of(self, whole: Document) -> list[Window]:
         """A training document is cut once, however many crops are drawn from it. Holding it keeps its id unique."""

@@ -172,7 +172,7 @@ class MentionDetector(nn.Module, Registrable):
         return self._score(first_layer, self._width_index(spans, widths.device))
 
     def _score_all(self, spans: np.ndarray, words: WordVectors, head_logits: Tensor, widths: Tensor) -> Tensor:
-        """`_score` for sorted (N, 2) spans, without building their vectors: the head is averaged after the first layer."""
+        """`_score` for sorted (N, 2) spans, without their vectors: the head is averaged after the first layer."""
         if not len(spans):
             return head_logits.new_zeros(0, 2 + len(self.entity_types) if self.entity_types else 1)
         blocks, device, length = self.feedforward.blocks, widths.device, len(head_logits)

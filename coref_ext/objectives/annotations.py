@@ -6,9 +6,9 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from coref_ext.document import Document, Span
-from coref_ext.objectives.losses import gold_entities
 from coref_ext.modules.mention_detector import ScoredSpans
 from coref_ext.modules.tensors import take
+from coref_ext.objectives.losses import gold_entities
 from coref_ext.objectives.objective import Objective, Scores
 
 
@@ -17,7 +17,9 @@ class MentionKinds(Objective):
     """Whether each span is a mention where singletons count, and if so its type. It needs `entity_types`."""
 
     def forward(self, scores: Scores) -> Tensor | float:
-        return sum(_kinds_loss(considered, known) for block, considered in scores.considered if (known := _kinds(block)))
+        return sum(
+            _kinds_loss(considered, known) for block, considered in scores.considered if (known := _kinds(block))
+        )
 
 
 def _kinds(document: Document) -> dict[Span, tuple[float, str | None]]:

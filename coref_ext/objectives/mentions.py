@@ -5,14 +5,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from coref_ext.document import Judgement, Span
-from coref_ext.objectives.losses import gold_entities, mention_loss
 from coref_ext.modules.mention_detector import ScoredSpans
+from coref_ext.objectives.losses import gold_entities, mention_loss
 from coref_ext.objectives.objective import Objective, Scores
 
 
 @Objective.register("mentions")
 class GoldMentions(Objective):
-    """Binary cross-entropy of s_m over every span, kept or not, against the labels or a teacher. Neither paper has it."""
+    """Binary cross-entropy of s_m over every span, kept or not, against labels or a teacher. Neither paper has it."""
 
     def forward(self, scores: Scores) -> Tensor | float:
         return sum(

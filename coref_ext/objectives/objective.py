@@ -26,7 +26,9 @@ class LabelledGraph(NamedTuple):
     @property
     def taught(self) -> np.ndarray:
         """Whether each span's document has a teacher's probabilities: (M,)."""
-        return np.repeat([one.document.teacher is not None for one in self.passages], np.diff(self.graph.mentions.offsets))
+        return np.repeat(
+            [one.document.teacher is not None for one in self.passages], np.diff(self.graph.mentions.offsets)
+        )
 
     def total(self, losses: Tensor) -> Tensor:
         """The sum of (M,) `losses` over the counted spans."""

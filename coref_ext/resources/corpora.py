@@ -140,7 +140,8 @@ def find_split(name: str) -> Split:
             "no corpus has this name"
             + (f" (did you mean coref://{nearest[0]}?)" if nearest else "")
             + ". The names are {ontogum,ontogum-typed,gum}/{train,train-commercial,dev,test}, "
-            "litbank/{0..9}/{train,dev,test}, litbank/0/train-other-novels, gap/{train,dev,test} and winobias/{dev,test}",
+            "litbank/{0..9}/{train,dev,test}, litbank/0/train-other-novels, "
+            "gap/{train,dev,test} and winobias/{dev,test}",
             f"coref://{name}",
         )
     return _NAMES[name]()

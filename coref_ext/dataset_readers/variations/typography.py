@@ -91,7 +91,9 @@ class Heading(Variation):
         def moved(span: Span) -> Span:
             return Span(span.first + size, span.last + size)
 
-        blocks = [Block(start + size, stop + size, kind) for start, stop, kind in old.blocks or [Block(0, len(old.words))]]
+        blocks = [
+            Block(start + size, stop + size, kind) for start, stop, kind in old.blocks or [Block(0, len(old.words))]
+        ]
         document = replace(
             old.excerpt(0, len(old.words)),
             sentences=[heading, *old.sentences],

@@ -10,12 +10,12 @@ _MALE_AND_FEMALE = """he she, himself herself, mr. ms., mr. mrs., mr ms, mr mrs,
     kings queens, prince princess, emperor empress, duke duchess, earl countess, baron baroness, master mistress,
     monk nun, god goddess, hero heroine, wizard witch, actor actress, waiter waitress, chairman chairwoman,
     spokesman spokeswoman, businessman businesswoman, congressman congresswoman, policeman policewoman"""
-_PAIRS = [pair.split() for pair in _MALE_AND_FEMALE.split(",")][::-1]  # a word's first pair wins
+_PAIRS = [(pair.split()[0], pair.split()[1]) for pair in _MALE_AND_FEMALE.split(",")][::-1]  # a word's first pair wins
 # "her" is "him" or "his", by its place.
 OTHER_GENDER = (
     {"him": "her", "his": "her", "hers": "his", "miss": "mr.", "maiden": "youth", "maid": "servant"}
     | {female: male for male, female in _PAIRS}
-    | {male: female for male, female in _PAIRS}
+    | dict(_PAIRS)
 )
 
 OCCUPATIONS = sorted(

@@ -1,0 +1,17 @@
+// The model that labels text for the others: a head on 20 frozen layers of RoBERTa-large.
+(import 'lib/english.libsonnet') {
+  model+: {
+    word_encoder+: {
+      transformer: {
+        type: 'frozen',
+        model_name: 'FacebookAI/roberta-large',
+        config_overrides: { num_hidden_layers: 20 },  // the last four serve the language model most
+        layers: [11, 14, 17, 20],
+        window_pieces: 384,
+        cache_gb: 40,
+        cache_in_int8: true,
+      },
+    },
+  },
+  trainer+: { num_epochs: 8 },
+}
