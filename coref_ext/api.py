@@ -1,7 +1,6 @@
 """The Python API: load an archive, and resolve one text or many."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from typing import Any
@@ -44,10 +43,10 @@ class Resolver:
         """Results in order, a batch at a time, so `texts` may be endless. A dict's own keys win over the keywords."""
         if isinstance(texts, str | bytes | Mapping | Document):
             raise TypeError("resolve_all takes many texts: use resolve for one")
-        chosen = self.predictor.options.updated(options)
+        chosen = self.predictor.checked_options(self.predictor.options.updated(options))
         documents = (self.predictor.checked(_document(text, format, characters)) for text in texts)
         results = chain.from_iterable(map(self.predictor.resolve_documents, document_batches(documents)))
-        return (replace(result, options=chosen) for result in results)
+        return (result.with_options(chosen) for result in results)
 
 
 def load(
@@ -64,7 +63,7 @@ def load(
     """
     chosen = RewriteOptions().updated(options)
     predictor = load_predictor(archive, cuda_device, dict(overrides or {}), {"precision": precision})
-    predictor.options = chosen
+    predictor.options = predictor.checked_options(chosen)
     return Resolver(predictor)
 
 

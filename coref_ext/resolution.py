@@ -28,13 +28,14 @@ class _NamedMentions(NamedTuple):
 
 
 class Entity(_NamedMentions):
-    """Unpacks as (name, mentions). `aliases` are the other forms of its name."""
+    """Unpacks as (name, mentions). `aliases` are the other forms of its name, and `type` is None unless learned."""
 
     aliases: tuple[str, ...] = ()
+    type: str | None = None
 
-    def __new__(cls, name: str, mentions: list[Mention], aliases: Iterable[str] = ()) -> Self:
+    def __new__(cls, name: str, mentions: list[Mention], aliases: Iterable[str] = (), type: str | None = None) -> Self:
         entity = super().__new__(cls, name, mentions)
-        entity.aliases = tuple(aliases)
+        entity.aliases, entity.type = tuple(aliases), type
         return entity
 
 
@@ -58,16 +59,24 @@ class Resolution:
     # How `resolved` is written. The methods' keywords change these for one call.
     options: RewriteOptions = field(default_factory=RewriteOptions, repr=False, compare=False)
 
+    def with_options(self, options: RewriteOptions) -> "Resolution":
+        """Singletons come after the linked entities, so that those keep their numbers."""
+        linked = self._grouping
+        alone = linked.typed.singletons(linked.clusters) if options.singletons and linked.typed else {}
+        clusters = [*linked.clusters, *([span] for span in sorted(alone))]
+        confidences = [*linked.confidences, *([alone[span]] for span in sorted(alone))]
+        return replace(self, clusters=clusters, confidences=confidences, options=options)
+
     @cached_property
     def entities(self) -> list[Entity]:
-        document, entities = self.document, []
+        document, typed, entities = self.document, self._grouping.typed, []
         for number, (cluster, confidences) in enumerate(zip(self.clusters, self.confidences, strict=True)):
             name = self._grouping.names.get(number) or Name(name_of(document, cluster))
             mentions = [
                 Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
                 for span, confidence in zip(cluster, confidences, strict=True)
             ]
-            entities.append(Entity(name.text, mentions, name.aliases))
+            entities.append(Entity(name.text, mentions, name.aliases, typed.type_of(cluster) if typed else None))
         return entities
 
     @cached_property
@@ -101,6 +110,8 @@ class Resolution:
 
     def to_json(self, options: RewriteOptions | None = None) -> dict[str, Any]:
         """The line that `allennlp predict` writes. Given options, it has `resolved` and `edits` too."""
+        if options is not None and options.singletons != self.options.singletons:
+            return self.with_options(options).to_json(options)
         line: dict[str, Any] = {
             **({} if self.document.id is None else {"id": self.document.id}),
             "document": self.document.words,
@@ -109,6 +120,7 @@ class Resolution:
                 {
                     "name": entity.name,
                     "aliases": list(entity.aliases),
+                    **({} if entity.type is None else {"type": entity.type}),
                     "mentions": [mention._asdict() for mention in entity.mentions],
                 }
                 for entity in self.entities
@@ -129,10 +141,13 @@ class Resolution:
 
     @cached_property
     def _grouping(self) -> Grouping:
-        """A grouping counts its entities, so it says nothing of clusters that have since been changed."""
-        if self.grouping is None or self.grouping.clusters != self.clusters:
+        """Without added singletons. It counts its entities, so it says nothing of clusters that have been changed."""
+        if (found := self.grouping) is None:
             return Grouping(self.clusters, self.confidences)
-        return replace(self.grouping, confidences=self.confidences)
+        count = len(found.clusters)
+        if found.clusters != self.clusters[:count] or any(len(added) > 1 for added in self.clusters[count:]):
+            return Grouping(self.clusters, self.confidences, typed=found.typed)
+        return replace(found, confidences=self.confidences[:count])
 
     @cached_property
     def _rewritten(self) -> Rewritten:

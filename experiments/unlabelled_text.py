@@ -124,6 +124,6 @@ def mixed(words: int) -> Iterator[Document]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", help="a .jsonl file")
-    parser.add_argument("--words", type=int, default=700_000)
+    parser.add_argument("--words", type=int, default=1_000_000)
     arguments = parser.parse_args()
     write_file(mixed(arguments.words), arguments.output)

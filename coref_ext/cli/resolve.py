@@ -51,6 +51,9 @@ def resolve(
     all_mentions: Annotated[
         bool, typer.Option("--all-mentions", help="Replace descriptions and short names too.")
     ] = False,
+    singletons: Annotated[
+        bool, typer.Option("--singletons", help="With --json, list what is mentioned only once too.")
+    ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Resolve again the files that an earlier run finished.")
     ] = False,
@@ -68,6 +71,7 @@ def resolve(
         min_confidence=min_confidence,
         keep_quotations=keep_quotations,
         once_per_sentence=once_per_sentence,
+        singletons=singletons,
     )
     if format is not None:
         check_format(format)

@@ -78,6 +78,7 @@ class Work:
                 unfinished, BATCH_CHARACTERS, BATCH_DOCUMENTS, get_len=lambda read: len(read.file.text), strict=False
             ):
                 predictor, usable = resolver().predictor, []
+                predictor.checked_options(self.settings.options)
                 for read in batch:
                     with self._going_on(read.job):
                         predictor.checked(read.document)
@@ -114,7 +115,7 @@ class Work:
 
     def _write(self, read: _Read, result: Resolution) -> None:
         job, file, _, made_from = read
-        result = replace(result, options=self.settings.options)
+        result = result.with_options(self.settings.options)
         if self.settings.as_json:
             content = (format_line(result.to_json(result.options)) + "\n").encode()
         else:

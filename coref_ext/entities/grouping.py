@@ -60,3 +60,5 @@ class Grouping:
     plurals: dict[Span, tuple[tuple[int | Name, ...], float]] = field(default_factory=dict)
     # The entities that are people, with "male" or "female" where the text shows it.
     people: dict[int, str | None] = field(default_factory=dict)
+    # From a model that has learned entity types and singletons.
+    typed: TypedSpans | None = field(default=None, repr=False, compare=False)

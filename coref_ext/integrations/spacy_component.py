@@ -100,6 +100,7 @@ class CorefComponent:
                 attrs={
                     "name": entity.name,
                     "aliases": list(entity.aliases),
+                    **({} if entity.type is None else {"type": entity.type}),
                     "confidences": [mention.confidence for mention in entity.mentions],
                 },
             )
@@ -131,6 +132,7 @@ def make_component(
     min_confidence: float | None = None,
     keep_quotations: bool | None = None,
     once_per_sentence: bool | None = None,
+    singletons: bool | None = None,
 ) -> CorefComponent:
     options = {
         "all_mentions": all_mentions,
@@ -138,5 +140,6 @@ def make_component(
         "min_confidence": min_confidence,
         "keep_quotations": keep_quotations,
         "once_per_sentence": once_per_sentence,
+        "singletons": singletons,
     }
     return CorefComponent(archive, prefix, cuda_device, precision, options, name)

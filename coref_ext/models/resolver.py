@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -149,6 +150,10 @@ class CorefResolver(Model):
         in_training_run = getattr(encoder.transformer, "in_training_run", False)
         return self.device.type == "cpu" and not encoder.embedders and not in_training_run
 
+    @property
+    def finds_singletons(self) -> bool:
+        return bool(self.mention_detector.entity_types) or self.singleton_threshold is not None
+
     def check_data(self, instances: Iterable[Instance]) -> None:
         """The trainer calls this before the first epoch: see coref_ext.compat.training."""
         for instance in instances:
@@ -255,7 +260,8 @@ class CorefResolver(Model):
         )
 
     def _result(self, linked: Linked) -> dict[str, Any]:
-        document, links, grouping = linked.document, linked.links, self.entity_builder(linked)
+        document, links = linked.document, linked.links
+        grouping = replace(self.entity_builder(linked), typed=linked.typed)
         if document.clusters is not None:
             self._validation.add(document.clusters, grouping.clusters, linked.spans)
             self._validation.add_candidates(gold_entities(linked.spans, document.clusters), links.antecedents)

@@ -54,6 +54,7 @@ class MentionDetector(nn.Module, Registrable):
 
     default_implementation = "span_ranking"
     takes_batches = True
+    entity_types: Sequence[str] = ()  # for a subclass with a constructor of its own
 
     def __init__(
         self,

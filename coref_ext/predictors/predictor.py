@@ -45,6 +45,7 @@ class CorefPredictor(Predictor):
         min_confidence: float | None = None,
         keep_quotations: bool = False,
         once_per_sentence: bool = False,
+        singletons: bool = False,
     ) -> None:
         if not isinstance(model, CorefResolver):
             raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
@@ -60,6 +61,7 @@ class CorefPredictor(Predictor):
         ).updated({"min_confidence": min_confidence})
         # Any option for rewriting asks for it.
         self.resolve = resolve or min_confidence is not None or self.options != RewriteOptions()
+        self.options = self.checked_options(replace(self.options, singletons=singletons))
         self.allennlp_keys = allennlp_keys
         if precision is not None:
             model.run_in(precision)
@@ -85,6 +87,12 @@ class CorefPredictor(Predictor):
         self._model.blocks.check(document)
         return document
 
+    def checked_options(self, options: RewriteOptions) -> RewriteOptions:
+        """The options, or an `InputError` if this model cannot follow them."""
+        if options.singletons and not self._model.finds_singletons:
+            raise InputError("singletons needs a model that has learned them, such as coref://english-large")
+        return options
+
     def read(self, path: str) -> Iterator[Document]:
         """The documents that the archive's reader finds at `path`."""
         return (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
@@ -107,8 +115,7 @@ class CorefPredictor(Predictor):
                 output["confidences"][number],
                 {key: output[key][number] for key in TREE_KEYS},
                 output["grouping"][number],
-                self.options,
-            )
+            ).with_options(self.options)
             for number, passage in enumerate(passages)
         ]
 

@@ -1,4 +1,4 @@
-"""How to rewrite. The command, the predictor, Python and HTTP all take these options, by these names."""
+"""What to list, and how to rewrite. The command, the predictor, Python and HTTP all take these options, by these names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -19,6 +19,7 @@ class RewriteOptions:
     min_confidence: float = DEFAULT_MIN_CONFIDENCE  # below it, a mention stays
     keep_quotations: bool = False  # change nothing inside quotation marks
     once_per_sentence: bool = False  # name an entity only where its sentence has not yet
+    singletons: bool = False  # list what is mentioned once too; the rewritten text stays the same
 
     def __post_init__(self) -> None:
         for name in OPTION_NAMES:

@@ -25,6 +25,7 @@ def render_form(model_name: str, needs_token: bool) -> str:
 
 
 def render_result(order: Order, result: Resolution) -> str:
+    result = result.with_options(order.options)
     line = result.to_json(order.options)
     text = result.document.as_text.text
     starts = [0, *(edit["end"] for edit in line["edits"])]

@@ -55,7 +55,7 @@ class Server:
     def __init__(self, predictor: Resolving, listener: socket.socket, settings: Settings, model_name: str) -> None:
         self._listener = listener
         self._batcher = Batcher(predictor.resolve_documents)
-        app = build_app(Service(self._batcher, predictor.checked, settings), settings, model_name)
+        app = build_app(Service(self._batcher, predictor, settings), settings, model_name)
         # uvicorn's access log would show a query, and people put text there by mistake.
         self._http = uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", ws="none"))
 

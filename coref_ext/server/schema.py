@@ -20,6 +20,7 @@ class QueryOptions(BaseModel):
     )
     keep_quotations: bool = Field(False, description="Change nothing inside quotation marks.")
     once_per_sentence: bool = Field(False, description="Name an entity only where its sentence has not yet.")
+    singletons: bool = Field(False, description="List what is mentioned only once too, if the model has learned to.")
 
 
 class _Stretch(BaseModel):
@@ -35,6 +36,7 @@ class MentionOut(_Stretch):
 class EntityOut(BaseModel):
     name: str
     aliases: list[str]
+    type: str | None = Field(None, description="Such as person or place, from a model that has learned types.")
     mentions: list[MentionOut]
 
 

@@ -9,12 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from math import ceil
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
-from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
@@ -22,17 +21,20 @@ from coref_ext.server.batcher import Batcher, Ticket
 from coref_ext.server.bodies import Order, parse_body, read_order
 from coref_ext.server.settings import Settings
 
+if TYPE_CHECKING:
+    from coref_ext.predictors.predictor import CorefPredictor
+
 logger = logging.getLogger(__name__)
 
 Writer = Callable[[Order, Resolution], str]
 
 
 class Service:
-    """Used from the event loop only. `checked` returns a document that the model can take, or raises `InputError`."""
+    """Used from the event loop only. The `predictor` refuses what its model cannot do before it is queued."""
 
-    def __init__(self, batcher: Batcher, checked: Callable[[Document], Document], settings: Settings) -> None:
+    def __init__(self, batcher: Batcher, predictor: "CorefPredictor", settings: Settings) -> None:
         self._batcher = batcher
-        self._checked = checked
+        self._predictor = predictor
         self._settings = settings
         # Splitting a book into words takes seconds, which the event loop cannot spare. The tokenizer wants one thread.
         self._parser = ThreadPoolExecutor(1, thread_name_prefix="parser")
@@ -110,7 +112,8 @@ class Service:
         for index, each in enumerate(values):
             try:
                 orders.append(read_order(each, options))
-                self._checked(orders[-1].document)
+                self._predictor.checked(orders[-1].document)
+                self._predictor.checked_options(orders[-1].options)
             except InputError as error:
                 raise InputError(error.cause, f"item {index} of the list" if values is value else None) from None
         return orders, values is value

@@ -1,4 +1,4 @@
-// What the shipped English models share: our GNNCR with entity types, trained only on text that allows commercial use.
+// Our GNNCR with entity types, trained only on text that allows commercial use, some of it as people would type it.
 // GAP and LitBank follow other schemes, so their own labels teach only whom a pronoun refers to.
 (import '../gnncr.jsonnet') {
   priors+:: ['speech_roles'],
@@ -10,6 +10,17 @@
   },
   data_loader+: {
     partial_labels: { gap: { per_batch: 2, weight: 2 }, litbank: { per_batch: 1, window_words: 150, weight: 0.25 } },
+    variations: [
+      { type: 'occupations', probability: 0.3 },
+      { type: 'genders', probability: 0.4 },
+      { type: 'names', probability: 0.3 },
+      { type: 'short', probability: 0.7 },
+      { type: 'comma_splices', probability: 0.5 },
+      { type: 'heading', probability: 0.1 },
+      { type: 'unpunctuated', probability: 0.15 },
+      { type: 'lower_case', probability: 0.07 },
+      { type: 'upper_case', probability: 0.02 },
+    ],
   },
   model+: {
     mention_detector+: {
@@ -17,5 +28,6 @@
     },
     antecedent_pruner+: { separate_speakers: true },
     objectives: { kinds: { type: 'mention_kinds', weight: 0.5 }, heads: { type: 'mention_heads', weight: 0.2 } },
+    entity_builder: { type: 'consistent' },
   },
 }

@@ -28,6 +28,11 @@ class FirstWordModel:
             raise InputError("the document has too many words")
         return document
 
+    def checked_options(self, options):
+        if options.singletons:
+            raise InputError("singletons needs a model that has learned them")
+        return options
+
     def resolve_documents(self, documents):
         self.batches.append([document.id for document in documents])
         assert self.gate.wait(60)

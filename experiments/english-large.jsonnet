@@ -1,5 +1,7 @@
-// The model that labels text for the others: a head on 20 frozen layers of RoBERTa-large.
+// coref://english-large: a head on 20 frozen layers of RoBERTa-large.
 (import 'lib/english.libsonnet') {
+  // A varied window is not in the feature cache, and costs six times as much as one that is.
+  data_loader+: { varied: 0.03, corpora: { ontogum: { varied: 0.07 } } },
   model+: {
     word_encoder+: {
       transformer: {

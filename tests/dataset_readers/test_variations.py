@@ -1,0 +1,127 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+
+from coref_ext.dataset_readers.loader import CorefLoader, Corpus
+from coref_ext.dataset_readers.partial_labels import known_pairs
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.dataset_readers.reader import CorefReader
+from coref_ext.dataset_readers.variations import Variation
+from coref_ext.document import Annotation, Document, Judgement, Span
+from tests.support import DOCUMENTS, TRAIN
+
+ANNA = Document(
+    [["Anna", "Berg", "wrote", "to", "Tom", "Hale", "."], ["She", "wants", "her", "money", ",", "he", "said", "."]],
+    clusters=[[Span(0, 1), Span(7, 7), Span(9, 9)], [Span(4, 5), Span(12, 12)]],
+    annotations={Span(0, 1): Annotation("person", 0), Span(9, 10): Annotation("object", 10)},
+)
+
+
+class Always(Random):
+    """Takes every chance, and the first of every choice."""
+
+    def random(self):
+        return 0.0
+
+    def choice(self, options):
+        return options[0]
+
+    def sample(self, options, k):
+        return list(options)[:k]
+
+
+def varied(name, document=ANNA, chance=None, **labels):
+    variation = Variation.from_params(Params({"type": name}))
+    variation.learn([ANNA])
+    return variation(Passage(document, **labels), chance or Always())
+
+
+def marked(document):
+    """The text, with each mention's entity after it and a bar between sentences."""
+    words = list(document.words)
+    for number, cluster in enumerate(document.clusters):
+        for first, last in cluster:
+            words[first], words[last] = f"[{words[first]}", words[last] if first < last else f"[{words[last]}"
+            words[last] += f"]{number}"
+    bounds = document.sentence_bounds
+    return " | ".join(" ".join(words[start:stop]) for start, stop in zip(bounds, bounds[1:], strict=False))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("comma_splices", "[Anna Berg]0 wrote to [Tom Hale]1 , [she]0 wants [her]0 money , [he]1 said ."),
+        ("lower_case", "[anna berg]0 wrote to [tom hale]1 . | [she]0 wants [her]0 money , [he]1 said ."),
+        ("upper_case", "[ANNA BERG]0 WROTE TO [TOM HALE]1 . | [SHE]0 WANTS [HER]0 MONEY , [HE]1 SAID ."),
+        ("unpunctuated", "[anna berg]0 wrote to [tom hale]1 [she]0 wants [her]0 money [he]1 said"),
+        ("heading", "Introduction | [Anna Berg]0 wrote to [Tom Hale]1 . | [She]0 wants [her]0 money , [he]1 said ."),
+        ("genders", "[Tom Berg]0 wrote to [Anna Hale]1 . | [He]0 wants [his]0 money , [she]1 said ."),
+        ("occupations", "[Accountant]0 wrote to [administrator]1 . | [She]0 wants [her]0 money , [he]1 said ."),
+    ],
+)
+def test_each_variation_carries_the_clusters_along(name, expected):
+    assert [marked(one.document) for one in varied(name)] == [expected]
+
+
+def test_short_texts_keep_only_their_own_mentions():
+    assert [marked(one.document) for one in varied("short")] == [
+        "[Anna Berg]0 wrote to [Tom Hale]1 .",
+        "[She]0 wants [her]0 money , [he]1 said .",
+    ]
+
+
+def test_another_name_is_of_the_same_gender():
+    other = replace(ANNA, sentences=[["Ines", *ANNA.sentences[0][1:4], "Omar", "Hale", "."], ANNA.sentences[1]])
+    assert varied("names", other)[0].document.words == ANNA.words
+
+
+@pytest.mark.parametrize("name", ["unpunctuated", "heading", "occupations", "comma_splices"])
+def test_types_probabilities_and_pairs_stay_on_their_words(name):
+    money = Judgement(2, 0.1, referring=0.9, type="object")
+    [one] = varied(name, replace(ANNA, teacher={Span(9, 10): money}), known_pairs=list(known_pairs(ANNA)))
+    new = one.document
+    assert {new.text_of(span): judged for span, judged in new.teacher.items()} == {"her money": money}
+    [(span, annotation)] = [(span, one) for span, one in new.annotations.items() if one.type == "object"]
+    assert new.text_of(span) == "her money"
+    assert annotation.head in (None, span.last)
+    assert sorted(one.known_pairs) == sorted(known_pairs(new))
+
+
+@pytest.mark.parametrize("name", Variation.list_available())
+def test_no_span_leaves_its_text_and_no_cached_window_is_claimed(name):
+    for seed, document in enumerate([*DOCUMENTS, Document([["."]], clusters=[[Span(0, 0)]])] * 5):
+        for one in varied(name, document, Random(seed), cut_from=(document, 0)):
+            spans = [span for cluster in one.document.clusters for span in cluster]
+            assert all(0 <= first <= last < len(one.document.words) for first, last in spans)
+            assert len(set(spans)) == len(spans)
+            assert one.cut_from is None or one.document.words == document.words
+
+
+def epoch(loader):
+    return [passage.document for batch in loader for passage in batch["passages"]]
+
+
+def test_a_corpus_has_its_own_share_of_varied_windows():
+    upper = [Variation.from_params(Params({"type": "upper_case"}))]
+    loader = CorefLoader(CorefReader(), {"a": TRAIN, "b": TRAIN}, variations=upper, corpora={"b": Corpus(varied=0)})
+    assert ["".join(one.words).isupper() for one in epoch(loader)] == [True] * 4 + [False] * 4
+
+
+def test_epochs_take_turns_at_a_share_of_a_corpus():
+    loader = CorefLoader(CorefReader(), {"a": TRAIN}, corpora={"a": Corpus(share=0.5)})
+    first, second, third = ([one.id for one in epoch(loader)] for _ in range(3))
+    assert len(loader) == len(first) == 2
+    assert sorted(first + second) == sorted(one.id for one in DOCUMENTS)
+    assert third == first
+
+
+def test_mistakes_in_the_config():
+    with pytest.raises(ConfigurationError, match=r"corpora names \['b'\]"):
+        CorefLoader(CorefReader(), {"a": TRAIN}, corpora={"b": Corpus()})
+    with pytest.raises(ConfigurationError, match="share must be above 0"):
+        Corpus(share=0)
+    with pytest.raises(ConfigurationError, match="from 0 to 1, not 30"):
+        Variation.from_params(Params({"type": "short", "probability": 30}))

@@ -1,0 +1,85 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from coref_ext.dataset_readers.loader import CorefLoader, Corpus
+from coref_ext.dataset_readers.model_labelled import read_model_labelled
+from coref_ext.dataset_readers.reader import CorefReader
+from coref_ext.decoding import ROOT
+from coref_ext.decoding.clusters import Links
+from coref_ext.document import Judgement, Span
+from coref_ext.entities.grouping import Linked
+from coref_ext.entities.types import TypedSpans
+from coref_ext.errors import InputError
+from experiments import teacher_labels
+from tests.support import DOCUMENTS, build_model, write_lines
+
+MARA, SHE, TOM, HER = (Span(word, word) for word in (0, 2, 7, 9))
+
+
+def opinion(mentions, last_row, types):
+    """Only the last span has antecedents."""
+    spans, size = np.array(list(mentions)), len(mentions)
+    masses = np.zeros((size, size - 1))
+    masses[-1] = last_row
+    links = Links(np.full(size, ROOT), np.tile(np.arange(size - 1), (size, 1)), masses)
+    typed = TypedSpans(["animal", "person"], spans[:1], np.ones(1), np.array([types]))
+    return Linked(DOCUMENTS[3], spans, np.array(list(mentions.values())), np.zeros(size, bool), links, typed)
+
+
+def test_teachers_are_averaged_by_entity():
+    one = opinion({MARA: 1, SHE: 1, TOM: 0.5, Span(8, 8): 0.01, HER: 1}, [0.25, 0.5, 0.125, 0], [0.6, 0.4])
+    other = opinion({MARA: 0.5, SHE: 1, HER: 1}, [0.25, 0.25], [0.1, 0.9])
+    assert teacher_labels.judgements([[MARA, SHE, HER]], [one, other]) == {
+        MARA: Judgement(0, 0.75, (), 1.0, "person"),
+        SHE: Judgement(0, 1.0),
+        TOM: Judgement(1, 0.25),
+        HER: Judgement(0, 1.0, ((0, 0.625), (1, 0.062))),
+    }
+
+
+@pytest.fixture
+def text(tmp_path):
+    wrong = [{"id": one.id, "sentences": one.sentences, "clusters": [[[0, 0], [1, 1]]]} for one in DOCUMENTS]
+    return str(write_lines(tmp_path / "text.jsonl", *wrong))
+
+
+def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, resolver, text, tmp_path):
+    teacher_labels.label(text, output := tmp_path / "out.jsonl", [str(archive)])
+    labelled = list(read_model_labelled(output))
+    found = resolver.resolve_all({"sentences": one.sentences} for one in DOCUMENTS)
+    assert [one.clusters for one in labelled] == [one.clusters for one in found]
+    assert dict(labelled[3].teacher[SHE].antecedents)[labelled[3].teacher[MARA].entity] > 0.5
+
+    student = build_model().train()
+    loader = CorefLoader(CorefReader(), {"a": output}, batch_size=4, corpora={"a": Corpus(model_labelled=True)})
+    scores = student.score(next(iter(loader))["passages"]).labelled
+    loss = student.objectives["teacher"](scores)
+    assert torch.autograd.grad(loss, student.antecedent_scorer.feedforward.output.weight)[0].any()
+
+
+def test_a_stopped_run_goes_on(archive, text, tmp_path, monkeypatch):
+    seen, judged = [], teacher_labels.judged
+
+    def stopping_once(document, teachers):
+        seen.append(document.id)
+        if len(seen) == 4:
+            raise KeyboardInterrupt
+        return judged(document, teachers)
+
+    monkeypatch.setattr(teacher_labels, "judged", stopping_once)
+    monkeypatch.setattr(teacher_labels, "SHARD_DOCUMENTS", 2)
+    with pytest.raises(KeyboardInterrupt):
+        teacher_labels.label(text, tmp_path / "out.jsonl", [str(archive)])
+    teacher_labels.label(text, tmp_path / "out.jsonl", [str(archive)])
+    ids = [one.id for one in DOCUMENTS]
+    assert seen == ids + ids[2:]
+    assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ids
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "text.jsonl"]
+
+
+def test_a_file_without_probabilities_is_refused(text):
+    with pytest.raises(InputError, match=r"text.jsonl.*1.*teacher_labels.py"):
+        list(read_model_labelled(text))
