@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from coref_ext.document import Cluster, Document
+from coref_ext.document import Cluster, Document, NodeMention, Span
 from coref_ext.entities.grouping import Grouping, Name
+from coref_ext.formats.json_corefud import corefud_to_json
+from coref_ext.formats.nodes import Nodes
+from coref_ext.formats.syntax import with_predictions
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import rewritten
@@ -58,6 +61,31 @@ class Resolution:
     grouping: Grouping | None = field(default=None, repr=False, compare=False)
     # How `resolved` is written. The methods' keywords change these for one call.
     options: RewriteOptions = field(default_factory=RewriteOptions, repr=False, compare=False)
+    # Where the model took empty nodes for words: its result over those. This one has only the mentions of words.
+    on_nodes: "Resolution | None" = field(default=None, repr=False, compare=False)
+
+    def on_words(self) -> "Resolution":
+        """The result for the document whose nodes `document` is, if there is one."""
+        if (document := self.document.nodes_of) is None:
+            return self
+        if not document.empty_nodes:
+            return replace(self, document=document)
+        nodes, seen, entities = Nodes(document), set(), []
+        for cluster, confidences in zip(self.clusters, self.confidences, strict=True):
+            entity: dict[Span, float] = {}
+            for span, confidence in zip(cluster, confidences, strict=True):
+                if (words := nodes.words(NodeMention((span,)))) and words not in seen:
+                    seen.add(words)
+                    entity[words] = confidence
+            entities += [entity] if entity else []
+        clusters, sure = [list(entity) for entity in entities], [list(entity.values()) for entity in entities]
+        return Resolution(document, clusters, sure, self.tree, options=self.options, on_nodes=self)
+
+    def to_document(self) -> Document:
+        """The document with these clusters for its labels, and a head for each mention: what `write_file` takes."""
+        if self.on_nodes is not None and self.on_nodes.on_words().clusters == self.clusters:
+            return self.on_nodes.to_document()
+        return with_predictions(self.document, self.clusters, self.grouping.annotations if self.grouping else {})
 
     def with_options(self, options: RewriteOptions) -> "Resolution":
         """Singletons come after the linked entities, so that those keep their numbers."""
@@ -127,6 +155,7 @@ class Resolution:
             ],
             "quotations": [quote._asdict() for quote in self.quotations],
         }
+        line |= self._for_converting()
         # With these, `coref-ext view` can show the text as it was written.
         if self.document.speakers is not None:
             line["speakers"] = self.document.speakers
@@ -138,6 +167,13 @@ class Resolution:
             return line
         result = self._rewritten_with(options)
         return line | {"resolved": result.text, "edits": [edit._asdict() for edit in result.edits]}
+
+    def _for_converting(self) -> dict[str, Any]:
+        """The keys that let the line be written in another format."""
+        document = self.to_document()
+        starts = sorted(set(document.sentence_bounds))[:-1] if document.has_sentences else None
+        keys = {"sentence_starts": starts, "genre": document.genre, "language": document.language}
+        return {key: value for key, value in keys.items() if value is not None} | corefud_to_json(document)
 
     @cached_property
     def _grouping(self) -> Grouping:

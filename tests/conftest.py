@@ -47,6 +47,28 @@ def scorer_cases():
 
 
 @pytest.fixture(scope="session")
+def official_scores():
+    """The CorefUD scorer's (precision, recall, F1) by our name for each metric, for two CoNLL-U files."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(public_data("../peers/corefud-scorer"))
+        patch.setattr("sys.dont_write_bytecode", True)
+        from scorer.corefud.reader import CorefUDReader
+        from scorer.eval import evaluator
+
+    metrics = {"muc": evaluator.muc, "b_cubed": evaluator.b_cubed, "ceaf_e": evaluator.ceafe}
+    metrics |= {"ceaf_m": evaluator.ceafm, "lea": evaluator.lea, "blanc": [evaluator.blancc, evaluator.blancn]}
+
+    def scores(key, response, match="head", singletons=False, zeros="dependent"):
+        match = match.replace("partial", "partial-corefud")
+        reader = CorefUDReader(match=match, keep_singletons=singletons, keep_zeros=True, zero_match_method=zeros)
+        reader.get_coref_infos(str(key), str(response))
+        found = {name: evaluator.evaluate_documents(reader.doc_coref_infos, one) for name, one in metrics.items()}
+        return {name: (precision, recall, f1) for name, (recall, precision, f1) in found.items()}
+
+    return scores
+
+
+@pytest.fixture(scope="session")
 def archive(tmp_path_factory, temporary_cache):
     """The GNNCR fixture, trained until it knows its four documents by heart."""
     from allennlp.commands.train import train_model_from_file

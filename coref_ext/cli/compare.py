@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from coref_ext.cli.failures import printable
-from coref_ext.cli.inputs import AsJson, Key, Singletons, read_pairs
+from coref_ext.cli.inputs import AsJson, Key, Match, Singletons, SyntaxHeads, Zeros, read_pairs
 from coref_ext.cli.output import METRIC_LABELS, counted, percent, print_json
 
 
@@ -21,6 +21,9 @@ def compare(
     seed: Annotated[int, typer.Option(min=0, help="The seed of the resampling.")] = 0,
     singletons: Singletons = True,
     as_json: AsJson = False,
+    match: Match = None,
+    zeros: Zeros = "dependent",
+    syntax_heads: SyntaxHeads = False,
 ) -> None:
     """Test whether two responses differ in F1.
 
@@ -28,7 +31,9 @@ def compare(
     """
     from coref_ext.evaluation.significance import compare_responses
 
-    pairs_a, pairs_b = read_pairs(key, response_a, response_b, singletons=singletons)
+    pairs_a, pairs_b = read_pairs(
+        key, response_a, response_b, singletons=singletons, match=match, zeros=zeros, syntax_heads=syntax_heads
+    )
     result = compare_responses(pairs_a, pairs_b, metric=metric, samples=samples, confidence=confidence, seed=seed)
     if as_json:
         settings = {"confidence": confidence, "documents": len(pairs_a), "samples": samples, "seed": seed}

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from coref_ext.cli.inputs import AsJson, Key, Response, Singletons, read_pairs
+from coref_ext.cli.inputs import AsJson, Key, Match, Response, Singletons, SyntaxHeads, Zeros, read_pairs
 from coref_ext.cli.output import METRIC_LABELS, counted, percent, print_json, print_table
 
 Summary = dict[str, Any]
@@ -19,6 +19,9 @@ def score(
     per_genre: Annotated[bool, typer.Option("--per-genre", help="Also score each of the key's genres.")] = False,
     singletons: Singletons = True,
     as_json: AsJson = False,
+    match: Match = None,
+    zeros: Zeros = "dependent",
+    syntax_heads: SyntaxHeads = False,
 ) -> None:
     """Score RESPONSE against KEY.
 
@@ -27,7 +30,7 @@ def score(
     """
     from coref_ext.evaluation.report import score_report
 
-    (pairs,) = read_pairs(key, response, singletons=singletons)
+    (pairs,) = read_pairs(key, response, singletons=singletons, match=match, zeros=zeros, syntax_heads=syntax_heads)
     report = score_report(pairs, per_document=per_document, per_genre=per_genre)
     if as_json:
         print_json(report)
@@ -36,7 +39,8 @@ def score(
     documents = counted(len(pairs), "document")
     if "conll_f1" in report:
         _print_scores("Metric", METRIC_LABELS, report)
-        print(f"\nCoNLL F1 {percent(report['conll_f1'])} ({documents}, {'with' if singletons else 'no'} singletons)")
+        method = f"{'with' if singletons else 'no'} singletons" + (f", {match} match" if match else "")
+        print(f"\nCoNLL F1 {percent(report['conll_f1'])} ({documents}, {method})")
     else:
         _print_scores("GAP", _GAP_LABELS, report)
         print(f"\nBias {_ratio(report['bias'])} (feminine F1 / masculine F1, {documents})")

@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings, option, predictor_arguments, prefer_a_gpu
+from coref_ext.commands.predict_columns import COLUMN_FORMATS, column_batches
 from coref_ext.commands.predict_settings import settings_of
 from coref_ext.commands.resumable_output import Batch, Progress, ResumableOutput
 from coref_ext.commands.run_folder import held
@@ -39,6 +40,12 @@ class CorefPredict(Predict):
         size = option(subparser, "batch_size")
         size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
         subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")
+        subparser.add_argument(
+            "--output-format",
+            choices=("jsonl", *COLUMN_FORMATS),
+            default="jsonl",
+            help="conllu and conll are for the official scorers, and imply --use-dataset-reader",
+        )
         subparser.set_defaults(func=_predict)
         return subparser
 
@@ -67,12 +74,15 @@ def _predict(args: argparse.Namespace) -> None:
             args.dataset_reader_choice,
         )
         if not isinstance(predictor, CorefPredictor):  # someone else's model gets the stock command
-            if args.resume:
-                raise CorefError(f"--resume needs a coref_ext predictor, not a {type(predictor).__name__}")
+            if args.resume or args.output_format != "jsonl":
+                flag = "--resume" if args.resume else "--output-format"
+                raise CorefError(f"{flag} needs a coref_ext predictor, not a {type(predictor).__name__}")
             options = (args.batch_size or 1, not args.silent, args.use_dataset_reader, args.multitask_head)
             _PredictManager(predictor, args.input_file, args.output_file, *options).run()
             return
 
+        if args.output_format != "jsonl" and (predictor.resolve or predictor.allennlp_keys):
+            raise CorefError(f"--output-format {args.output_format} holds neither rewritten text nor `allennlp_keys`")
         name = args.input_file
         if "://" in name and not name.startswith("coref://"):
             name = str(cached_path(name))
@@ -123,6 +133,10 @@ def _predictions(
 ) -> Iterator[Batch]:
     """The batches after those that are `done`. They are cut as in an unbroken run, so even the rounding is the same."""
     batches: Iterator[Any]
+    if args.output_format != "jsonl":
+        batches = islice(document_batches(predictor.read(name), args.batch_size), done.batches, None)
+        yield from column_batches(map(predictor.resolve_documents, batches), args.output_format, done.results)
+        return
     if args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
         predict, batches = predictor.predict_documents, document_batches(predictor.read(name), args.batch_size)
     else:

@@ -8,7 +8,7 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.document import Document, Span
-from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.languages import word_lists
 
 NEAREST_MENTIONS = 4
 
@@ -40,6 +40,7 @@ def known_pairs(document: Document) -> Iterator[KnownPair]:
         return
     mentions = sorted((span, entity) for entity, cluster in enumerate(document.clusters or []) for span in cluster)
     latest: dict[int, Span] = {}
+    is_pronoun = word_lists(document.language).is_pronoun
     for place, (span, entity) in enumerate(mentions):
         if span.first == span.last and is_pronoun(document.words[span.first]):
             others = {other: owner == entity for other, owner in mentions[max(0, place - NEAREST_MENTIONS) : place]}

@@ -38,6 +38,8 @@ class WindowCutter:
         self.prefix, self._suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
         self._padding = tokenizer.pad_token_id or 0
         self._unknown = self._padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+        # SentencePiece takes any string to begin a word, so it spells "." as running text spells " ."
+        self._marks_starts = sample.tokens[inner[0]].startswith("▁")
         self._max_pieces = max_pieces
         self._room = max_pieces - len(self.prefix) - len(self._suffix)
         if self._room < MAX_WORD_PIECES:
@@ -82,4 +84,8 @@ class WindowCutter:
         if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
             self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
         encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
-        return {word: one.ids[:MAX_WORD_PIECES] or [self._unknown] for word, one in zip(distinct, encoded, strict=True)}
+        pieces = {word: one.ids for word, one in zip(distinct, encoded, strict=True)}
+        if self._marks_starts:
+            for word in filter(ATTACHED.fullmatch, distinct):
+                pieces[word] = [piece.id for piece in self._tokenizer.model.tokenize(word)]
+        return {word: ids[:MAX_WORD_PIECES] or [self._unknown] for word, ids in pieces.items()}

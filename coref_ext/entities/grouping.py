@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_ext.decoding.clusters import Links
-from coref_ext.document import Cluster, Document, Span
+from coref_ext.document import Annotation, Cluster, Document, Span
 from coref_ext.entities.types import TypedSpans
 
 
@@ -20,6 +20,14 @@ class Linked:
     stands_alone: np.ndarray  # (M,) whether the span is an entity even with no link
     links: Links
     typed: TypedSpans | None = None
+    head_words: np.ndarray | None = None  # (M,) each span's head, counted from its first word
+
+    def annotations(self, clusters: list[Cluster]) -> dict[Span, Annotation]:
+        """The model's head for each of these mentions that it kept."""
+        if self.head_words is None:
+            return {}
+        heads = dict(zip(map(tuple, self.spans.tolist()), (self.spans[:, 0] + self.head_words).tolist(), strict=True))
+        return {span: Annotation(head=heads[span]) for cluster in clusters for span in cluster if span in heads}
 
 
 class Join(NamedTuple):
@@ -62,3 +70,4 @@ class Grouping:
     people: dict[int, str | None] = field(default_factory=dict)
     # From a model that has learned entity types and singletons.
     typed: TypedSpans | None = field(default=None, repr=False, compare=False)
+    annotations: dict[Span, Annotation] = field(default_factory=dict, compare=False)  # the model's heads

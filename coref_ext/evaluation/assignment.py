@@ -1,4 +1,4 @@
-"""CEAF's best one-to-one pairing of key and response entities, from their sparse similarities."""
+"""The best one-to-one pairing of key and response, from sparse similarities: of entities for CEAF, or of mentions."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,7 @@ import numpy as np
 Graph = dict[int, dict[int, float]]
 # Nearly all components are this small. Solving them here saves importing SciPy, which takes as long as a whole run.
 _MOST_FOR_SUBSETS = 8
+_LARGEST_TABLE = 16_000_000
 
 
 def best_assignment(similarities: Mapping[tuple[int, int], float]) -> float:
@@ -18,6 +19,25 @@ def best_assignment(similarities: Mapping[tuple[int, int], float]) -> float:
         graph[key][~response] = graph[~response][key] = similarity
     total = _remove_leaves(graph)
     return total + sum(_solve(graph, component) for component in _components(graph))
+
+
+def best_pairs(similarities: Mapping[tuple[int, int], float], keys: int, responses: int) -> list[tuple[int, int]]:
+    """The (key, response) pairs of the largest total.
+
+    Which of two equal choices SciPy takes depends on the whole table. The CorefUD scorer solves a document's as one,
+    and so do we, unless it is too large.
+    """
+    if not similarities:
+        return []
+    from scipy.optimize import linear_sum_assignment
+
+    if keys * responses > _LARGEST_TABLE:
+        return _sparse_pairs(similarities, keys, responses)
+    costs = np.zeros((keys, responses))
+    for pair, similarity in similarities.items():
+        costs[pair] = -similarity
+    chosen = zip(*(side.tolist() for side in linear_sum_assignment(costs)), strict=True)
+    return [pair for pair in chosen if pair in similarities]
 
 
 def _remove_leaves(graph: Graph) -> float:
@@ -76,11 +96,18 @@ def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
 
 
 def _solve_sparse(rows: list[dict[int, float]], columns: int) -> float:
+    similarities = {(row, column): value for row, own in enumerate(rows) for column, value in own.items()}
+    return sum(similarities[pair] for pair in _sparse_pairs(similarities, len(rows), columns))
+
+
+def _sparse_pairs(similarities: Mapping[tuple[int, int], float], rows: int, columns: int) -> list[tuple[int, int]]:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     # The solver matches every row, so each also has a column of its own. It takes 0 for no edge, so all gain 1.
-    edges = [(row, *edge) for row, own in enumerate(rows) for edge in (*own.items(), (columns + row, 0.0))]
+    edges = [(*pair, value) for pair, value in similarities.items()] + [
+        (row, columns + row, 0.0) for row in range(rows)
+    ]
     row, column, similarity = map(np.array, zip(*edges, strict=True))
     matched = min_weight_full_bipartite_matching(coo_array((similarity + 1, (row, column))).tocsr(), maximize=True)
-    return sum(rows[row].get(column, 0.0) for row, column in zip(*(side.tolist() for side in matched), strict=True))
+    return [pair for pair in zip(*(side.tolist() for side in matched), strict=True) if pair in similarities]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import comb
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,7 +44,7 @@ class Tally:
         self.counts: NDArray[np.float64] = np.array(counts, dtype=np.float64).reshape(4 * len(_ROWS))
 
     @classmethod
-    def empty(cls) -> Tally:
+    def empty(cls) -> Self:
         return cls(np.zeros(4 * len(_ROWS)))
 
     @classmethod
@@ -57,8 +57,21 @@ class Tally:
         key_of, response_of = entity_numbers(key), entity_numbers(response)
         key_sizes, response_sizes = Counter(key_of.values()), Counter(response_of.values())
         overlaps = Counter((entity, response_of[span]) for span, entity in key_of.items() if span in response_of)
-        recall = _one_side(overlaps, key_sizes, response_sizes)
-        precision = _one_side({(j, i): shared for (i, j), shared in overlaps.items()}, response_sizes, key_sizes)
+        turned = {(j, i): shared for (i, j), shared in overlaps.items()}
+        return cls.of_overlaps(key_sizes, response_sizes, overlaps, turned, overlaps)
+
+    @classmethod
+    def of_overlaps(
+        cls,
+        key_sizes: Counter[int],
+        response_sizes: Counter[int],
+        found: Overlaps,
+        correct: Overlaps,
+        overlaps: Overlaps,
+    ) -> Self:
+        """Recall counts from `found`, precision from `correct` (response entity first), and CEAF from `overlaps`."""
+        recall = _one_side(found, key_sizes, response_sizes)
+        precision = _one_side(correct, response_sizes, key_sizes)
 
         # CEAF (Luo 2005): φ3 = |K ∩ R| and φ4 = 2|K ∩ R| / (|K| + |R|), under the best pairing.
         phi_3 = best_assignment(overlaps)
@@ -71,15 +84,18 @@ class Tally:
         return cls([(*precision[row], *recall[row]) for row in _ROWS])
 
     def __add__(self, other: Tally) -> Tally:
-        return Tally(self.counts + other.counts)
+        return type(other)(self.counts + other.counts)
 
     def scores(self) -> dict[str, Score]:
         rows = dict(zip(_ROWS, self.counts.reshape(-1, 4).tolist(), strict=True))
         scores = {name: Score.of(*row) for name, row in rows.items()}
-        # BLANC (Luo et al. 2014) averages over the kinds of link that the key has.
-        kinds = [scores[name] for name in ("links", "non_links") if rows[name][3]] or [Score(0.0, 0.0, 0.0)]
+        kinds = self._blanc_kinds([rows["links"], rows["non_links"]]) or [Score(0.0, 0.0, 0.0)]
         scores["blanc"] = Score(*(sum(values) / len(kinds) for values in zip(*kinds, strict=True)))
         return {name: scores[name] for name in METRICS}
+
+    def _blanc_kinds(self, rows: list[list[float]]) -> list[Score]:
+        """BLANC (Luo et al. 2014) averages over the kinds of link that the key has."""
+        return [Score.of(*row) for row in rows if row[3]]
 
     @property
     def conll_f1(self) -> float:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress, islice, zip_longest
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import DataWarning, InputError
+from coref_ext.evaluation.matching import Matching, matched_tally
+from coref_ext.evaluation.metrics import Tally
 from coref_ext.formats.ids import ids_after_file
 
 
@@ -21,9 +23,22 @@ class Pair:
     document: Document
     key: list[Cluster]
     response: list[Cluster]
+    # The response as a whole, where it has the key's words.
+    answer: Document | None = field(default=None, compare=False, repr=False)
+    matching: Matching | None = None  # None: `key` and `response` are compared span by span
 
     def without_singletons(self) -> Pair:
-        return replace(self, key=without_singletons(self.key), response=without_singletons(self.response))
+        return replace(
+            self,
+            key=without_singletons(self.key),
+            response=without_singletons(self.response),
+            matching=self.matching and self.matching._replace(singletons=False),
+        )
+
+    def tally(self) -> Tally:
+        if self.matching is None or self.answer is None:
+            return Tally.of(self.key, self.response)
+        return matched_tally(self.document, self.answer, self.matching)
 
 
 def without_singletons(clusters: Sequence[Cluster]) -> list[Cluster]:
@@ -63,7 +78,7 @@ def pair_documents(
                 clusters = _onto_words_of(key, response)
             else:
                 differences.append(_first_difference(name, key, response, response_source))
-        pairs.append(Pair(name, key, clusters_of(key), clusters))
+        pairs.append(Pair(name, key, clusters_of(key), clusters, None if key.pronoun_choice else response))
     if differences:
         count = f"{len(differences)} of {len(keys)} documents"
         message = f"{response_source}: words differ from the key's in {count}, first in {differences[0]}"

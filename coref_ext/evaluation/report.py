@@ -13,7 +13,7 @@ from coref_ext.evaluation.winobias import winobias_summary
 def score_report(pairs: Sequence[Pair], *, per_document: bool = False, per_genre: bool = False) -> dict[str, Any]:
     """Score by GAP's rules where the key is GAP, and by the cluster metrics otherwise."""
     gap = is_gap(pairs)
-    tallies = [] if gap else [Tally.of(pair.key, pair.response) for pair in pairs]
+    tallies = [] if gap else [pair.tally() for pair in pairs]
 
     def summary(indices: Sequence[int]) -> dict[str, Any]:
         if gap:

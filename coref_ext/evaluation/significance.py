@@ -84,4 +84,4 @@ def _measure(metric: str | None, gap: bool) -> tuple[str, Callable[[Pair], Count
     def f1(counts: Counts) -> float:
         return Tally(counts).conll_f1 if name == "conll" else Tally(counts).scores()[name].f1
 
-    return name, lambda pair: Tally.of(pair.key, pair.response).counts, f1
+    return name, lambda pair: pair.tally().counts, f1

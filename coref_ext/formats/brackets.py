@@ -66,12 +66,18 @@ class MentionCollector:
 
 def brackets_by_word(clusters: Sequence[Cluster], losses: Losses) -> dict[int, list[tuple[int, bool, bool]]]:
     """For each word that has any, its (cluster number, opens, closes), in an order that reads back the same."""
+    return brackets_in_order(
+        [
+            (span, number)
+            for number, cluster in enumerate(without_repeats(clusters, losses))
+            for span in without_crossing(cluster, losses)
+        ]
+    )
+
+
+def brackets_in_order(mentions: Sequence[tuple[Span, int]]) -> dict[int, list[tuple[int, bool, bool]]]:
+    """The same for (span, number) pairs."""
     opening, single, closing = (defaultdict[int, list[int]](list) for _ in range(3))
-    mentions = [
-        (span, number)
-        for number, cluster in enumerate(without_repeats(clusters, losses))
-        for span in _without_crossing(cluster, losses)
-    ]
     for (first, last), number in sorted(mentions, key=lambda mention: _outer_first(mention[0])):
         if first == last:
             single[first].append(number)
@@ -92,7 +98,7 @@ def _outer_first(span: Span) -> tuple[int, int]:
     return span.first, -span.last
 
 
-def _without_crossing(cluster: Cluster, losses: Losses) -> Iterator[Span]:
+def without_crossing(cluster: Cluster, losses: Losses) -> Iterator[Span]:
     """Two crossing mentions of one entity would read back as two other, nested ones."""
     ends: list[int] = []
     for span in sorted(cluster, key=_outer_first):

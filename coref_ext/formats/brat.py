@@ -30,7 +30,7 @@ def text_file(path: Path) -> Path:
     return path.with_suffix(".TXT" if path.suffix == ".ANN" else ".txt")
 
 
-def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+def read(lines: Iterable[Line], source: str, losses: Losses, language: str | None = None) -> Iterator[Document]:
     """The one document of the .ann file `source`."""
     try:
         text = read_whole(text_file(Path(source)))
@@ -48,7 +48,7 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     losses.add("discontinuous mentions, read from their first word to their last", len(discontinuous))
     losses.add(standoff.NO_MENTION, not marks)
     id = id_of_file(source)
-    document = replace(read_text(text), id=id, genre=genre_of(id))
+    document = replace(read_text(text, language=language), id=id, genre=genre_of(id))
     yield standoff.with_marks(document, standoff.linked(marks, links, losses), losses)
 
 

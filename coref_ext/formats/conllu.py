@@ -1,32 +1,31 @@
-"""CoNLL-U, with mentions in the `Entity` attribute as CorefUD defines it.
+"""Reads CoNLL-U, with mentions in the `Entity` attribute as CorefUD defines it.
 
-The `conllu` package builds a dictionary for every column, which takes several times longer than all of scoring.
+udapi is under the GPL, and it and the `conllu` package take several times longer than all of scoring.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from urllib.parse import quote, unquote
+from dataclasses import replace
+from urllib.parse import unquote
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Document, EmptyNode, Treebank
 from coref_ext.errors import InputError
-from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
-from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
+from coref_ext.formats.checks import check_rows, check_word, known_speakers, shown
+from coref_ext.formats.conllu_comments import LANGUAGE, NEWDOC, UNSPLIT, comment_of, usual_sentence_ids
+from coref_ext.formats.conllu_writer import Writer
 from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.entity_attribute import USUAL_FIELDS, EntityReader
 from coref_ext.formats.ids import genre_of, ids_after_file
 from coref_ext.formats.lines import Line
+from coref_ext.formats.nodes import with_node_clusters
+from coref_ext.formats.syntax import is_node
+from coref_ext.text.languages import language_code
+
+__all__ = ["COLUMNS", "NODE_ID", "Writer", "comment_of", "read"]
 
 COLUMNS = 10
 NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")
-_PIECE = re.compile(r"\[([0-9]+)/[0-9]+\]$")  # e5[1/2], a piece of a discontinuous mention
-_ATTRIBUTE = re.compile(r"\|(Entity|Speaker|SplitAnte|Split|Bridge)=([^|]*)")
-_LINKS = {"SplitAnte": "split antecedents", "Split": "split antecedents", "Bridge": "bridging links"}
-_UNSPLIT = "meta::sentences"
-
-
-def comment_of(text: str) -> tuple[str, str]:
-    key, _, value = text.strip()[1:].partition("=")
-    return " ".join(key.strip().split(maxsplit=1)), value.strip()
+_ATTRIBUTE = re.compile(r"\|(Entity|Speaker)=([^|]*)")
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
@@ -38,12 +37,13 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
                 block.after_blank = True
             elif not text.lstrip().startswith("#"):
                 block.add_row(text, number)
-            elif (comment := comment_of(text))[0] in ("newdoc", "newdoc id"):
-                previous, block = block, block.following(comment[1])
-                if previous.id is not None or previous.speakers:
-                    yield previous.document(nameless)
             else:
-                block.add_comment(*comment)
+                key, value = comment_of(text)
+                if key in NEWDOC:
+                    previous, block = block, block.following(value)
+                    if previous.id is not None or previous.speakers:
+                        yield previous.document(nameless)
+                block.add_comment(key, value, text.strip(), number)
         except GeneratorExit:  # at exit, the names below may be gone
             raise
         except InputError as error:
@@ -55,88 +55,129 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
 class _Block:
     """One document as it is read. `id` is None before any `# newdoc`, and empty after a nameless one."""
 
-    def __init__(self, id: str | None, entity_field: int | None, losses: Losses) -> None:
+    def __init__(self, id: str | None, entity_fields: str | None, losses: Losses) -> None:
         self.id = id
         self.speakers: list[str | None] = []
         self.after_blank = False
-        # Which field of a label names the entity. None until the file shows that it is labelled.
-        self._entity_field = entity_field
+        self._entity_fields = entity_fields  # None until the file shows that it is labelled
         self._losses = losses
-        self._mentions = MentionCollector(losses)
+        self._mentions = EntityReader(losses)
         self._sentences: list[list[str]] = []
+        self._sentence_ids: list[str] = []
+        self._empty_nodes: list[EmptyNode] = []
+        self._lines: list[list[str]] = []
+        self._waiting: list[str] = []  # lines that go with the next word
         self._speaker: str | None = None
         self._next_speaker: str | None = None
+        self._next_id = ""
         self._genre: str | None = None
+        self._language: str | None = None
         self._has_sentences = True
         self._characters = 0
 
     def following(self, id: str) -> "_Block":
-        return _Block(id, self._entity_field, self._losses)
+        block = _Block(id, self._entity_fields, self._losses)
+        if self.id is None or self.speakers:  # The comments just above `# newdoc` are its first sentence's.
+            self._check_empty_nodes()
+            block._waiting, block._next_id, self._waiting = self._waiting, self._next_id, []
+        return block
 
-    def add_comment(self, key: str, value: str) -> None:
+    def add_comment(self, key: str, value: str, text: str, line: int) -> None:
+        self._keep(text, line)
         if key in ("speaker", "speaker_id"):
             self._next_speaker = None if value in ("", "-") else value
+        elif key == "sent_id":
+            self._next_id = value
         elif key in ("meta::genre", "genre"):
             self._genre = value or None
-        elif key == _UNSPLIT:
+        elif key == LANGUAGE:
+            self._language = language_code(value)
+        elif key == UNSPLIT:
             self._has_sentences = value != "unknown"
         elif key == "global.Entity":
-            fields = value.split("-")
-            self._entity_field = next((place for place, name in enumerate(fields) if name in ("eid", "GRP")), 0)
+            self._entity_fields = value
 
     def add_row(self, text: str, line: int) -> None:
         cells = text.split("\t", COLUMNS)
         if len(cells) != COLUMNS or not cells[0].isdigit():
             cells = _untidy_cells(text)
-        node, word, misc = cells[0], cells[1], cells[-1].rstrip()
+        cells[-1] = cells[-1].rstrip() or "_"
+        node, word, misc = cells[0], cells[1], cells[-1]
+        self._keep("\t".join(cells), line)
         if "-" in node:  # A multiword token: its words follow.
             if "Entity=" in misc:
                 raise InputError("a multiword token cannot carry Entity: put the mention on its words")
             return
-        position = len(self.speakers)
-        if "." not in node:
-            # The numbers say where a sentence starts, even if a blank line is missing or has strayed.
-            if node == "1" or not position or (self.after_blank and node != str(len(self._sentences[-1]) + 1)):
-                self._sentences.append([])
-                self._speaker, self._next_speaker = self._next_speaker, None
-            self.after_blank = False
-            self._characters += len(text)
-            check_word(word)
-            check_rows(position + 1, self._characters, line)
-            self._sentences[-1].append(word)
-            self.speakers.append(self._speaker)
-        if "=" in misc:
-            self._add_attributes(misc, Span(position, len(self.speakers) - 1), line)
-
-    def _add_attributes(self, misc: str, words: Span, line: int) -> None:
-        for attribute in _ATTRIBUTE.finditer(f"|{misc}"):
-            key, value = attribute.groups()
+        check_word(word)
+        if "." in node:
+            self._add_empty_node(node, word, cells[8])
+        else:
+            self._add_word(node, word)
+        for key, value in _ATTRIBUTE.findall(f"|{misc}") if "=" in misc else ():
             if key == "Entity":
-                self._add_mentions(value, words, line)
-            elif key in _LINKS:
-                self._losses.add(f"{_LINKS[key]}, left out", value.count(",") + 1)
-            elif words.first == words.last:
+                self._entity_fields = self._entity_fields or USUAL_FIELDS
+                self._mentions.add(value, self._entity_fields, len(self.speakers) + len(self._empty_nodes) - 1, line)
+            elif "." not in node:
                 self.speakers[-1] = unquote(value) or None
 
-    def _add_mentions(self, brackets: str, words: Span, line: int) -> None:
-        field = self._entity_field = self._entity_field or 0
-        for bracket in parse_brackets(brackets):
-            fields = bracket.label.split("-", field + 1)
-            entity = fields[field] if field < len(fields) else fields[0]
-            if piece := _PIECE.search(entity):
-                self._losses.add("discontinuous mentions, left out", bracket.opens and piece[1] == "1")
-            else:
-                self._mentions.add(entity, bracket, words, line)
+    def _keep(self, text: str, line: int) -> None:
+        self._characters += len(text)
+        check_rows(len(self.speakers) + len(self._empty_nodes) + is_node(text), self._characters, line)
+        self._waiting.append(text)
+
+    def _add_word(self, id: str, word: str) -> None:
+        # The numbers say where a sentence starts, even if a blank line is missing or has strayed.
+        is_stray = self._sentences and id == str(len(self._sentences[-1]) + 1)
+        if id == "1" or not self._sentences or self._awaits_sentence or (self.after_blank and not is_stray):
+            self._sentences.append([])
+            self._lines.append([])
+            self._sentence_ids.append(self._next_id)
+            self._speaker, self._next_speaker, self._next_id = self._next_speaker, None, ""
+        self.after_blank = False
+        self._sentences[-1].append(word)
+        self.speakers.append(self._speaker)
+        self._end_row()
+
+    def _add_empty_node(self, id: str, form: str, deps: str) -> None:
+        if id.startswith("0.") or not self._sentences or self._awaits_sentence:
+            self._empty_nodes.append(EmptyNode(len(self._sentences), 0, form, deps))
+        else:
+            self._empty_nodes.append(EmptyNode(len(self._sentences) - 1, len(self._sentences[-1]), form, deps))
+            self._end_row()
+
+    def _end_row(self) -> None:
+        self._lines[-1] += self._waiting
+        self._waiting = []
+
+    @property
+    def _awaits_sentence(self) -> bool:
+        """Whether an empty node has come before its sentence's first word."""
+        return bool(self._empty_nodes) and self._empty_nodes[-1].sentence == len(self._sentences)
+
+    def _check_empty_nodes(self) -> None:
+        if self._awaits_sentence:
+            raise InputError("the document ends with an empty node whose sentence has no words")
 
     def document(self, nameless: Iterator[str]) -> Document:
+        self._check_empty_nodes()
         id = self.id or next(nameless)
-        return Document(
+        usual = usual_sentence_ids(id, len(self._sentences))
+        ids = [given or made for given, made in zip(self._sentence_ids, usual, strict=True)]
+        document = Document(
             self._sentences,
             id,
-            None if self._entity_field is None else self._mentions.clusters(),
-            known_speakers(self.speakers),
-            self._genre or genre_of(id),
-            has_sentences=self._has_sentences or len(self._sentences) > 1,
+            speakers=known_speakers(self.speakers),
+            genre=self._genre or genre_of(id),
+            has_sentences=self._has_sentences or len(self._sentences) > 1 or bool(self._empty_nodes),
+            language=self._language,
+            sentence_ids=None if ids == usual else ids,
+            empty_nodes=self._empty_nodes or None,
+        )
+        if self._entity_fields is not None:
+            document = with_node_clusters(document, self._mentions.clusters(), self._losses)
+        lines = [*self._lines, self._waiting] if self._waiting else self._lines
+        return replace(
+            document, treebank=Treebank(lines, self._entity_fields, frozenset(self._mentions.entities), document)
         )
 
 
@@ -154,59 +195,3 @@ def _untidy_cells(text: str) -> list[str]:
     if not NODE_ID.fullmatch(cells[0]):
         raise InputError(f"a CoNLL-U row starts with the word's number, not {shown(cells[0])}")
     return cells
-
-
-class Writer:
-    """Writes CorefUD with no syntax: every word hangs from the root, and a mention's head is its first word."""
-
-    def __init__(self, losses: Losses) -> None:
-        self._losses = losses
-        self._entities = 0  # CorefUD's entity ids are unique over a file.
-
-    def lines(self, document: Document, id: str) -> Iterator[str]:
-        yield f"# newdoc id = {cell(id, 'the id')}"
-        if document.clusters is not None:
-            yield "# global.Entity = eid-etype-head-other"
-        if document.genre:
-            yield f"# meta::genre = {cell(document.genre, 'the genre')}"
-        if not document.has_sentences:
-            yield f"# {_UNSPLIT} = unknown"
-        entities = self._entity_attributes(document)
-        sentences = [range(start, stop) for start, stop in pairwise(document.sentence_bounds) if start < stop]
-        for number, positions in enumerate(sentences, 1):
-            yield "# sent_id = " + re.sub(r"[\s/]", "_", f"{id}-{number}")
-            yield from _sentence_lines(document, positions, entities)
-            yield ""
-
-    def _entity_attributes(self, document: Document) -> dict[int, str]:
-        clusters = document.clusters or []
-        first = self._entities + 1
-        self._entities += len(clusters)
-        return {
-            position: "".join(
-                f"(e{first + number}--1{')' * closes}" if opens else f"e{first + number})"
-                for number, opens, closes in brackets
-            )
-            for position, brackets in brackets_by_word(clusters, self._losses).items()
-        }
-
-
-def _sentence_lines(document: Document, positions: range, entities: dict[int, str]) -> Iterator[str]:
-    words = [cell(document.words[position], f"word {position}") for position in positions]
-    speakers = [document.speakers[position] if document.speakers else None for position in positions]
-    speakers = [speaker and cell(speaker, "a speaker") for speaker in speakers]
-    offsets = document.as_text.offsets
-    joined = [
-        after < len(offsets) and offsets[after - 1][1] == offsets[after][0] for after in (p + 1 for p in positions)
-    ]
-    one_speaker = len(set(speakers)) == 1
-    if one_speaker and speakers[0]:
-        yield f"# speaker = {speakers[0]}"
-    yield "# text = " + "".join(word + " " * (not tight) for word, tight in zip(words, joined, strict=True)).rstrip()
-    for place, position in enumerate(positions):
-        misc = [f"Entity={entities[position]}"] if position in entities else []
-        if joined[place]:
-            misc.append("SpaceAfter=No")
-        if not one_speaker and (speaker := speakers[place]):
-            misc.append(f"Speaker={quote(speaker)}")
-        yield f"{place + 1}\t{words[place]}\t_\t_\t_\t_\t0\t_\t_\t{'|'.join(misc) or '_'}"

@@ -1,5 +1,6 @@
 """The values of a JSON line, each checked with a message that names its key and what stood there."""
 
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from coref_ext import limits
@@ -43,6 +44,15 @@ def as_words(value: object, key: str) -> list[str]:
         if not isinstance(word, str):
             refuse(f"{key}[{place}]", "a string", word)
     return words
+
+
+def as_sentences(value: object, words: list[str]) -> list[list[str]]:
+    """The words, cut at `sentence_starts`."""
+    starts = as_list(value, "sentence_starts", "word numbers")
+    bounds = [*starts, len(words)]
+    if not all(map(_is_whole, starts)) or bounds[0] != 0 or any(start >= stop for start, stop in pairwise(bounds)):
+        refuse("sentence_starts", f"word numbers that rise from 0 and stay below {len(words)}", value)
+    return [words[int(start) : int(stop)] for start, stop in pairwise(bounds)]
 
 
 def as_speaker(value: object, key: str) -> str | None:

@@ -13,8 +13,10 @@ from coref_ext.formats import json_values as values
 from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
+from coref_ext.formats.json_corefud import corefud_to_json, with_corefud
 from coref_ext.formats.lines import Line
 from coref_ext.markup.reading import FORMATS, check_length, read_text, read_utterances
+from coref_ext.text.languages import language_code
 
 _FORMS = ("document", "text", "tokens", "sentences", "utterances")
 
@@ -74,13 +76,15 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
         raise InputError(f'a line must be a JSON object such as {{"text": "..."}}, not {shown(value)}')
     # Tables that are saved as JSON lines have null for what a row lacks.
     given = {key: entry for key, entry in value.items() if entry is not None}
-    document = _words(value, given)
+    language = language_code(values.as_string(given["language"], "language")) if given.get("language") else None
+    document = _words(value, given, language)
     check_words(document.words)
     words = len(document.words)
     id_key = "id" if "id" in given else "doc_key"
     id = values.as_name(given.get(id_key), id_key)
     known: dict[str, Any] = {
         "id": id,
+        "language": language,
         "genre": values.as_string(given.get("genre", ""), "genre") or genre_of(id),
         "sentences": [sentence for sentence in document.sentences if sentence],
         "clusters": _clusters(given, words, losses) if gold else None,
@@ -100,10 +104,10 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
     if gold:
         known["findings"] = {key: given[key] for key in ("entities", "quotations") if key in given} or None
     elif "raw" in known and "entities" in given:
-        known |= _read_again(known["raw"], known.get("format", "text"))
+        known |= _read_again(known["raw"], known.get("format", "text"), language)
     if "pronoun_choice" in given:
         known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
-    return replace(document, **known)
+    return with_corefud(replace(document, **known), given, gold, losses)
 
 
 def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
@@ -121,14 +125,14 @@ def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
     return known
 
 
-def _read_again(raw: RawText, format: str) -> dict[str, Any]:
+def _read_again(raw: RawText, format: str, language: str | None) -> dict[str, Any]:
     """The layout that a predicted line leaves out, so that it can be predicted on again."""
-    again = read_text(raw.text, format)
+    again = read_text(raw.text, format, language)
     names = ("sentences", "has_sentences", "blocks", "format", "prose")
     return {name: getattr(again, name) for name in names} if again.raw == raw else {}
 
 
-def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:
+def _words(value: dict[str, Any], given: dict[str, Any], language: str | None) -> Document:
     forms = [form for form in _FORMS if form in given] or [form for form in _FORMS if form in value][:1]
     if not forms and "error" in given:
         place = f" for line {shown(given['line'])} of its input" if "line" in given else ""
@@ -145,26 +149,29 @@ def _words(value: dict[str, Any], given: dict[str, Any]) -> Document:
         check_count(len(sentences), limits.MAX_DOCUMENT_WORDS, "sentences")
         return Document([values.as_words(words, f"{form}[{place}]") for place, words in enumerate(sentences)])
     if form == "tokens" or (form == "document" and isinstance(content, list | tuple)):
-        return Document([values.as_words(content, form)], has_sentences=False)
+        words = values.as_words(content, form)
+        if "sentence_starts" in given:
+            return Document(values.as_sentences(given["sentence_starts"], words))
+        return Document([words], has_sentences=False)
     format = values.as_string(given.get("format", "text"), "format")
     # Spans that come with no format count every word of the text, its markup too.
     keeps_all = "format" not in given and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
     if form == "utterances":
-        return _utterances(content, None if keeps_all else format)
+        return _utterances(content, None if keeps_all else format, language)
     if not isinstance(content, str):
         values.refuse(form, "a string" if form == "text" else "a string or a list of words", content)
-    return replace(tokenized(content), format=format) if keeps_all else read_text(content, format)
+    return replace(tokenized(content, language), format=format) if keeps_all else read_text(content, format, language)
 
 
-def tokenized(text: str) -> Document:
+def tokenized(text: str, language: str | None = None) -> Document:
     """Raw text as words. Text that is plainly past the limits is refused before the slow work."""
     check_length(text)
     from coref_ext.text.tokenize import tokenize
 
-    return tokenize(text)
+    return tokenize(text, language)
 
 
-def _utterances(value: object, format: str | None) -> Document:
+def _utterances(value: object, format: str | None, language: str | None) -> Document:
     pairs = []
     for place, entry in enumerate(values.as_list(value, "utterances", "objects with 'speaker' and 'text'")):
         key = f"utterances[{place}]"
@@ -172,11 +179,11 @@ def _utterances(value: object, format: str | None) -> Document:
         speaker = values.as_speaker(utterance.get("speaker"), f"{key}.speaker")
         pairs.append((speaker, values.as_string(utterance["text"], f"{key}.text")))
     if format is not None:
-        return read_utterances(pairs, format)
+        return read_utterances(pairs, format, language)
     check_length("\n".join(text for _, text in pairs))
     from coref_ext.text.tokenize import tokenize_utterances
 
-    return replace(tokenize_utterances(pairs), format="text")
+    return replace(tokenize_utterances(pairs, language), format="text")
 
 
 def _clusters(given: dict[str, Any], words: int, losses: Losses) -> list[Cluster] | None:
@@ -199,6 +206,8 @@ def document_to_json(document: Document) -> dict[str, Any]:
         result["speakers"] = [document.speakers[start:stop] for start, stop in pairwise(document.sentence_bounds)]
     if document.genre is not None:
         result["genre"] = document.genre
+    if document.language is not None:
+        result["language"] = document.language
     if document.mentions is not None:
         result["mentions"] = [list(span) for span in document.mentions]
     if not document.has_sentences:
@@ -221,7 +230,7 @@ def document_to_json(document: Document) -> dict[str, Any]:
     if (choice := document.pronoun_choice) is not None:
         names = [list(span) for span in choice.names]
         result["pronoun_choice"] = {"pronoun": list(choice.pronoun), "names": names, "refers": list(choice.refers)}
-    return result
+    return result | corefud_to_json(document)
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:

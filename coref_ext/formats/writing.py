@@ -11,6 +11,7 @@ from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats import conll, conllu, jsonl
 from coref_ext.formats.checks import shown
+from coref_ext.formats.conllu_writer import out_of_corefud
 from coref_ext.formats.data_loss import Losses
 from coref_ext.storage import atomic_path
 
@@ -23,6 +24,8 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> i
     name = Path(path).name.lower()
     ending = Path(name.removesuffix(".gz")).suffix
     losses = Losses()
+    if ending != ".conllu":
+        documents = out_of_corefud(documents, losses, keeps_nodes=ending in _JSON_ENDINGS)
     if ending in _JSON_ENDINGS:
         texts = _json_texts(documents)
     elif ending in _COLUMN_WRITERS:

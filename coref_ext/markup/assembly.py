@@ -15,7 +15,7 @@ _BETWEEN_BLOCKS = "\n\n"
 _DATA = re.compile(r"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{1000,}")
 
 
-def assemble(source: str, runs: Iterable[Run], format: str) -> Document:
+def assemble(source: str, runs: Iterable[Run], format: str, language: str | None = None) -> Document:
     sentences: list[list[str]] = []
     speakers: list[str | None] = []
     blocks: list[Block] = []
@@ -29,7 +29,7 @@ def assemble(source: str, runs: Iterable[Run], format: str) -> Document:
         pieces = [piece for piece in run.pieces if piece.text]
         text = _DATA.sub(lambda data: " " * len(data[0]), "".join(piece.text for piece in pieces))
         starts = [0, *accumulate(len(piece.text) for piece in pieces)]
-        offsets = list(_words(text, pieces, starts))
+        offsets = list(_words(text, pieces, starts, language))
         if not offsets:
             continue
         words = [text[start:end] for start, end in offsets]
@@ -57,6 +57,7 @@ def assemble(source: str, runs: Iterable[Run], format: str) -> Document:
         raw=RawText(source, in_source),
         blocks=blocks,
         format=format,
+        language=language,
         prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html)),
     )
 
@@ -66,9 +67,9 @@ def _is_in_expression(text: str, start: int, end: int) -> bool:
     return text.startswith(("(", "=", "\\", "::", "->"), end) or text.endswith(("=", "\\", "$", "::"), 0, start)
 
 
-def _words(text: str, pieces: list[Piece], starts: list[int]) -> Iterator[tuple[int, int]]:
+def _words(text: str, pieces: list[Piece], starts: list[int], language: str | None) -> Iterator[tuple[int, int]]:
     def between(left: int, right: int) -> Iterator[tuple[int, int]]:
-        return ((start + left, end + left) for start, end in find_words(text[left:right]))
+        return ((start + left, end + left) for start, end in find_words(text[left:right], language))
 
     done = 0
     for piece, (start, end) in zip(pieces, pairwise(starts), strict=True):

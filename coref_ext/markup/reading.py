@@ -32,14 +32,16 @@ def check_length(text: str) -> None:
         raise InputError(f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words")
 
 
-def read_text(text: str, format: str = "text") -> Document:
+def read_text(text: str, format: str = "text", language: str | None = None) -> Document:
     """The prose of `text`, in blocks, sentences and words whose offsets slice `text`."""
     check_format(format)
     check_length(text)
-    return assemble(text, _runs(text, format, 0), format)
+    return assemble(text, _runs(text, format, 0), format, language)
 
 
-def read_utterances(pairs: Sequence[tuple[str | None, str]], format: str = "text") -> Document:
+def read_utterances(
+    pairs: Sequence[tuple[str | None, str]], format: str = "text", language: str | None = None
+) -> Document:
     """The same for (speaker, text) pairs. Offsets count through the texts joined by newlines."""
     check_format(format)
     joined = "\n".join(text for _, text in pairs)
@@ -52,7 +54,7 @@ def read_utterances(pairs: Sequence[tuple[str | None, str]], format: str = "text
                 yield run._replace(kind="turn", speaker=speaker or run.speaker)
             start += len(text) + 1
 
-    document = assemble(joined, turns(), format)
+    document = assemble(joined, turns(), format, language)
     return replace(document, speakers=document.speakers or [None] * len(document.words))
 
 

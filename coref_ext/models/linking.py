@@ -78,8 +78,8 @@ class ScoredBatch:
         for passage, linker in zip(self.passages, self.linkers, strict=True):
             spans, links = (linker.mentions.spans, linker.links()) if linker else (np.zeros((0, 2), int), Links.none())
             is_mention, start = scores[start : start + len(spans)], start + len(spans)
-            typed = linker.mentions.typed if linker else None
-            yield Linked(passage.document, spans, is_mention, is_mention > threshold, links, typed)
+            typed, heads = (linker.mentions.typed, linker.mentions.heads) if linker else (None, None)
+            yield Linked(passage.document, spans, is_mention, is_mention > threshold, links, typed, heads)
 
     def suspects(self) -> list[str]:
         """The ids of the documents that have a score which is no number or, failing that, of all."""

@@ -25,6 +25,7 @@ from coref_ext.encoders.pretrained import weights_will_follow
 from coref_ext.encoders.word_encoder import WordEncoder
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
+from coref_ext.evaluation.matching import Match
 from coref_ext.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
 from coref_ext.models.blocks import BlockLinker, Blocks
 from coref_ext.models.linking import ScoredBatch, link_probabilities, linkings
@@ -88,6 +89,7 @@ class CorefResolver(Model):
         temperature: float = 1.0,
         objectives: dict[str, Lazy[Objective]] | None = None,
         average_passes: bool = False,
+        validation_match: Match | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -120,7 +122,7 @@ class CorefResolver(Model):
         self.singleton_threshold = singleton_threshold
         self.blocks = blocks or Blocks()
         self.run_in(precision)
-        self._validation = ValidationScores()
+        self._validation = ValidationScores(validation_match)
         if initializer is not None:
             initializer(self)
         resuming = self.serialization_dir and any(Path(self.serialization_dir).glob("model_state_*.th"))
@@ -260,10 +262,11 @@ class CorefResolver(Model):
         )
 
     def _result(self, linked: Linked) -> dict[str, Any]:
-        document, links = linked.document, linked.links
-        grouping = replace(self.entity_builder(linked), typed=linked.typed)
+        document, links, grouping = linked.document, linked.links, self.entity_builder(linked)
+        grouping = replace(grouping, typed=linked.typed, annotations=linked.annotations(grouping.clusters))
         if document.clusters is not None:
             self._validation.add(document.clusters, grouping.clusters, linked.spans)
+            self._validation.add_matched(document, grouping)
             self._validation.add_candidates(gold_entities(linked.spans, document.clusters), links.antecedents)
         tree = zip(TREE_KEYS, (linked.spans, links.antecedents, links.columns), strict=True)
         return {

@@ -1,22 +1,34 @@
 """The figures that validation and `allennlp evaluate` report."""
 
+from typing import get_args
+
 import numpy as np
 import torch
 import torch.distributed as dist
+from allennlp.common.checks import ConfigurationError
 
-from coref_ext.document import Cluster
+from coref_ext.document import Cluster, Document
+from coref_ext.entities.grouping import Grouping
+from coref_ext.errors import unknown_name
+from coref_ext.evaluation.matching import Match, Matching, matched_tally
 from coref_ext.evaluation.metrics import Tally
+from coref_ext.formats.syntax import with_predictions
 from coref_ext.training.workers import rank_and_count
 
 REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")
 
 
 class ValidationScores:
-    def __init__(self) -> None:
+    """With `match`, it adds the CRAC shared tasks' figure, which leaves singletons out, such as `head_conll_f1`."""
+
+    def __init__(self, match: Match | None = None) -> None:
+        if match not in (None, *get_args(Match)):
+            raise ConfigurationError(unknown_name("validation_match", str(match), get_args(Match)))
+        self._match = match
         self.reset()
 
     def reset(self) -> None:
-        self._tally = Tally.empty()
+        self._tally, self._matched = Tally.empty(), Tally.empty()
         self._kept_gold = self._gold = self._with_candidate = self._anaphors = 0
 
     def add(self, gold: list[Cluster], predicted: list[Cluster], kept_spans: np.ndarray) -> None:
@@ -24,6 +36,12 @@ class ValidationScores:
         mentions = {span for cluster in gold for span in cluster}
         self._kept_gold += len(mentions.intersection(map(tuple, kept_spans.tolist())))
         self._gold += len(mentions)
+
+    def add_matched(self, document: Document, found: Grouping) -> None:
+        if self._match is not None:
+            response = with_predictions(document, found.clusters, found.annotations)
+            matching = Matching(self._match, singletons=False, syntax_heads=True)
+            self._matched += matched_tally(document.nodes_of or document, response, matching)
 
     def add_candidates(self, entities: np.ndarray, antecedents: np.ndarray) -> None:
         """Count the spans whose gold antecedent was kept, and is still among their (M, K) candidates.
@@ -36,15 +54,19 @@ class ValidationScores:
 
     def report(self, final: bool, device: torch.device) -> dict[str, float]:
         """The final report sums over workers, once, and starts afresh. Running reports are brief."""
-        totals = np.append(self._tally.counts, [self._kept_gold, self._gold, self._with_candidate, self._anaphors])
+        recalls = [self._kept_gold, self._gold, self._with_candidate, self._anaphors]
+        totals = np.concatenate([self._tally.counts, self._matched.counts, recalls])
         if final:
             self.reset()
             if rank_and_count()[1] > 1:
                 shared = torch.as_tensor(totals, dtype=torch.float64, device=device)
                 dist.all_reduce(shared)
                 totals = shared.numpy(force=True)
-        tally, kept_gold, gold, with_candidate, anaphors = Tally(totals[:-4]), *totals[-4:]
+        tally, matched = map(Tally, np.split(totals[:-4], 2))
+        kept_gold, gold, with_candidate, anaphors = totals[-4:]
         report = {"conll_f1": tally.conll_f1, "mention_recall": kept_gold / gold if gold else 0.0}
+        if self._match is not None:
+            report[f"{self._match}_conll_f1"] = matched.conll_f1
         if final:
             report["candidate_recall"] = with_candidate / anaphors if anaphors else 0.0
             scores = tally.scores()

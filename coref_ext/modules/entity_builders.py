@@ -5,6 +5,7 @@ from allennlp.common import Registrable
 from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Grouping, Linked
+from coref_ext.text.languages import is_english
 
 
 class EntityBuilder(Registrable):
@@ -24,7 +25,10 @@ class ConnectedComponents(EntityBuilder):
 
 @EntityBuilder.register("consistent")
 class ConsistentEntities(EntityBuilder):
-    """Joins names across the text, refuses links that conflict, and finds who speaks. Its rules are for English."""
+    """Joins names across the text, refuses links that conflict, and finds who speaks. Its rules are for English.
+
+    A document in another language gets connected components.
+    """
 
     def __call__(self, linked: Linked) -> Grouping:
-        return consistent_entities(linked)
+        return consistent_entities(linked) if is_english(linked.document.language) else connected_components(linked)

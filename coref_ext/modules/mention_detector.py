@@ -45,6 +45,12 @@ def _spans(given: Sequence[Span]) -> np.ndarray:
     return np.array(sorted(set(given)), dtype=np.int64).reshape(-1, 2)
 
 
+def _most_attended(spans: np.ndarray, head_logits: np.ndarray) -> np.ndarray:
+    """The word with the most attention in each of (M, 2) spans, counted from its first: (M,)."""
+    first, last = spans[:, :1], spans[:, 1:]
+    return head_logits[np.minimum(first + np.arange((last - first).max(initial=0) + 1), last)].argmax(axis=1)
+
+
 class MentionDetector(nn.Module, Registrable):
     """Scores every span from g = [first word, last word, attended head, width], and keeps the best.
 
@@ -146,9 +152,11 @@ class MentionDetector(nn.Module, Registrable):
         if self.type_embedding is not None:
             span_vectors = span_vectors + self.type_embedding(kept_scores[:, 2:].softmax(dim=1)).float()
         counts = [len(spans) for spans in kept]
+        heads = np.split(_most_attended(packed(kept), head_logits.numpy(force=True)), np.cumsum(counts[:-1], dtype=int))
         own_parts = span_vectors.split(counts), kept_scores[:, 0].split(counts)
-        found = zip(typed, documents, kept, map(np.arange, counts), *own_parts, strict=True)
-        return list(zip((Mentions(*fields, typed=types) for types, *fields in found), considered, strict=True))
+        found = zip(typed, heads, documents, kept, map(np.arange, counts), *own_parts, strict=True)
+        mentions = (Mentions(*fields, typed=types, heads=own_heads) for types, own_heads, *fields in found)
+        return list(zip(mentions, considered, strict=True))
 
     def _typed(self, spans: np.ndarray, kinds: np.ndarray, kept: np.ndarray) -> TypedSpans:
         """From the (N, 1 + C) logits of all spans."""

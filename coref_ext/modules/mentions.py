@@ -60,6 +60,7 @@ class Mentions(PackedMentions):
     scores: Tensor
     traits: dict[object, Tensor] = field(default_factory=dict)
     typed: TypedSpans | None = None  # in prediction, from a detector that has `entity_types`
+    heads: np.ndarray | None = None  # (M,) the word that each attends to most, counted from its first
 
     @property
     def documents(self) -> Sequence[Mentions]:
@@ -71,8 +72,16 @@ class Mentions(PackedMentions):
         spans = np.concatenate([block.spans + start for start, block in blocks])
         packed = pack_mentions([block for _, block in blocks])
         typed = [(start, block.typed) for start, block in blocks if block.typed]
-        joined = TypedSpans.join(typed) if typed else None
-        return cls(document, spans, np.arange(len(spans)), packed.vectors, packed.scores, typed=joined)
+        heads = [block.heads for _, block in blocks if block.heads is not None]
+        return cls(
+            document,
+            spans,
+            np.arange(len(spans)),
+            packed.vectors,
+            packed.scores,
+            typed=TypedSpans.join(typed) if typed else None,
+            heads=np.concatenate(heads) if len(heads) == len(blocks) else None,
+        )
 
     def select(self, chosen: np.ndarray) -> Mentions:
         index = self.tensor(chosen)

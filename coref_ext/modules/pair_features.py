@@ -1,7 +1,6 @@
 """φ(i, j): small categorical features of a span and an antecedent."""
 
 from collections.abc import Hashable, Iterable
-from typing import ClassVar
 
 import numpy as np
 import torch
@@ -12,8 +11,7 @@ from torch import Tensor
 from coref_ext.dataset_readers.passage import GENRES
 from coref_ext.modules.mentions import Mentions, PackedMentions
 from coref_ext.modules.tensors import take
-from coref_ext.text.phrases import POSSESSIVE_MARKERS
-from coref_ext.text.pronouns import LISTENER, ONE_SPEAKER, SPEAKERS_GROUP, is_pronoun
+from coref_ext.text.languages import NO_LISTS, WordLists, word_lists
 
 # 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
 BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")
@@ -102,13 +100,10 @@ class SpeechRoles(Speaker):
     takes_batches = True
     size = 1 + 3 * 3 * Speaker.size
     TWO_SPEAKERS_SAY_I = 2
-    _roles: ClassVar = {
-        word: role for role, forms in enumerate((ONE_SPEAKER, SPEAKERS_GROUP, LISTENER)) for word in forms
-    }
 
     def describe(self, mentions: Mentions) -> np.ndarray:
-        single = (words[0] if len(words) == 1 and is_pronoun(words[0]) else "" for words in mentions.words)
-        roles = np.array([self._roles.get(word.lower(), -1) for word in single], dtype=np.int64)
+        lists = word_lists(mentions.document.language)
+        roles = np.array([lists.role(words[0]) if len(words) == 1 else -1 for words in mentions.words], dtype=np.int64)
         return np.stack([roles, super().describe(mentions)], axis=1)
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
@@ -118,17 +113,25 @@ class SpeechRoles(Speaker):
 
 @PairFeature.register("same_text")
 class SameText(Match):
-    """Whether two spans, neither a pronoun, read the same but for case and a possessive ending."""
+    """Whether two spans, neither a pronoun, read the same but for case and a possessive ending.
+
+    With `any_language`, no word list is used: the value is the same whether or not a document names its language.
+    """
 
     takes_batches = True
+    any_language = False
+
+    def __init__(self, any_language: bool = False) -> None:
+        self.any_language = any_language
 
     def describe(self, mentions: Mentions) -> np.ndarray:
-        return _numbered(map(self._key, mentions.words))
+        lists = NO_LISTS if self.any_language else word_lists(mentions.document.language)
+        return _numbered(self._key(words, lists) for words in mentions.words)
 
-    def _key(self, words: list[str]) -> str | None:
-        if len(words) == 1 and is_pronoun(words[0]):
+    def _key(self, words: list[str], lists: WordLists) -> str | None:
+        if len(words) == 1 and lists.is_pronoun(words[0]):
             return None
-        if len(words) > 1 and words[-1] in POSSESSIVE_MARKERS:
+        if len(words) > 1 and words[-1] in lists.possessive_markers:
             words = words[:-1]
         return " ".join(self._compared(words)).lower()
 

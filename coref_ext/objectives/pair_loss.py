@@ -7,12 +7,10 @@ import torch
 from torch import Tensor
 
 from coref_ext.dataset_readers.partial_labels import KnownPair
-from coref_ext.document import Span
+from coref_ext.document import Document, Span
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.tensors import with_dummy
-from coref_ext.text.phrases import COORDINATORS, POSSESSIVE_MARKERS
-from coref_ext.text.pronouns import is_pronoun
-from coref_ext.text.word_classes import PREPOSITIONS
+from coref_ext.text.languages import word_lists
 
 FLOOR = 1e-6  # bounds what one wrong label can cost
 
@@ -35,12 +33,12 @@ def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
 def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
     """-log of each label's probability, weighted and summed. A pair whose spans were pruned costs nothing."""
     (mentions,) = graph.mentions.documents
-    words, spans = mentions.document.words, mentions.spans
-    cores = np.array([_core(words, Span(*span)) for span in spans.tolist()]).reshape(-1, 2)
+    document, spans = mentions.document, mentions.spans
+    cores = np.array([_core(document, Span(*span)) for span in spans.tolist()]).reshape(-1, 2)
     usable = []
     for pair in pairs:
         pronoun = np.flatnonzero((spans == pair.pronoun).all(axis=1))
-        others = _standing_for(words, cores, _core(words, pair.other), loosely=pair.corefer)
+        others = _standing_for(document, cores, _core(document, pair.other), loosely=pair.corefer)
         others[pronoun] = False
         if len(pronoun) and others.any():
             usable.append((pronoun[0], others, pair.corefer, pair.weight))
@@ -53,25 +51,27 @@ def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
     return -(weights * (torch.where(corefer, together, 1 - together) + FLOOR).log()).sum().float()
 
 
-def _core(words: list[str], span: Span) -> Span:
+def _core(document: Document, span: Span) -> Span:
     """Schemes differ on whether a possessive ending is part of the mention."""
-    return Span(span.first, span.last - (span.last > span.first and words[span.last] in POSSESSIVE_MARKERS))
+    is_marked = document.words[span.last] in word_lists(document.language).possessive_markers
+    return Span(span.first, span.last - (span.last > span.first and is_marked))
 
 
-def _standing_for(words: list[str], spans: np.ndarray, labelled: Span, loosely: bool) -> np.ndarray:
+def _standing_for(document: Document, spans: np.ndarray, labelled: Span, loosely: bool) -> np.ndarray:
     """Which of the (M, 2) spans are the labelled one: (M,).
 
     `loosely` also takes "Dr. Mara Voss" or "Mara Voss, who won" for "Mara Voss", and the other way round, so that a
     label never forces another scheme's boundaries on the model.
     """
+    words, lists = document.words, word_lists(document.language)
     first, last = spans.T
     exact = (first == labelled.first) & (last == labelled.last)
-    if not loosely or (labelled.first == labelled.last and is_pronoun(words[labelled.first])):
+    if not loosely or (labelled.first == labelled.last and lists.is_pronoun(words[labelled.first])):
         return exact
     after_the_shorter = np.minimum(np.minimum(last, labelled.last) + 1, len(words) - 1)
     before_a_comma = np.array([words[place] == "," for place in after_the_shorter.tolist()], dtype=bool)
     same_end = last == labelled.last
     for index in np.flatnonzero(same_end).tolist():  # but "the wife of John" is not John
         extra = words[min(first[index], labelled.first) : max(first[index], labelled.first)]
-        same_end[index] = not any(word.lower() in PREPOSITIONS or word.lower() in COORDINATORS for word in extra)
+        same_end[index] = not any(word.lower() in lists.connectives for word in extra)
     return same_end | ((first == labelled.first) & before_a_comma)

@@ -20,6 +20,7 @@ from coref_ext.formats.lines import Line
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.rewriter import check_language
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -85,6 +86,8 @@ class CorefPredictor(Predictor):
     def checked(self, document: Document) -> Document:
         """The document, or an `InputError` now rather than in the middle of a batch."""
         self._model.blocks.check(document)
+        if self.resolve:
+            check_language(document)
         return document
 
     def checked_options(self, options: RewriteOptions) -> RewriteOptions:
@@ -95,7 +98,8 @@ class CorefPredictor(Predictor):
 
     def read(self, path: str) -> Iterator[Document]:
         """The documents that the archive's reader finds at `path`."""
-        return (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
+        documents = (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
+        return (document.nodes_of or document for document in documents)
 
     def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
         """One batch. Gold clusters are ignored."""
@@ -115,7 +119,9 @@ class CorefPredictor(Predictor):
                 output["confidences"][number],
                 {key: output[key][number] for key in TREE_KEYS},
                 output["grouping"][number],
-            ).with_options(self.options)
+            )
+            .with_options(self.options)
+            .on_words()
             for number, passage in enumerate(passages)
         ]
 

@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
+from coref_ext.formats import brat
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
+from coref_ext.formats.lines import open_lines
 from coref_ext.formats.reading import read_file
+from coref_ext.formats.syntax import with_syntax_heads
 from coref_ext.resources.gum_annotations import read_annotations
 from coref_ext.resources.repositories import FileSet, Repository, locate
 
@@ -21,6 +24,8 @@ _LITBANK = Repository("dbamman/litbank", "3e50db0ffc033d7ccbb94f4d88f6b99210328e
 _LITBANK_FOLDS = Repository("dbamman/lrec2020-coref", "e30de53743d36d1ea2c9e7292c69477fa332713c")
 _GAP = Repository("google-research-datasets/gap-coreference", "83135f26025cdd705c04f77e940d0c9201116b80")
 _WINOBIAS = Repository("uclanlp/corefBias", "0bce984dd081bbc10b0622f326727a024c607895")
+_NARC = Repository("tollefj/UD-NARC", "d2779f9759a544be328a22bd8f2ab6d882013fb6")
+_FR_LITBANK = Repository("lattice-8094/fr-litbank", "4b197890473b89726243585dd53f5641d8afb1f1")
 
 # The `content_checksum` of each set of files. GAP's and WinoBias's test sets are pinned by their commit alone.
 CHECKSUMS: dict[str, str] = {
@@ -32,6 +37,9 @@ CHECKSUMS: dict[str, str] = {
     "winobias-dev": "2f6e04aa45ba9ba91074643eee2e8599cbb6f116082cd5e6c631e262bce0949e",
     "gap-train": "a559064eb30a04fb0271b92ccee442c38861b996b652f4f138aa13d39e0297b4",
     "gap-dev": "6d534ed3db1a3545e0607547d2c3ff59e39476c827d2a588f609686aa75531af",
+    "gum-corefud": "33bd11aa43a1bb7e2a56ee598929046a12f007f062d1c9e17d92e2dd7c357005",
+    "narc": "a73639916f56c96efd51b77007192dd818ac4972af0897c67d01133586876913",
+    "fr-litbank": "9b46cb9d61f0113a4088453017a8c50994b709d0297731eccba3970cea465283",
 }
 
 _SPLITS = ("train", "dev", "test")
@@ -39,6 +47,15 @@ _NON_COMMERCIAL_GENRES = frozenset({"essay", "fiction", "letter", "podcast", "wh
 # Those of the book benchmark's five novels whose first pages LitBank has.
 _BENCHMARK_NOVELS = ("11_alices_adventures", "158_emma", "208_daisy_miller")
 _GAP_FILES = {"train": "gap-development.tsv", "dev": "gap-validation.tsv", "test": "gap-test.tsv"}
+_NORWEGIAN = {"bokmaal": "nb", "nynorsk": "nn"}
+# fr-litbank has no dev split. Ours is two texts whose authors have no other in it.
+_FRENCH_TEXTS = {
+    "train": """Bouvard_et_Pecuchet Jean-Christophe-1 Jean-Christophe-2 La_morte_amoureuse Le_capitaine_Fracasse
+        De_la_ville_au_moulin Douce_Lumiere Madame_de_Hautefort Mademoiselle_Fifi_nouveaux_contes-1 Pauline
+        Mademoiselle_Fifi_nouveaux_contes-3 Rosalie_de_Constant_sa_famille_et_ses_amis elisabeth_Seton
+        balzac-01-FC-maison-chat-pelote balzac-41-FC-maison-nucingen""",
+    "dev": "Le_diable_au_corps Le_ventre_de_Paris",
+}
 
 
 class Split(NamedTuple):
@@ -96,6 +113,42 @@ def _ontogum_typed(split: str) -> Split:
     return Split(labels + ontogum.files, read)
 
 
+def _treebank(files: list[Path], language: str) -> Split:
+    """CorefUD files that give no heads of their own."""
+
+    def read(losses: Losses) -> Iterator[Document]:
+        for document in _split_of(files).read(losses):
+            yield with_syntax_heads(replace(document, language=language))
+
+    return Split(files, read)
+
+
+def _gum_corefud(split: str) -> Split:
+    return _treebank(_gum_files("gum-corefud", "dep/{}.conllu", split), "en")
+
+
+def _narc(variety: str, split: str) -> Split:
+    listing = Path(__file__).with_name("narc_files.txt").read_text("utf-8").split()
+    paths = {name: f"output/narc/UD_ALIGNED_{name}.conllu" for name in listing}
+    wanted = [path for name, path in paths.items() if name.startswith(f"{variety}/{split}/")]
+    return _treebank(_files("narc", _NARC, list(paths.values()), wanted), _NORWEGIAN[variety])
+
+
+def _fr_litbank(split: str) -> Split:
+    def paths(*splits: str) -> list[str]:
+        names = [name for split in splits for name in _FRENCH_TEXTS[split].split()]
+        return [f"brat/coref/{name}{ending}" for name in names for ending in (".ann", ".txt")]
+
+    files = _files("fr-litbank", _FR_LITBANK, paths(*_FRENCH_TEXTS), paths(split))
+
+    def read(losses: Losses) -> Iterator[Document]:
+        for file in files[::2]:
+            with open_lines(file) as lines:
+                yield from brat.read(lines, str(file), losses, language="fr")
+
+    return Split(files, read)
+
+
 def _litbank(fold: int, split: str, leaving_out: tuple[str, ...] = ()) -> Split:
     pattern = "data/litbank_tenfold_splits/{}/{}.ids"
     everything = [pattern.format(number, part) for number in range(10) for part in _SPLITS]
@@ -127,6 +180,9 @@ _NAMES: dict[str, Callable[[], Split]] = {
     **{f"litbank/{fold}/{split}": partial(_litbank, fold, split) for fold in range(10) for split in _SPLITS},
     **{f"ontogum-typed/{split}": partial(_ontogum_typed, split) for split in (*_SPLITS, "train-commercial")},
     "litbank/0/train-other-novels": partial(_litbank, 0, "train", _BENCHMARK_NOVELS),
+    **{f"gum-corefud/{split}": partial(_gum_corefud, split) for split in (*_SPLITS, "train-commercial")},
+    **{f"narc-{name}/{split}": partial(_narc, name, split) for name in _NORWEGIAN for split in ("train", "dev")},
+    **{f"fr-litbank/{split}": partial(_fr_litbank, split) for split in _FRENCH_TEXTS},
     **{f"gap/{split}": partial(_gap, split) for split in _SPLITS},
     **{f"winobias/{split}": partial(_winobias, split) for split in ("dev", "test")},
 }
@@ -139,9 +195,9 @@ def find_split(name: str) -> Split:
         raise InputError(
             "no corpus has this name"
             + (f" (did you mean coref://{nearest[0]}?)" if nearest else "")
-            + ". The names are {ontogum,ontogum-typed,gum}/{train,train-commercial,dev,test}, "
+            + ". The names are {ontogum,ontogum-typed,gum,gum-corefud}/{train,train-commercial,dev,test}, "
             "litbank/{0..9}/{train,dev,test}, litbank/0/train-other-novels, "
-            "gap/{train,dev,test} and winobias/{dev,test}",
+            "{narc-bokmaal,narc-nynorsk,fr-litbank}/{train,dev}, gap/{train,dev,test} and winobias/{dev,test}",
             f"coref://{name}",
         )
     return _NAMES[name]()

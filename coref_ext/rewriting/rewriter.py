@@ -5,6 +5,7 @@ from typing import Any
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.entities.grouping import Grouping, Quotation
+from coref_ext.errors import InputError
 from coref_ext.markup.editing import escape, is_editable
 from coref_ext.rewriting.doubts import with_doubts
 from coref_ext.rewriting.edits import Edit, Rewritten
@@ -13,6 +14,7 @@ from coref_ext.rewriting.referents import Reading, readings
 from coref_ext.rewriting.targets import Targets
 from coref_ext.rewriting.wording import Wording, Wordings
 from coref_ext.text import pronouns
+from coref_ext.text.languages import is_english
 from coref_ext.text.names import Kind
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.quotations import find_quotations
@@ -20,8 +22,17 @@ from coref_ext.text.tokenize import with_sentences
 from coref_ext.text.word_classes import ARTICLES
 
 
+def check_language(document: Document) -> None:
+    if not is_english(document.language):
+        raise InputError(
+            f'rewriting is for English only, and the language is "{document.language}": '
+            "`allennlp predict` without `resolve` gives its entities"
+        )
+
+
 def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -> Rewritten:
     """The edits to `document.as_text`."""
+    check_language(document)
     edits = _Rewriter(with_sentences(document), grouping, options).edits()
     return Rewritten(document.as_text.text, sorted(edits))
 

@@ -9,6 +9,7 @@ from coref_ext.errors import InputError, unknown_name
 from coref_ext.formats.checks import shown
 from coref_ext.formats.jsonl import document_from_json, parse_line
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
+from coref_ext.rewriting.rewriter import check_language
 
 
 class Order(NamedTuple):
@@ -41,4 +42,6 @@ def read_order(value: Any, options: RewriteOptions) -> Order:
             raise InputError(unknown_name("option", key, OPTION_NAMES))
     options = options.updated({name: value.get(name) for name in OPTION_NAMES})
     id = value.get("doc_key") if value.get("id") is None else value["id"]
-    return Order(document_from_json(value, gold=False), options, id)
+    document = document_from_json(value, gold=False)
+    check_language(document)
+    return Order(document, options, id)

@@ -63,6 +63,10 @@ class LineOut(BaseModel):
     quotations: list[QuotationOut]
     document: list[str] = Field(description="The words.")
     clusters: list[list[tuple[int, int]]] = Field(description="Each entity's mentions, as first and last word.")
+    sentence_starts: list[int] | None = Field(None, description="The first word of each sentence.")
+    mention_heads: list[tuple[int, int, int]] | None = Field(None, description="First word, last word and head.")
+    genre: str | None = None
+    language: str | None = None
     speakers: list[str | None] | None = Field(None, description="One for each word, where the input names them.")
     format: str | None = Field(None, description="What the text was read as, unless plain.")
     raw: RawOut | None = Field(None, description="The input, where it was text.")

@@ -14,12 +14,14 @@ SUBJECTS = word_set("i we you he she it they")
 # "her" is left out: it is an object too.
 POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
 
+ACRONYMS = word_set("US IT")
+
 _ALL = SPEAKER | PLURAL | SINGULAR
 
 
 def is_pronoun(word: str) -> bool:
     """Whether `word` is a personal, possessive or reflexive pronoun. "US" and "IT" are not."""
-    return word.lower() in _ALL and word not in ("US", "IT")
+    return word.lower() in _ALL and word not in ACRONYMS
 
 
 def is_reflexive(word: str) -> bool:

@@ -9,26 +9,27 @@ from coref_ext.text.sentences import sentence_starts
 from coref_ext.text.words import find_words
 
 
-def tokenize(text: str) -> Document:
+def tokenize(text: str, language: str | None = None) -> Document:
     """Splits `text` into words and sentences. A text without words has no sentences."""
-    raw = RawText(text, find_words(text))
+    raw = RawText(text, find_words(text, language))
     words = [text[start:end] for start, end in raw.offsets]
-    return Document(_cut(words, sentence_starts(words, _gaps(raw))), raw=raw)
+    return Document(_cut(words, sentence_starts(words, _gaps(raw))), raw=raw, language=language)
 
 
-def tokenize_utterances(pairs: Sequence[tuple[str | None, str]]) -> Document:
+def tokenize_utterances(pairs: Sequence[tuple[str | None, str]], language: str | None = None) -> Document:
     """Splits (speaker, text) pairs. Each starts a sentence, and offsets count through the texts joined by newlines."""
     sentences: list[list[str]] = []
     speakers: list[str | None] = []
     offsets: list[tuple[int, int]] = []
     shift = 0
     for speaker, text in pairs:
-        utterance = tokenize(text)
+        utterance = tokenize(text, language)
         sentences += utterance.sentences
         speakers += [speaker] * len(utterance.words)
         offsets += [(start + shift, end + shift) for start, end in utterance.as_text.offsets]
         shift += len(text) + 1
-    return Document(sentences, speakers=speakers, raw=RawText("\n".join(text for _, text in pairs), offsets))
+    raw = RawText("\n".join(text for _, text in pairs), offsets)
+    return Document(sentences, speakers=speakers, raw=raw, language=language)
 
 
 def with_sentences(document: Document) -> Document:

@@ -1,4 +1,7 @@
-"""Finds the words of raw text: spaCy's English tokenizer, with its rules adjusted to split as OntoGUM does."""
+"""Finds the words of raw text: spaCy's English tokenizer, with its rules adjusted to split as OntoGUM does.
+
+Any other language has spaCy's own tokenizer.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
+from coref_ext.errors import InputError
 from coref_ext.text.abbreviations import LEADING, TRAILING
 
 if TYPE_CHECKING:
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
 LONGEST_WORD = 256
 # spaCy keeps every string it meets, so its tokenizer is renewed once it holds this many.
 _MOST_STRINGS = 30_000
+_MOST_FOREIGN_STRINGS = 300_000  # some take seconds to build
 
 _VISIBLE = r"[^\p{Z}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0020-\U000e01ef"  # these choose the look of the character before them
@@ -57,11 +62,12 @@ _ADDRESS = regex.compile(r"(?:[a-z]{2,10}://|www\.|doi:|[\w.+-]++@\w|[\w.-]+\.(?
 _lock = threading.Lock()
 
 
-def find_words(text: str) -> list[tuple[int, int]]:
+def find_words(text: str, language: str | None = None) -> list[tuple[int, int]]:
     """The (start, end) of each word. Spaces, control characters and zero-width characters are no words."""
     offsets: list[tuple[int, int]] = []
+    foreign = None if language == "en" else language
     for run in _RUN.finditer(text):
-        pieces = _split(run[0])
+        pieces = _split(run[0], foreign)
         if pieces is None:
             offsets.append(run.span())
         else:
@@ -82,15 +88,16 @@ def is_address(word: str) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def _split(run: str) -> tuple[tuple[int, int], ...] | None:
+def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
     """The words of a run without spaces, or None where it is plainly one word."""
     with _lock:
-        if run.isalpha() and run not in _exceptions() and _TRIMMED.fullmatch(run):
+        if not foreign and run.isalpha() and run not in _exceptions() and _TRIMMED.fullmatch(run):
             return None
-        if len(_tokenizer().vocab.strings) > _MOST_STRINGS:
-            _tokenizer.cache_clear()
+        tokenizer = _foreign_tokenizer(foreign) if foreign else _tokenizer()
+        if len(tokenizer.vocab.strings) > (_MOST_FOREIGN_STRINGS if foreign else _MOST_STRINGS):
+            (_foreign_tokenizer if foreign else _tokenizer).cache_clear()
         # spaCy stores UTF-8, which has no lone surrogates.
-        tokens = _tokenizer()(_SURROGATE.sub("\ufffd", run))
+        tokens = tokenizer(_SURROGATE.sub("\ufffd", run))
         bounds = [(token.idx, token.idx + len(token)) for token in tokens]
     if run.isascii():
         return tuple(bounds)
@@ -119,6 +126,19 @@ def _exceptions() -> dict[str, list[dict[Any, str]]]:
     for parts in (("wan", "na"), ("lot", "ta"), ("out", "ta")):
         splits |= {first + parts[1]: [first, parts[1]] for first in (parts[0], parts[0].title())}
     return {text: [{ORTH: part} for part in parts] for text, parts in splits.items()}
+
+
+@cache
+def _foreign_tokenizer(language: str) -> Any:
+    import spacy
+
+    try:
+        return spacy.blank(language).tokenizer
+    except ImportError as error:
+        cause = "spaCy has none" if "E048" in str(error) else " ".join(str(error).split())
+        raise InputError(
+            f'no tokenizer for the language "{language}" ({cause}): give the words as \'sentences\', or use "xx"'
+        ) from None
 
 
 @cache

@@ -1,0 +1,28 @@
+"""What the model's parts may know of a language's words."""
+
+from typing import NamedTuple
+
+Words = frozenset[str]
+
+
+class WordLists(NamedTuple):
+    """All in lower case, but for `acronyms`."""
+
+    one_speaker: Words = frozenset()  # the forms of "I"
+    speakers_group: Words = frozenset()  # of "we"
+    listener: Words = frozenset()  # of "you"
+    third_person: Words = frozenset()
+    acronyms: Words = frozenset()  # spelt like a pronoun: "US"
+    possessive_markers: Words = frozenset()  # that are words of their own: "'s"
+    connectives: Words = frozenset()  # prepositions and coordinators, which join two phrases into another
+
+    def role(self, word: str) -> int:
+        """0 for a form of "I", 1 for one of "we", 2 for one of "you", and otherwise -1."""
+        roles = () if word in self.acronyms else (self.one_speaker, self.speakers_group, self.listener)
+        return next((role for role, forms in enumerate(roles) if word.lower() in forms), -1)
+
+    def is_pronoun(self, word: str) -> bool:
+        """Whether `word`, as a whole mention, is a personal, possessive or reflexive pronoun."""
+        lowered = word.lower()
+        lists = (self.third_person, self.one_speaker, self.speakers_group, self.listener)
+        return word not in self.acronyms and any(lowered in forms for forms in lists)
