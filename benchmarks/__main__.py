@@ -4,6 +4,7 @@ import argparse
 import platform
 import tempfile
 from collections.abc import Sequence
+from operator import truediv
 from pathlib import Path
 from statistics import median
 
@@ -91,7 +92,24 @@ def accuracy(setting: Setting, _: int) -> None:
             print(f"| {name} | {value if isinstance(value, bool) else f'{value:.2f}'} |")
 
 
-SECTIONS = {section.__name__: section for section in (speed, allennlp, training, short, books, stream, accuracy)}
+def start_up(setting: Setting, rounds: int) -> None:
+    if setting.archive is not None:
+        from benchmarks.start_up import measure
+
+        results = measure(setting.archive, rounds)
+        imports = next(iter(results.values()))
+        print("\n| Start-up | Seconds | Ratio | CPU seconds | Ratio |\n|---|---|---|---|---|")
+        for name, runs in results.items():
+            cells = []
+            for own, base in zip(zip(*runs, strict=True), zip(*imports, strict=True), strict=True):
+                cells += [spread(own, ".1f"), spread(list(map(truediv, own, base)), ".2f")]
+            print(f"| {name} | {' | '.join(cells)} |")
+
+
+SECTIONS = {
+    section.__name__.replace("_", "-"): section
+    for section in (speed, allennlp, training, short, books, stream, start_up, accuracy)
+}
 
 
 def hardware(cuda_device: int) -> str:

@@ -21,7 +21,7 @@ from benchmarks.setting import Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
-from coref_ext.encoders.half_batches import in_lanes
+from coref_ext.encoders.half_batches import in_halves
 from coref_ext.encoders.precision import Precision
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
@@ -88,7 +88,7 @@ def end_to_end(setting: Setting) -> Job:
 
 
 def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict[str, float]:
-    """Two lanes overlap, so the stages share out the time in which the model was running in either."""
+    """A batch's two halves overlap, so the stages share out the time in which the model was running in either."""
     spent = {name: sum(sign * when for stage, sign, when in moments if stage == name) for name in (*STAGES, "")}
     model = sorted((when, sign) for stage, sign, when in moments if not stage)
     ended = accumulate(sign for _, sign in model)  # below 0 while a call is under way
@@ -99,7 +99,7 @@ def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict
 
 
 def bare_encoder(setting: Setting) -> Job:
-    """Our engine alone, on windows that are already cut, packed and on the device. On a CPU it has our two lanes."""
+    """Our engine alone, on windows that are already cut, packed and on the device. On a CPU it runs in two halves."""
     transformer = load(setting)._model.word_encoder.transformer
     engine = transformer.engine
 
@@ -117,7 +117,7 @@ def bare_encoder(setting: Setting) -> Job:
         if setting.cuda_device >= 0:
             encode(batches)
         else:
-            in_lanes(encode, batches, [pieces.numel() for pieces, _ in batches])
+            in_halves(encode, batches, [pieces.numel() for pieces, _ in batches])
 
     return Job(setting.documents, run)
 

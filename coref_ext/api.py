@@ -9,13 +9,15 @@ from coref_ext.compat import require_allennlp
 from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.formats.jsonl import document_from_json
+from coref_ext.garbage import collection_paused
 from coref_ext.resolution import Resolution
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import RewriteOptions
 
 require_allennlp()
 
-import coref_ext.plugin  # noqa: E402, F401
+with collection_paused():
+    import coref_ext.plugin  # noqa: F401
 from coref_ext.encoders.precision import Precision  # noqa: E402
 from coref_ext.predictors.batching import document_batches  # noqa: E402
 from coref_ext.predictors.loading import load_predictor  # noqa: E402

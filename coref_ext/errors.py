@@ -1,4 +1,4 @@
-"""The errors that a user can mend. Commands print them as one line, without a traceback."""
+"""The errors that a user can fix. Commands print them as one line, without a traceback."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -21,6 +21,18 @@ class InputError(CorefError, ValueError):
         place = [self.source, None if self.line is None else f"line {self.line}"]
         named = ", ".join(part for part in place if part)
         return f"{named}: {self.cause}" if named else self.cause
+
+
+class BuildError(Exception):
+    """A class could not be built from a config. It is raised as one of the two below, after its cause's type."""
+
+
+class BuildTypeError(BuildError, TypeError):
+    pass
+
+
+class BuildValueError(BuildError, ValueError):
+    pass
 
 
 class DataWarning(UserWarning):

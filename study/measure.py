@@ -57,7 +57,8 @@ def train_and_measure(config: Config) -> Result:
         }
         for name, part in _parts(model)
     }
-    return result | measure(model.eval(), documents, thresholds) | {"learning": learning}
+    with model.training_run():  # as in validation
+        return result | measure(model.eval(), documents, thresholds) | {"learning": learning}
 
 
 class Dev(NamedTuple):

@@ -80,7 +80,7 @@ def opened(path: Path) -> Iterator[Path]:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """Empty for a run's folder, or an archive of stock AllenNLP's."""
+    """Empty for a run's folder, or an archive of AllenNLP's own."""
     if not (folder / MANIFEST).exists():
         return {}
     manifest = read_json(folder / MANIFEST)

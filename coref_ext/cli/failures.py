@@ -1,4 +1,4 @@
-"""Whatever the user can mend ends as one line on stderr and an exit status, and each warning is one line too."""
+"""Whatever the user can fix ends as one line on stderr and an exit status, and each warning is one line too."""
 
 import os
 import re

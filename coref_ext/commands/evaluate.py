@@ -6,10 +6,10 @@ import json
 from allennlp.commands.evaluate import Evaluate, evaluate_from_args
 from allennlp.commands.subcommand import Subcommand
 
+from coref_ext.archives.allennlp_hooks import registered_classes_only
 from coref_ext.archives.loading import require_archive
 from coref_ext.commands.mistakes import users_mistakes
 from coref_ext.commands.options import check_output, log_only_warnings, prefer_a_gpu
-from coref_ext.compat.archives import registered_classes_only
 from coref_ext.devices import choose_device
 
 

@@ -5,21 +5,20 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from traceback import walk_tb
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import SigTermReceived
 from torch.multiprocessing import ProcessRaisedException
 
 from coref_ext.cli.failures import clear_failures
-from coref_ext.errors import CorefError
+from coref_ext.errors import BuildError, CorefError
 
 TERMINATED = 143  # as a shell reports SIGTERM
 
 
 @contextmanager
 def users_mistakes() -> Iterator[None]:
-    """End with one line for whatever the user can mend."""
+    """End with one line for whatever the user can fix."""
     with clear_failures(), as_coref_errors():
         yield
 
@@ -36,10 +35,9 @@ def as_coref_errors() -> Iterator[None]:
             raise
         if str(error).startswith("overrides "):
             raise CorefError(f"--{error}") from error
-        frames = [frame for frame, _ in walk_tb(error.__traceback__) if frame.f_code.co_name == "from_params"]
-        if not frames or "cls" not in frames[-1].f_locals:
+        if not isinstance(error, BuildError):
             raise
-        raise CorefError(f"cannot build {frames[-1].f_locals['cls'].__name__} from the config: {error}") from error
+        raise CorefError(str(error)) from error
     except ProcessRaisedException as error:  # the traceback of a distributed worker, as text
         if not (mistake := re.search(r"^(coref_ext\.errors\.\w+|\S+ConfigurationError): (.*)\s*\Z", str(error), re.M)):
             raise

@@ -14,7 +14,7 @@ from coref_ext.resources.data import find_source
 
 
 def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
-    """One of the stock command's options, to give it another default."""
+    """An option of AllenNLP's own command, to give it another default."""
     return next(action for action in parser._actions if action.dest == name)
 
 

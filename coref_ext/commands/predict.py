@@ -73,7 +73,7 @@ def _predict(args: argparse.Namespace) -> None:
             args.weights_file,
             args.dataset_reader_choice,
         )
-        if not isinstance(predictor, CorefPredictor):  # someone else's model gets the stock command
+        if not isinstance(predictor, CorefPredictor):  # someone else's model gets AllenNLP's command
             if args.resume or args.output_format != "jsonl":
                 flag = "--resume" if args.resume else "--output-format"
                 raise CorefError(f"{flag} needs a coref_ext predictor, not a {type(predictor).__name__}")

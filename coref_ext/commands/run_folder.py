@@ -10,9 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from coref_ext.archives import CONFIG, ENCODER, META, VOCABULARY
-from coref_ext.compat.training import BEGUN
 from coref_ext.errors import CorefError
 from coref_ext.storage import cache_folder
+from coref_ext.training.trainer import BEGUN
 
 # What a run writes before its first step.
 START_UP = (CONFIG, META, VOCABULARY, ENCODER, "out*.log", ".*.partial")

@@ -1,10 +1,12 @@
-"""AllenNLP 2.10.1 on today's libraries: the only code that patches anything. `mends.py` lists what is changed."""
+"""Makes AllenNLP 2.10.1 work on today's libraries (`patches.py` lists how), and our own old paths (`moved.py`)."""
 
 from importlib.util import find_spec
+from typing import Any
 
 from coref_ext.errors import CorefError
 
-INSTALL_COMMAND = "pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1"
+ALLENNLP_VERSION = "2.10.1"
+INSTALL_COMMAND = f"pip install --no-deps allennlp=={ALLENNLP_VERSION} allennlp-models=={ALLENNLP_VERSION}"
 
 
 def require_allennlp() -> None:
@@ -13,4 +15,13 @@ def require_allennlp() -> None:
     if missing:
         raise CorefError(
             f"this needs {' and '.join(missing)}, which pip cannot install with us. Run: {INSTALL_COMMAND}"
+        )
+
+
+def check_version(allennlp: Any) -> None:
+    """The patches reach into private names, which another release may lack, or use otherwise."""
+    if allennlp.__version__ != ALLENNLP_VERSION:
+        raise CorefError(
+            f"coref_ext works only with AllenNLP {ALLENNLP_VERSION}, and this is {allennlp.__version__}. "
+            f"Run: {INSTALL_COMMAND}"
         )

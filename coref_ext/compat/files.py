@@ -1,4 +1,4 @@
-"""Mends to how AllenNLP reaches files, here and on the Hugging Face Hub."""
+"""Patches to how AllenNLP reaches files, here and on the Hugging Face Hub."""
 
 import os
 from collections.abc import Callable
@@ -23,7 +23,7 @@ def keep_local_paths_local(file_utils: Any) -> None:
 
     @around(file_utils, "cached_path")
     def cached_path(
-        stock: Callable[..., str],
+        original: Callable[..., str],
         url_or_filename: str | os.PathLike[str],
         cache_dir: str | Path | None = None,
         extract_archive: bool = False,
@@ -31,16 +31,18 @@ def keep_local_paths_local(file_utils: Any) -> None:
     ) -> str:
         if not extract_archive and os.path.exists(url_or_filename):  # noqa: PTH110 (Path.exists raises on a long URL)
             return str(Path(url_or_filename))
-        return stock(url_or_filename, cache_dir, extract_archive, force_extract)
+        return original(url_or_filename, cache_dir, extract_archive, force_extract)
 
     @around(file_utils, "FileLock")
-    def lock(stock: Callable[..., Any], lock_file: str | Path, timeout: float = -1, read_only_ok: bool = False) -> Any:
+    def lock(
+        original: Callable[..., Any], lock_file: str | Path, timeout: float = -1, read_only_ok: bool = False
+    ) -> Any:
         if read_only_ok and Path(lock_file).is_relative_to(MODELS):  # the package is not ours to write in
             return nullcontext()
         if os.access(lock_file if Path(lock_file).exists() else Path(lock_file).parent, os.W_OK):
             return filelock.FileLock(lock_file, timeout=timeout)
-        # The stock lock accepts a read-only folder only if a lock file is already in it.
-        return nullcontext() if read_only_ok else stock(lock_file, timeout=timeout)
+        # AllenNLP's lock accepts a read-only folder only if a lock file is already in it.
+        return nullcontext() if read_only_ok else original(lock_file, timeout=timeout)
 
 
 def refuse_push(module: Any) -> None:

@@ -18,6 +18,9 @@ PREFIX = "coref_ext."
 PACKAGES = {"engines", "integrations.html"}
 
 MODULES = {
+    "compat.archives": "archives.allennlp_hooks",
+    "compat.hook": "import_hook",
+    "compat.mends": "compat.patches",
     "engines.build": "encoders.engine_choice",
     "engines.copies": "encoders.copies",
     "engines.engine": "encoders.engine",
@@ -44,6 +47,35 @@ MODULES = {
 
 # For a module, by today's path: the names that it once had, and where each is now.
 NAMES = {
+    "archives.allennlp_hooks": {"mend_archival": "archives.allennlp_hooks.extend_archival"},
+    "compat.configs": {
+        "mend_from_params": "compat.configs.patch_from_params",
+        "mend_params": "training.experiments.find_imports_among_ours",
+    },
+    "compat.plugins": {
+        "add_our_commands": "import_hook.add_our_commands",
+        "make_us_a_default": "import_hook.make_us_a_default",
+    },
+    "compat.pretrained": {
+        "mend_embedder": "compat.pretrained.patch_embedder",
+        "mend_loading": "compat.pretrained.patch_loading",
+        "mend_tokenizer": "compat.pretrained.patch_tokenizer",
+    },
+    "compat.recovery": {
+        "make_trainer_recoverable": "training.recovery.make_trainer_recoverable",
+        "recover_an_empty_folder": "training.recovery.recover_an_empty_folder",
+        "write_config_whole": "training.recovery.write_config_whole",
+    },
+    "compat.training": {
+        "BEGUN": "training.trainer.BEGUN",
+        "check_before_training": "training.trainer.check_before_training",
+        "evaluate_on_test_alone": "training.trainer.evaluate_on_test_alone",
+        "mend_trainer": "training.trainer.extend_trainer",
+        "mend_util": "compat.training.accept_bfloat16",
+        "validate_every_document": "training.trainer.validate_every_document",
+    },
+    "encoders.half_batches": {"in_lanes": "encoders.half_batches.in_halves"},
+    "import_hook": {"MendingLoader": "import_hook.PatchingLoader"},
     "text.names": {"Entity": "text.names.NamedCluster", "Mention": "text.names.ParsedMention"},
     "view.page": {"Mention": "view.page.MarkedMention"},
 }

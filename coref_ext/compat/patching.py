@@ -1,4 +1,4 @@
-"""The one way in which a mend changes a function or method."""
+"""The one way in which a patch changes a function or method."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,17 +6,17 @@ from typing import Any
 
 
 def around(owner: object, name: str) -> Callable[[Callable[..., Any]], None]:
-    """Replace `owner.name` by the decorated function, which is given the stock one as its first argument.
+    """Replace `owner.name` by the decorated function, which is given the original one as its first argument.
 
-    The replacement keeps the stock signature, which `from_params` reads, and the stock function as `__wrapped__`.
+    The replacement keeps the original signature, which `from_params` reads, and the original function as `__wrapped__`.
     """
-    stock = getattr(owner, name)
+    original = getattr(owner, name)
 
-    def replace(mend: Callable[..., Any]) -> None:
-        @wraps(stock)
-        def mended(*args: Any, **kwargs: Any) -> Any:
-            return mend(stock, *args, **kwargs)
+    def replace(patch: Callable[..., Any]) -> None:
+        @wraps(original)
+        def patched(*args: Any, **kwargs: Any) -> Any:
+            return patch(original, *args, **kwargs)
 
-        setattr(owner, name, mended)
+        setattr(owner, name, patched)
 
     return replace

@@ -1,18 +1,8 @@
-"""How AllenNLP comes to know our classes and commands, with no flag and no plugins file."""
+"""The patch to AllenNLP's default plugins."""
 
-from importlib import import_module
 from typing import Any
 
-from coref_ext.compat import require_allennlp
 
-
-def make_us_a_default(plugins: Any) -> None:
-    """Replace the walk over all of allennlp-models, which downloads NLTK data and needs libraries that we do not."""
-    others = [name for name in plugins.DEFAULT_PLUGINS if name != "allennlp_models"]
-    plugins.DEFAULT_PLUGINS = ("coref_ext.plugin", *others)
-
-
-def add_our_commands(_commands: Any) -> None:
-    """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
-    require_allennlp()
-    import_module("coref_ext.commands")
+def leave_out_allennlp_models(plugins: Any) -> None:
+    """Stop the walk over all of allennlp-models, which downloads NLTK data and needs libraries that we do not."""
+    plugins.DEFAULT_PLUGINS = tuple(name for name in plugins.DEFAULT_PLUGINS if name != "allennlp_models")

@@ -1,4 +1,4 @@
-"""Mends to AllenNLP's own `pretrained_transformer` parts, which allennlp-models' `coref` uses, for transformers 5."""
+"""Patches to AllenNLP's own `pretrained_transformer` parts, which allennlp-models' `coref` uses, for transformers 5."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,27 +7,27 @@ from typing import Any
 from coref_ext.compat.patching import around
 
 
-def mend_loading(cached_transformers: Any) -> None:
+def patch_loading(cached_transformers: Any) -> None:
     @around(cached_transformers, "get")
-    def get(stock: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    def get(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         # transformers now keeps the checkpoint's own type, often bfloat16, where the rest of a model is float32.
         if "torch_dtype" not in kwargs:
             kwargs.setdefault("dtype", "float32")
-        return stock(*args, **kwargs)
+        return original(*args, **kwargs)
 
     @around(cached_transformers, "get_tokenizer")
-    def get_tokenizer(stock: Callable[..., Any], model_name: str, **kwargs: Any) -> Any:
+    def get_tokenizer(original: Callable[..., Any], model_name: str, **kwargs: Any) -> Any:
         # No longer a setting of the tokenizer. AllenNLP also gives it at each call.
         kwargs.pop("add_special_tokens", None)
-        tokenizer = stock(model_name, **kwargs)
+        tokenizer = original(model_name, **kwargs)
         tokenizer.encode_plus = tokenizer.__call__
         return tokenizer
 
 
-def mend_tokenizer(module: Any) -> None:
+def patch_tokenizer(module: Any) -> None:
     @around(module.PretrainedTransformerTokenizer, "__init__")
-    def initialize(stock: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
-        stock(self, *args, **kwargs)
+    def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
         # The indexer calls this on each segment of a long text.
         self.tokenizer.build_inputs_with_special_tokens = partial(
             _enclose,
@@ -36,7 +36,7 @@ def mend_tokenizer(module: Any) -> None:
         )
 
     @around(module.PretrainedTransformerTokenizer, "_intra_word_tokenize")
-    def split_words(_stock: Callable[..., Any], self: Any, words: list[str]) -> tuple[list[Any], list[Any]]:
+    def split_words(_original: Callable[..., Any], self: Any, words: list[str]) -> tuple[list[Any], list[Any]]:
         tokens: list[Any] = []
         offsets: list[tuple[int, int] | None] = []
         for piece_ids in _pieces_of_words(self.tokenizer, words, self._tokenizer_kwargs):
@@ -46,11 +46,11 @@ def mend_tokenizer(module: Any) -> None:
         return tokens, offsets
 
 
-def mend_embedder(module: Any) -> None:
+def patch_embedder(module: Any) -> None:
     @around(module.PretrainedTransformerEmbedder, "__init__")
-    def initialize(stock: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
-        stock(self, *args, **kwargs)
-        if kwargs.get("gradient_checkpointing"):  # Stock sets a config key that nothing reads any more.
+    def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        if kwargs.get("gradient_checkpointing"):  # AllenNLP sets a config key that nothing reads any more.
             enable_gradient_checkpointing(self.transformer_model)
         # The embedder never uses the pooler, and distributed training rejects a parameter that gets no gradient.
         if (pooler := getattr(self.transformer_model, "pooler", None)) is not None:

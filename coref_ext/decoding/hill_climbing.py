@@ -10,12 +10,12 @@ Moving i from a to b changes the tree's score by G(i,b) - G(i,a).
 import numpy as np
 
 from coref_ext.decoding.arcs import Arcs
-from coref_ext.decoding.compiled import compiled
+from coref_ext.decoding.compiled import called_by_compiled, compiled
 
 SMALLEST_GAIN = 1e-9
 
 
-@compiled
+@called_by_compiled
 def refresh_worth(
     arcs: Arcs, arc_scores: np.ndarray, pair_scores: np.ndarray, chosen: np.ndarray, head: int, worth: np.ndarray
 ) -> None:
@@ -38,7 +38,7 @@ def refresh_worth(
             before = arc
 
 
-@compiled
+@called_by_compiled
 def _best_move(options: np.ndarray, current: int, worth: np.ndarray) -> tuple[int, float]:
     """The best of a span's arcs, or -1 for the root, and what moving there gains."""
     best, best_worth = -1, 0.0

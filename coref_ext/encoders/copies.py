@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from itertools import chain
 
+import torch
 from torch import nn
 from transformers import PreTrainedModel
 
@@ -13,6 +14,20 @@ def sharing_copy(model: PreTrainedModel, replacements: Mapping[nn.Module, nn.Mod
     copied: dict[int, object] = {id(tensor): tensor for tensor in chain(model.parameters(), model.buffers())}
     copied.update({id(old): new for old, new in (replacements or {}).items()})
     return copy.deepcopy(model, copied)
+
+
+@torch.no_grad()
+def merged_copy(model: PreTrainedModel) -> PreTrainedModel:
+    """A copy in which each of peft's LoRA layers is a plain one, W + ΔW. Every other tensor is shared."""
+    from peft.tuners.lora import LoraLayer
+
+    merged = {}
+    for layer in model.modules():
+        if isinstance(layer, LoraLayer):
+            plain = merged[layer] = sharing_copy(layer.get_base_layer())
+            with torch.autocast(model.device.type, enabled=False):
+                plain.weight = nn.Parameter(layer.get_delta_weight("default").add_(plain.weight), requires_grad=False)
+    return sharing_copy(model, merged)
 
 
 def linear_layers(model: nn.Module) -> list[nn.Linear]:

@@ -10,7 +10,7 @@ from coref_ext.encoders.copies import sharing_copy
 from coref_ext.encoders.engine import Engine
 from coref_ext.encoders.packed_engine import PackedEngine, can_pack
 from coref_ext.encoders.precision import HALF_TYPES, Precision, choose_precision
-from coref_ext.encoders.quantize import agreement, obstacle_to_int8, quantize
+from coref_ext.encoders.quantize import obstacle_to_int8, quantize, quantize_and_check
 from coref_ext.encoders.torch_engine import TorchEngine, with_linear_layers_in
 from coref_ext.errors import CorefError
 
@@ -62,8 +62,7 @@ def _int8_if_it_pays(
 ) -> PreTrainedModel | None:
     if obstacle_to_int8(model) or model.config.hidden_size < NARROWEST_FOR_INT8:
         return None
-    quantized = quantize(model, tokenizer)
-    cosine = agreement(model, quantized, layers, tokenizer)
+    quantized, cosine = quantize_and_check(model, layers, tokenizer)
     accurate = cosine >= LEAST_AGREEMENT
     logger.info("int8 has a cosine of %.4f to float32: using %s", cosine, "int8" if accurate else "float32")
     return quantized if accurate else None

@@ -14,9 +14,9 @@ import torch
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MOST_UNEVEN = 0.04  # of the whole, between the halves: past this, waiting for the larger costs what the lanes save
+MOST_UNEVEN = 0.04  # of the whole, between the halves: past this, waiting for the larger costs what the split saves
 LEAST_WORDS = 1000  # in both halves together: less runs better as one batch of the encoder's
-MOST_WORDS = 32_768  # a lane cannot be stopped, and the process waits for it before it ends
+MOST_WORDS = 32_768  # a thread cannot be stopped, and the process waits for it before it ends
 
 
 def even_halves(sizes: Sequence[int]) -> tuple[list[int], list[int]] | None:
@@ -34,10 +34,10 @@ def even_halves(sizes: Sequence[int]) -> tuple[list[int], list[int]] | None:
     return None
 
 
-def in_lanes(work: Callable[[list[Item]], list[Result]], items: Sequence[Item], sizes: Sequence[int]) -> list[Result]:
+def in_halves(work: Callable[[list[Item]], list[Result]], items: Sequence[Item], sizes: Sequence[int]) -> list[Result]:
     """`work(items)`, where `work` gives one result for each item, and is safe to call from two threads.
 
-    A caller off the main thread gets no lanes: it has shared out the cores in its own way.
+    A caller off the main thread gets no split: it has shared out the cores in its own way.
     """
     threads = torch.get_num_threads()
     main = threading.main_thread()  # which counts as dead at exit, when no thread can start
@@ -48,12 +48,12 @@ def in_lanes(work: Callable[[list[Item]], list[Result]], items: Sequence[Item], 
     def run(indices: list[int]) -> dict[int, Result]:
         return dict(zip(indices, work([items[index] for index in indices]), strict=True))
 
-    lanes = ThreadPoolExecutor(2, initializer=partial(_keep_to, threads // 2))
+    pool = ThreadPoolExecutor(2, initializer=partial(_keep_to, threads // 2))
     try:
-        first, second = lanes.map(run, halves)
+        first, second = pool.map(run, halves)
     finally:
-        lanes.shutdown(wait=False)  # Ctrl-C reaches the caller at once
-        torch.set_num_threads(threads)  # a lane's number would be the default of every later thread
+        pool.shutdown(wait=False)  # Ctrl-C reaches the caller at once
+        torch.set_num_threads(threads)  # a half's number would be the default of every later thread
     results = first | second
     if rest := [index for index in range(len(items)) if index not in results]:
         results |= run(rest)

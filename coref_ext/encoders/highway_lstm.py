@@ -42,6 +42,15 @@ class CoupledLstm(nn.Module):
 
 @Seq2SeqEncoder.register("coref_highway_lstm")
 class HighwayLstm(Seq2SeqEncoder):
+    """A stack of `CoupledLstm`. Above the first, a gate mixes each layer's output with its input.
+
+    Args:
+        input_dim: D, the size of a word's vector.
+        hidden_dim: the size of each direction's state.
+        layers: how many are stacked.
+        dropout: on the recurrent state, and on each layer's output.
+    """
+
     def __init__(self, input_dim: int, hidden_dim: int = 200, layers: int = 3, dropout: float = 0.4) -> None:
         super().__init__()
         self._input_dim, self._output_dim = input_dim, 2 * hidden_dim

@@ -1,6 +1,6 @@
 """A linear layer that multiplies 8-bit integers, with oneDNN's kernel for x86 CPUs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +11,29 @@ TINY = 1e-12  # keeps a row or channel of zeros from dividing by zero
 ROUNDER = 1.5 * 2**23
 
 
+class Calibration(NamedTuple):
+    """What `Int8Linear` needs to know of a layer's usual inputs."""
+
+    mean: Tensor  # (inputs,) m
+    smoothing: Tensor  # (inputs,) s
+    zero: Tensor  # () which of 0..255 stands for zero
+
+
+@torch.no_grad()
+def calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
+    """`sample` is (pieces, inputs)."""
+    mean, spread = sample.mean(0), sample.std(0)
+    spread += spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
+    smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
+
+    # What follows a GELU reaches much further up than down, so zero is not always the middle of 0..255.
+    smoothed = (sample - mean) / smoothing
+    below, above = -smoothed.amin(1).median(), smoothed.amax(1).median()
+    return Calibration(mean, smoothing, (255 * below / (below + above + TINY)).nan_to_num().clamp(16, 239).long())
+
+
 class Int8Linear(nn.Module):
-    """Approximates `linear`, best on inputs like `sample` (pieces, inputs). Nothing is clipped on any others.
+    """Approximates `linear`, best on inputs like `sample`: (pieces, inputs), or their `Calibration`. None is clipped.
 
     Encoders have a few channels that are far larger than the rest, and would use up the 8 bits. So with the
     sample's mean m, and a factor s for each channel as in SmoothQuant (Xiao et al., 2023),
@@ -23,19 +44,13 @@ class Int8Linear(nn.Module):
     """
 
     @torch.no_grad()
-    def __init__(self, linear: nn.Linear, sample: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor | Calibration) -> None:
         super().__init__()
-        mean, spread = sample.mean(0), sample.std(0)
-        spread += spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
-        smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
+        mean, smoothing, zero = sample if isinstance(sample, Calibration) else calibrate(linear, sample)
         self._input_scale = 1 / smoothing
         self._input_shift = -mean / smoothing
         self._bias = linear(mean)
-
-        # What follows a GELU reaches much further up than down, so zero is not always the middle of 0..255.
-        smoothed = (sample - mean) / smoothing
-        below, above = -smoothed.amin(1).median(), smoothed.amax(1).median()
-        self._zero = int((255 * below / (below + above + TINY)).nan_to_num().clamp(16, 239))
+        self._zero = int(zero)
         self._rounding_shift = torch.full_like(mean, ROUNDER + self._zero)
 
         weight, self._weight_steps = round_weights(linear.weight * smoothing)
@@ -72,7 +87,8 @@ def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
     Without VNNI, x86 adds the products of neighbouring inputs in 16 bits, which saturates once two neighbouring
     weights sum beyond 128 (255 * 128 < 2^15). Bounding those sums costs less than the usual remedy of 7-bit weights.
     """
-    even = pad(weight, (0, weight.size(1) % 2))
+    even = pad(weight, (0, 1)) if weight.size(1) % 2 else weight
     neighbour_sums = even[:, 0::2] + even[:, 1::2]
-    steps = torch.maximum(weight.abs().amax(1), neighbour_sums.abs().amax(1)).clamp(min=TINY) / 127
+    largest = torch.maximum(weight.amax(1), -weight.amin(1))  # `abs` would make a copy
+    steps = torch.maximum(largest, neighbour_sums.abs_().amax(1)).clamp(min=TINY) / 127
     return (weight / steps[:, None]).round_().to(torch.int8), steps

@@ -1,13 +1,15 @@
 """Turn an encoder's linear layers into int8, and measure what that does to its output."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from coref_ext.encoders.calibration_cache import remembered
 from coref_ext.encoders.copies import linear_layers, sharing_copy
-from coref_ext.encoders.int8_linear import Int8Linear
+from coref_ext.encoders.int8_linear import Calibration, Int8Linear, calibrate
 from coref_ext.encoders.precision import has_int8_kernels
 
 # These only call their linear layers. Others read the layers' weights too, or have layers of other kinds.
@@ -42,21 +44,46 @@ def obstacle_to_int8(model: PreTrainedModel) -> str | None:
     return None
 
 
-@torch.no_grad()
 def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedModel:
-    """A copy with int8 linear layers. It takes one short forward pass, and so needs no cache."""
-    observed = sharing_copy(model)
-    replacements: dict[nn.Module, nn.Module] = {}
+    """A copy with int8 linear layers."""
+    pieces = _pieces(CALIBRATION_TEXT, model, tokenizer)
+    found = remembered(model, ("calibration", pieces.tolist()), lambda: _calibrations(model, pieces))
+    replacements: dict[nn.Module, nn.Module] = {
+        linear: Int8Linear(linear, Calibration(*(found[f"{number}.{field}"] for field in Calibration._fields)))
+        for number, linear in enumerate(linear_layers(model))
+        if f"{number}.mean" in found
+    }
+    return sharing_copy(model, replacements)
 
-    def convert(linear: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
+
+@torch.no_grad()
+def _calibrations(model: PreTrainedModel, pieces: Tensor) -> dict[str, Tensor]:
+    """From one forward pass: the fields of each linear layer's `Calibration`, under "NUMBER.FIELD"."""
+    observed, found = sharing_copy(model), {}
+
+    def observe(number: int, linear: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         if inputs[0].dim() == 3:  # a pooler sees one vector a sequence: too few to learn from, or to matter
-            replacements[linear] = Int8Linear(linear, inputs[0].flatten(0, 1))
+            for field, value in calibrate(linear, inputs[0].flatten(0, 1))._asdict().items():
+                found[f"{number}.{field}"] = value
 
-    hooks = [linear.register_forward_pre_hook(convert) for linear in linear_layers(observed)]
-    observed(input_ids=_pieces(CALIBRATION_TEXT, model, tokenizer))
-    for hook in hooks:
-        hook.remove()
-    return sharing_copy(observed, replacements)
+    for number, linear in enumerate(linear_layers(observed)):
+        linear.register_forward_pre_hook(partial(observe, number))
+    observed(input_ids=pieces)
+    return found
+
+
+def quantize_and_check(
+    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
+) -> tuple[PreTrainedModel, float]:
+    """What `quantize` gives, and its `agreement`."""
+    quantized = quantize(model, tokenizer)
+    texts = [_pieces(text, model, tokenizer).tolist() for text in (CALIBRATION_TEXT, CHECK_TEXT)]
+    found = remembered(
+        model,
+        ("agreement", list(layers), texts),
+        lambda: {"cosine": torch.tensor(agreement(model, quantized, layers, tokenizer), device="cpu")},
+    )
+    return quantized, float(found["cosine"])
 
 
 @torch.no_grad()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Literal
 
@@ -21,6 +21,7 @@ from coref_ext.encoders.feature_cache import FeatureCache, fingerprint
 from coref_ext.encoders.precision import Precision, autocast, choose_precision, widen_attention_scores
 from coref_ext.encoders.pretrained import load_encoder
 from coref_ext.encoders.windows import LEAST_SHARE, Window, WindowCutter
+from coref_ext.garbage import collection_paused
 from coref_ext.modules.tensors import full_precision
 
 TRAINING_BATCH_PIECES = 4096
@@ -33,6 +34,17 @@ class Transformer(nn.Module, Registrable):
     """One vector for each word: the last layer or, with `layers`, a learned mix of those, each normalised.
 
     Windows of many passages share a batch, and prediction runs on the fastest engine.
+
+    Args:
+        model_name: a name on the Hugging Face hub, or a folder.
+        window_pieces: the most word pieces that the encoder sees at once.
+        layers: the hidden states to mix, where 0 is the embeddings and -1 the last.
+        pooling: how a word's pieces become its vector.
+        config_overrides: changes to the encoder's config, such as `num_hidden_layers`.
+        random_weights: take only the encoder's shape and tokenizer.
+        gradient_checkpointing: compute activations again in the backward pass, to save memory.
+        serialization_dir: the run's folder, which AllenNLP supplies. The config and tokenizer are kept there.
+        lowercase: whether a BERT tokenizer lowercases. By default its pieces decide.
     """
 
     def __init__(
@@ -70,7 +82,7 @@ class Transformer(nn.Module, Registrable):
         self.scale = nn.Parameter(torch.ones(())) if layers else None
         self._engine: Engine | None = None
         self._engine_device = self.device
-        self.in_training_run = False  # once true, validation too runs as training does
+        self.in_training_run = False  # see `training_run`
         self.run_in("auto")
         self.register_load_state_dict_post_hook(_forget_engine)
 
@@ -81,6 +93,19 @@ class Transformer(nn.Module, Registrable):
     def run_in(self, precision: Precision) -> None:
         self.precision = precision
         _forget_engine(self)
+
+    @contextmanager
+    def training_run(self) -> Iterator[None]:
+        """A block in which validation runs as training does: on the live encoder or its cache, not on an engine."""
+        before, self.in_training_run = self.in_training_run, True
+        try:
+            yield
+        finally:
+            self.in_training_run = before
+
+    @property
+    def runs_as_in_training(self) -> bool:
+        return self.training or self.in_training_run
 
     def get_output_dim(self) -> int:
         return self.encoder.config.hidden_size
@@ -100,6 +125,7 @@ class Transformer(nn.Module, Registrable):
                 self._engine, self._engine_device = self._build_engine(self.precision), self.device
             return self._engine
 
+    @collection_paused()
     def _build_engine(self, precision: Precision) -> Engine:
         from coref_ext.encoders.engine_choice import build_engine  # which imports transformers
 
@@ -108,7 +134,6 @@ class Transformer(nn.Module, Registrable):
     def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
         """(T, D) for each passage."""
         if self.training:
-            self.in_training_run = True
             _forget_engine(self)
         return self._features(passages)
 
@@ -149,7 +174,7 @@ class Transformer(nn.Module, Registrable):
         self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: Engine | None = None
     ) -> list[Tensor]:
         """For each window, what `finish` makes of its (words, layers, D) states. It is given a batch's at once."""
-        if engine is None and not (self.in_training_run or torch.is_grad_enabled()):
+        if engine is None and not (self.runs_as_in_training or torch.is_grad_enabled()):
             engine = self.engine
         run = engine or self._run_live
         encoded: dict[int, Tensor] = {}
@@ -198,7 +223,7 @@ def _forget_engine(transformer: Transformer, *_: object) -> None:
 
 @Transformer.register("fine_tuned")
 class FineTunedTransformer(Transformer):
-    """Every weight is trained."""
+    """Every weight is trained. The arguments are those of `Transformer`."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -206,7 +231,14 @@ class FineTunedTransformer(Transformer):
 
 @Transformer.register("lora")
 class LoraTransformer(Transformer):
-    """Only a low-rank change to each linear layer is trained."""
+    """Only a low-rank change to each linear layer is trained (Hu et al., 2022): W + (alpha / rank) B A.
+
+    Args:
+        rank: the inner size of B A.
+        alpha: scales the change.
+        top_layers: how many layers, from the top, are adapted. By default all are.
+        kwargs: those of `Transformer`.
+    """
 
     def __init__(self, rank: int = 16, alpha: int = 32, top_layers: int | None = None, **kwargs: Any) -> None:
         from peft import LoraConfig, LoraModel  # slow to import, and only this class needs it
@@ -222,14 +254,20 @@ class LoraTransformer(Transformer):
         self.encoder = LoraModel(self.encoder, config, "default")
 
     def _plain_encoder(self) -> Any:
-        return deepcopy(self.encoder).merge_and_unload()
+        from coref_ext.encoders.copies import merged_copy  # which imports transformers
+
+        return merged_copy(self.encoder.model)
 
 
 @Transformer.register("frozen")
 class FrozenTransformer(Transformer):
-    """Only the mix of layers is trained, so each window is encoded once and cached, in up to `cache_gb` of disk.
+    """Only the mix of layers is trained, so each window is encoded once and cached.
 
-    With `cache_in_int8`, a CPU that can do so fills the cache in int8: no gradient passes through the encoder.
+    Args:
+        layers: the hidden states to mix. By default they are the last four.
+        cache_gb: the most disk that cached features may take. 0 turns the cache off.
+        cache_in_int8: on a CPU that can, fill the cache in int8: no gradient passes through the encoder.
+        kwargs: those of `Transformer`.
     """
 
     def __init__(
@@ -249,7 +287,7 @@ class FrozenTransformer(Transformer):
         return self
 
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
-        if not self.in_training_run and not any(passage.cut_from for passage in passages):
+        if not self.runs_as_in_training and not any(passage.cut_from for passage in passages):
             return super()._features(passages)
         wanted = []  # for each passage: the windows that cover it, and its words among theirs
         for passage in passages:
@@ -269,7 +307,7 @@ class FrozenTransformer(Transformer):
 
     @torch.no_grad()
     def _cached(self, windows: Sequence[Window]) -> list[Tensor]:
-        cache = self._open_cache() if self.in_training_run and self.cache_gb > 0 else None
+        cache = self._open_cache() if self.runs_as_in_training and self.cache_gb > 0 else None
         found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
         missing = [index for index in range(len(windows)) if index not in found]
         if cache and missing and self._cache_engine is None and self._caches_in_int8:

@@ -27,12 +27,24 @@ PADDED_WORDS = 16_384  # in one batch of sentences
 
 
 class WordVectors(NamedTuple):
+    """One passage's T words."""
+
     context: Tensor  # (T, context_dim) for a span's ends
     head: Tensor  # (T, head_dim) what head attention averages
 
 
 class WordEncoder(nn.Module, Registrable):
-    """`context_inputs` and `head_inputs` name the embedders, and "transformer", that each side concatenates."""
+    """Two vectors for each word, as `WordVectors`: one in context, and one for head attention to average.
+
+    Args:
+        token_embedders: AllenNLP's embedders, by the names of the reader's `token_indexers`.
+        transformer: a pretrained encoder. Among the inputs it is named "transformer".
+        context_inputs: the inputs that are concatenated for the context layer. By default all are.
+        head_inputs: those that are concatenated for head attention. By default all are.
+        context_layer: such as a BiLSTM. Its input size is supplied.
+        by_sentence: whether the context layer starts afresh at each sentence.
+        dropout: on both concatenations.
+    """
 
     default_implementation = "concatenation"
     _here: Tensor

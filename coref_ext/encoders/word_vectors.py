@@ -12,7 +12,15 @@ from coref_ext.modules.tensors import take
 
 @TokenEmbedder.register("coref_word_vectors")
 class FixedWordVectors(TokenEmbedder):
-    """Frozen vectors of length 1, and zeros for a word that the file lacks. An archive holds them, so loads no file."""
+    """Frozen vectors of length 1, and zeros for a word that the file lacks. An archive holds them, so loads no file.
+
+    Token ids (B, L) -> (B, L, embedding_dim).
+
+    Args:
+        embedding_dim: the size of the file's vectors.
+        pretrained_file: a text file with a word and its numbers on each line, which may be compressed.
+        vocab_namespace: where the vocabulary has the words.
+    """
 
     def __init__(
         self, vocab: Vocabulary, embedding_dim: int, pretrained_file: str | None = None, vocab_namespace: str = "tokens"

@@ -60,8 +60,8 @@ class CorefResolver(Model):
     """
 
     default_predictor = "coref_ext"
-    self_contained = True  # its archives have our format: see coref_ext.compat.archives
-    reduces_metrics_once = True  # see coref_ext.compat.training
+    self_contained = True  # see archives.allennlp_hooks.SelfContained
+    reduces_metrics_once = True  # this, `check_data` and `training_run` are in training.interfaces
 
     sibling_loss_weight = ObjectiveSetting("siblings", "weight")
     max_training_siblings = ObjectiveSetting("siblings", "max_siblings")
@@ -146,18 +146,28 @@ class CorefResolver(Model):
         return next(self.mention_detector.parameters()).device
 
     @property
-    def runs_in_lanes(self) -> bool:
+    def predicts_in_threads(self) -> bool:
         """Whether two threads may predict at once, and would gain by it. AllenNLP's embedders can keep state."""
-        encoder = self.word_encoder
-        in_training_run = getattr(encoder.transformer, "in_training_run", False)
-        return self.device.type == "cpu" and not encoder.embedders and not in_training_run
+        return self.device.type == "cpu" and not self.word_encoder.embedders and not self._runs_as_in_training
+
+    runs_in_lanes = predicts_in_threads  # its released name
+
+    @property
+    def _runs_as_in_training(self) -> bool:
+        transformer = self.word_encoder.transformer
+        return self.training if transformer is None else transformer.runs_as_in_training
+
+    def training_run(self) -> AbstractContextManager[None]:
+        """The trainer's block, in which validation computes as training does, and uses a frozen encoder's cache."""
+        transformer = self.word_encoder.transformer
+        return nullcontext() if transformer is None else transformer.training_run()
 
     @property
     def finds_singletons(self) -> bool:
         return bool(self.mention_detector.entity_types) or self.singleton_threshold is not None
 
     def check_data(self, instances: Iterable[Instance]) -> None:
-        """The trainer calls this before the first epoch: see coref_ext.compat.training."""
+        """The trainer calls this before the first epoch."""
         for instance in instances:
             self.blocks.check(Passage.of(instance).document)
 
@@ -281,8 +291,7 @@ class CorefResolver(Model):
         """On a CPU only the transformer gains: the other parts' shapes change with every document."""
         if self.device.type == "cpu":
             return nullcontext()
-        training = self.training or getattr(self.word_encoder.transformer, "in_training_run", False)
-        return autocast(choose_precision(self.precision, self.device, training=training), self.device)
+        return autocast(choose_precision(self.precision, self.device, training=self._runs_as_in_training), self.device)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return {} if self.training else self._validation.report(reset, self.device)

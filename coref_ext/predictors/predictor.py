@@ -12,7 +12,7 @@ from allennlp.predictors import Predictor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
-from coref_ext.encoders.half_batches import in_lanes
+from coref_ext.encoders.half_batches import in_halves
 from coref_ext.encoders.precision import Precision
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
@@ -105,9 +105,9 @@ class CorefPredictor(Predictor):
         """One batch. Gold clusters are ignored."""
         instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
         passages = [Passage.of(instance) for instance in instances]
-        if not self._model.runs_in_lanes:
+        if not self._model.predicts_in_threads:
             return self._resolve_passages(passages)
-        return in_lanes(self._resolve_passages, passages, [len(passage.document.words) for passage in passages])
+        return in_halves(self._resolve_passages, passages, [len(passage.document.words) for passage in passages])
 
     def _resolve_passages(self, passages: list[Passage]) -> list[Resolution]:
         with torch.no_grad():

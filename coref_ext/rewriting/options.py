@@ -1,4 +1,4 @@
-"""What to list, and how to rewrite. The command, the predictor, Python and HTTP all take these options, by these names."""
+"""What to list, and how to rewrite. The command, the predictor, Python and HTTP all take these options."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import regex
 
 from coref_ext.errors import InputError
+from coref_ext.garbage import collection_paused
 from coref_ext.text.abbreviations import LEADING, TRAILING
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
 
 
 @cache
+@collection_paused()
 def _exceptions() -> dict[str, list[dict[Any, str]]]:
     """spaCy's special cases, less those that misread ordinary text, and a few more."""
     from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS

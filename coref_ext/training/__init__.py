@@ -1,1 +1,1 @@
-"""Training that loses no work."""
+"""Training that loses no work, and what else we add to AllenNLP's trainer."""

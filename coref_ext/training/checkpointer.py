@@ -20,7 +20,7 @@ from coref_ext.training.random_state import RandomState, get_random_state, set_r
 class ResumableCheckpointer(Checkpointer):
     """AllenNLP's checkpointer, with the same settings, that writes whole files and keeps the random state.
 
-    The trainer calls `after_restore` and `during_epoch` through `coref_ext.compat.recovery`.
+    `after_restore` and `during_epoch` are the interface `FollowsEpochs`.
     """
 
     _epoch_start: RandomState | None = None  # where the generators stood when this epoch began
@@ -43,7 +43,7 @@ class ResumableCheckpointer(Checkpointer):
         super().save_checkpoint(trainer)  # finds both files written, and removes old checkpoints
 
     def _remove_checkpoint(self, epochs_completed: int, batches_in_epoch_completed: int) -> None:
-        # The stock pattern for batch 3 also matches batch 30, which may be the newest checkpoint.
+        # AllenNLP's pattern for batch 3 also matches batch 30, which may be the newest checkpoint.
         for kind in ("model", "training"):
             stem = f"{kind}_state_e{epochs_completed}_b{batches_in_epoch_completed}"
             for path in Path(self._serialization_dir).glob(f"{stem}[._]*"):

@@ -80,7 +80,7 @@ def test_a_new_archive_has_the_kept_ones_members_and_is_not_compressed(archive, 
     assert archive.stat().st_size > sum(member.size for member in files)
 
 
-def test_stock_archiving_would_leave_the_encoder_out(archive, tmp_path):
+def test_allennlps_own_archiving_would_leave_the_encoder_out(archive, tmp_path):
     refused(archival.archive_model.__wrapped__(archive.parent, archive_path=tmp_path), "no folder 'encoder'")
 
 

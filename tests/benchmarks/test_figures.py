@@ -7,7 +7,7 @@ from benchmarks.ours import stage_seconds
 from tests.support import write_lines
 
 
-def test_overlapping_lanes_share_the_time_in_which_either_ran():
+def test_overlapping_halves_share_the_time_in_which_either_ran():
     calls = [("", 1, 5), ("", 1, 7), ("", 8, 10), ("word_encoder", 1, 4), ("word_encoder", 2, 5), ("decoder", 8, 9.5)]
     moments = [moment for stage, start, stop in calls for moment in ((stage, -1, start), (stage, 1, stop))]
     stages = {stage: seconds for stage, seconds in stage_seconds(moments, 11).items() if seconds}

@@ -2,8 +2,8 @@ import pytest
 
 
 @pytest.fixture
-def unmend(monkeypatch):
-    """Puts a stock function back for the rest of the test, to show what it does without our mend."""
+def unpatch(monkeypatch):
+    """Puts an original function back for the rest of the test, to show what it does without our patch."""
 
     def put_back(owner, name):
         monkeypatch.setattr(owner, name, getattr(owner, name).__wrapped__)

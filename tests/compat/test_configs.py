@@ -20,25 +20,39 @@ class Open(FromParams):
         self.kwargs = kwargs
 
 
-def test_an_optional_argument_is_built(unmend):
+def test_an_optional_argument_is_built(unpatch):
     assert Outer.from_params(Params({"inner": {"size": 2}})).inner.size == 2
-    unmend(from_params, "remove_optional")
+    unpatch(from_params, "remove_optional")
     assert Outer.from_params(Params({"inner": {"size": 2}})).inner == {"size": 2}
 
 
-def test_choices_and_types_are_checked(unmend):
+def test_choices_and_types_are_checked(unpatch):
     with pytest.raises(ConfigurationError, match="one of 'a', 'b'"):
         Outer.from_params(Params({"mode": "c"}))
     with pytest.raises(ConfigurationError, match="It is 'two'"):
         Inner.from_params(Params({"size": "two"}))
-    unmend(from_params, "construct_arg")
+    unpatch(from_params, "construct_arg")
     assert Outer.from_params(Params({"mode": "c"})).mode == "c"
 
 
-def test_a_misspelt_key_gets_advice_but_other_peoples_kwargs_pass(unmend):
+def test_a_misspelt_key_gets_advice_but_other_peoples_kwargs_pass(unpatch):
     with pytest.raises(ConfigurationError, match="did you mean 'size'"):
         Inner.from_params(Params({"sise": 2}))
     assert Open.from_params(Params({"any": 2})).kwargs == {"any": 2}
-    unmend(from_params, "create_kwargs")
+    unpatch(from_params, "create_kwargs")
     with pytest.raises(ConfigurationError, match="Extra parameters"):
         Inner.from_params(Params({"sise": 2}))
+
+
+@pytest.mark.parametrize(("size", "kind"), [("two", ValueError), ([2], TypeError)])
+def test_a_constructors_own_error_names_the_innermost_class_and_keeps_its_type(size, kind):
+    class Choosy(FromParams):
+        def __init__(self, size):
+            self.size = int(size)
+
+    class Holder(FromParams):
+        def __init__(self, part: Choosy):
+            self.part = part
+
+    with pytest.raises(kind, match=r"^cannot build Choosy from the config: .*int\(\)"):
+        Holder.from_params(Params({"part": {"size": size}}))

@@ -10,13 +10,13 @@ from allennlp.common import file_utils, push_to_hf
 from coref_ext.errors import CorefError
 
 
-def test_local_files_need_no_cloud_library(tmp_path, monkeypatch, unmend):
+def test_local_files_need_no_cloud_library(tmp_path, monkeypatch, unpatch):
     monkeypatch.setitem(sys.modules, "cached_path", None)
     assert file_utils.cached_path(tmp_path) == str(tmp_path)
     with file_utils.FileLock(str(tmp_path / ".lock"), read_only_ok=True) as lock:
         assert lock.is_locked
     for name in ("cached_path", "FileLock"):
-        unmend(file_utils, name)
+        unpatch(file_utils, name)
         with pytest.raises(ModuleNotFoundError):
             getattr(file_utils, name)(tmp_path)
 

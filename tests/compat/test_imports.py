@@ -12,8 +12,9 @@ import pytest
 
 from coref_ext import compat
 from coref_ext.compat.deferred import Deferred
-from coref_ext.compat.mends import AFTER_IMPORT, DEFERRED_IMPORTS
+from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
 from coref_ext.errors import CorefError
+from coref_ext.import_hook import EXTENSIONS
 
 START_UP = """
 import json, sys
@@ -70,14 +71,14 @@ def test_each_listed_import_is_deferred(name):
     assert {value._package for value in values if type(value) is Deferred} == DEFERRED_IMPORTS[name]
 
 
-def test_each_mended_module_exists():
-    assert all(find_spec(name) for name in AFTER_IMPORT)
+def test_each_patched_module_exists():
+    assert all(find_spec(name) for name in AFTER_IMPORT | EXTENSIONS)
 
 
 @pytest.mark.parametrize(
     ("name", "missing"), [("allennlp.common.push_to_hf", "HfFolder"), ("allennlp.data.image_loader", "torchvision")]
 )
-def test_stock_modules_do_not_import(name, missing, monkeypatch):
+def test_unpatched_modules_do_not_import(name, missing, monkeypatch):
     monkeypatch.setitem(sys.modules, "torchvision", None)
     with pytest.raises(ImportError, match=missing):
         runpy.run_path(import_module(name).__file__)
@@ -110,7 +111,7 @@ def test_deferred_names_work_when_used():
     assert correlation.get_metric() == pytest.approx(-1)
 
 
-def test_other_stock_models_load_when_asked_for():
+def test_allennlps_other_models_load_when_asked_for():
     from allennlp.common.util import import_module_and_submodules
     from allennlp.models import Model
 
@@ -126,3 +127,11 @@ def test_a_missing_install_step_gives_its_command(monkeypatch):
     command = "pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1"
     assert str(error.value).endswith(command)
     assert command in (Path(__file__).parents[2] / "docs/installing.md").read_text()
+
+
+def test_another_release_of_allennlp_is_refused(tmp_path):
+    (tmp_path / "allennlp").mkdir()
+    (tmp_path / "allennlp/__init__.py").write_text("__version__ = '2.9.3'")
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        run_python("import allennlp", tmp_path)
+    assert "only with AllenNLP 2.10.1, and this is 2.9.3. Run: pip install" in failure.value.stderr

@@ -1,4 +1,4 @@
-"""allennlp-models' `coref` and the stock transformer parts, on a tiny RoBERTa of our own."""
+"""allennlp-models' `coref` and AllenNLP's transformer parts, on a tiny RoBERTa of our own."""
 
 import pytest
 import torch
@@ -61,7 +61,7 @@ def coref_loss(roberta):
     return model, model(**batch.as_tensor_dict())["loss"]
 
 
-def test_the_stock_model_learns_from_a_text_of_several_segments(roberta):
+def test_allennlps_model_learns_from_a_text_of_several_segments(roberta):
     model, loss = coref_loss(roberta)
     loss.backward()
     assert 0 < loss.item() < float("inf")
@@ -75,8 +75,8 @@ def test_the_stock_model_learns_from_a_text_of_several_segments(roberta):
         (PretrainedTransformerTokenizer, "__init__", "build_inputs_with_special_tokens"),
     ],
 )
-def test_it_fails_without_each_mend(owner, name, complaint, roberta, unmend):
-    unmend(owner, name)
+def test_it_fails_without_each_patch(owner, name, complaint, roberta, unpatch):
+    unpatch(owner, name)
     with pytest.raises(AttributeError, match=complaint):
         coref_loss(roberta)
 
@@ -87,36 +87,36 @@ def test_each_segment_has_its_special_tokens(roberta):
     assert tokenizer.build_inputs_with_special_tokens(bare) == tokenizer("I won")["input_ids"]
 
 
-def test_words_are_split_as_in_running_text(roberta, unmend):
+def test_words_are_split_as_in_running_text(roberta, unpatch):
     words = ["I", "</s>"]
     assert pieces_of(words, roberta) == [["ĠI"], ["Ġ", "<", "/", "s", ">"]]
     assert pieces_of(words, roberta, add_prefix_space=False, split_special_tokens=False) == [["I"], ["</s>"]]
-    unmend(PretrainedTransformerTokenizer, "_intra_word_tokenize")
+    unpatch(PretrainedTransformerTokenizer, "_intra_word_tokenize")
     assert pieces_of(words, roberta) == [["I"], ["</s>"]]
 
 
-def test_a_word_without_pieces_is_unknown(tmp_path, unmend):
+def test_a_word_without_pieces_is_unknown(tmp_path, unpatch):
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b"]
     BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(tmp_path)
     words = ["a", "\N{ZERO WIDTH SPACE}"]
     assert pieces_of(words, str(tmp_path)) == [["a"], ["[UNK]"]]
-    unmend(PretrainedTransformerTokenizer, "_intra_word_tokenize")
+    unpatch(PretrainedTransformerTokenizer, "_intra_word_tokenize")
     assert pieces_of(words, str(tmp_path)) == [["a"], None]
 
 
 @pytest.mark.parametrize("load_weights", [True, False])
-def test_a_bfloat16_checkpoint_loads_as_float32(load_weights, roberta, unmend):
+def test_a_bfloat16_checkpoint_loads_as_float32(load_weights, roberta, unpatch):
     assert cached_transformers.get(roberta, False, load_weights=load_weights).dtype == torch.float32
     cached_transformers._clear_caches()
-    unmend(cached_transformers, "get")
+    unpatch(cached_transformers, "get")
     assert cached_transformers.get(roberta, False, load_weights=load_weights).dtype == torch.bfloat16
 
 
-def test_gradient_checkpointing_is_on_and_the_pooler_is_frozen(roberta, unmend):
+def test_gradient_checkpointing_is_on_and_the_pooler_is_frozen(roberta, unpatch):
     def settings():
         encoder = PretrainedTransformerEmbedder(roberta, gradient_checkpointing=True).transformer_model
         return encoder.is_activation_checkpointing, encoder.pooler.dense.weight.requires_grad
 
     assert settings() == (True, False)
-    unmend(PretrainedTransformerEmbedder, "__init__")
+    unpatch(PretrainedTransformerEmbedder, "__init__")
     assert settings() == (False, True)

@@ -1,8 +1,9 @@
-"""Each mend to training works, and the stock code that it replaces does not."""
+"""Each patch to training works, and the original code that it replaces does not."""
 
 import multiprocessing
 import pickle
 import warnings
+from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
@@ -87,22 +88,22 @@ def test_adafactor_is_still_that_of_transformers():
     assert (ours != 1).all()
 
 
-def test_reduce_on_plateau(unmend):
+def test_reduce_on_plateau(unpatch):
     optimizer = optimizer_of(torch.nn.Parameter(torch.ones(1)), type="sgd", lr=1.0)
     settings = {"type": "reduce_on_plateau", "mode": "max", "factor": 0.5, "patience": 0, "verbose": True}
     scheduler = LearningRateScheduler.from_params(Params(dict(settings)), optimizer=optimizer)
     for metric in (2.0, 3.0, 1.0):
         scheduler.step(metric)
     assert scheduler.get_values() == [0.5]
-    unmend(ReduceOnPlateauLearningRateScheduler, "__init__")
+    unpatch(ReduceOnPlateauLearningRateScheduler, "__init__")
     with pytest.raises(TypeError, match="verbose"):
         LearningRateScheduler.from_params(Params(settings), optimizer=optimizer)
 
 
-def test_bfloat16_has_a_tiny_value(unmend):
+def test_bfloat16_has_a_tiny_value(unpatch):
     nothing = torch.zeros(1, 3, dtype=torch.bfloat16)
     assert util.masked_softmax(nothing, nothing.bool()).tolist() == [[0, 0, 0]]
-    unmend(util, "tiny_value_of_dtype")
+    unpatch(util, "tiny_value_of_dtype")
     with pytest.raises(TypeError, match="bfloat16"):
         util.masked_softmax(nothing, nothing.bool())
 
@@ -124,11 +125,11 @@ def checkpointer_holding(value, folder):
     return Checkpointer(folder)
 
 
-def test_a_checkpoint_may_hold_numpy_scalars(tmp_path, unmend):
+def test_a_checkpoint_may_hold_numpy_scalars(tmp_path, unpatch):
     scalars = [np.float64(0.5), np.float32(0.25), np.int64(3), np.True_]
     checkpointer = checkpointer_holding(scalars, tmp_path)
     assert checkpointer.load_checkpoint().trainer_state["value"] == scalars
-    unmend(Checkpointer, "load_checkpoint")
+    unpatch(Checkpointer, "load_checkpoint")
     with pytest.raises(pickle.UnpicklingError):
         checkpointer.load_checkpoint()
 
@@ -139,7 +140,7 @@ def test_a_checkpoint_may_hold_no_other_object(value, tmp_path):
         checkpointer_holding(value, tmp_path).load_checkpoint()
 
 
-def test_a_recovered_moving_average_follows_the_model(unmend):
+def test_a_recovered_moving_average_follows_the_model(unpatch):
     def average_after_recovery():
         saved = ExponentialMovingAverage([("weight", torch.nn.Parameter(torch.tensor(2.0)))], decay=0.5)
         average = ExponentialMovingAverage([("weight", weight := torch.nn.Parameter(torch.tensor(9.0)))], decay=0.5)
@@ -150,11 +151,11 @@ def test_a_recovered_moving_average_follows_the_model(unmend):
         return weight.item()
 
     assert average_after_recovery() == 3.0
-    unmend(MovingAverage, "load_state_dict")
+    unpatch(MovingAverage, "load_state_dict")
     assert average_after_recovery() == 4.0
 
 
-def test_a_failed_write_keeps_the_config(tmp_path, unmend):
+def test_a_failed_write_keeps_the_config(tmp_path, unpatch):
     def survives():
         (config := tmp_path / "config.json").write_text("{}")
         with pytest.raises(TypeError):
@@ -162,11 +163,11 @@ def test_a_failed_write_keeps_the_config(tmp_path, unmend):
         return config.read_text() == "{}"
 
     assert survives()
-    unmend(Params, "to_file")
+    unpatch(Params, "to_file")
     assert not survives()
 
 
-def test_a_failed_write_keeps_the_best_weights(tmp_path, unmend):
+def test_a_failed_write_keeps_the_best_weights(tmp_path, unpatch):
     trainer = trainer_of(Counter(), tmp_path)
     trainer.model.state_dict = lambda: {"unwritable": (number for number in [1])}
 
@@ -177,17 +178,17 @@ def test_a_failed_write_keeps_the_best_weights(tmp_path, unmend):
         return best.read_bytes() == b"earlier"
 
     assert survives()
-    unmend(GradientDescentTrainer, "_save_model_state")
+    unpatch(GradientDescentTrainer, "_save_model_state")
     assert not survives()
 
 
-def test_a_run_killed_before_it_wrote_anything_can_be_recovered(tmp_path, unmend):
+def test_a_run_killed_before_it_wrote_anything_can_be_recovered(tmp_path, unpatch):
     (tmp_path / ".1f.partial").write_text('{"mod')
     training_util.create_serialization_dir(Params({}), tmp_path, recover=True, force=False)
     assert list(tmp_path.iterdir()) == []
     with pytest.raises(ConfigurationError, match="nothing to recover"):
         training_util.create_serialization_dir(Params({}), tmp_path / "misspelt", recover=True, force=False)
-    unmend(training_util, "create_serialization_dir")
+    unpatch(training_util, "create_serialization_dir")
     with pytest.raises(ConfigurationError, match="nothing to recover"):
         training_util.create_serialization_dir(Params({}), tmp_path, recover=True, force=False)
 
@@ -222,3 +223,18 @@ def test_two_workers_validate_all_of_three_documents(tmp_path):
     for worker in workers:
         worker.join(timeout=120)
     assert [worker.exitcode for worker in workers] == [0, 0]
+
+
+def test_a_training_run_covers_validation_and_then_ends(tmp_path):
+    class Announced(Counter):
+        @contextmanager
+        def training_run(self):
+            steps.append("begins")
+            yield
+            steps.append("ends")
+
+    model, steps = Announced(), []
+    model.register_forward_hook(lambda *_: steps.append(model.training))
+    trainer_of(model, tmp_path, validation_data_loader=loader(1)).train()
+    assert steps[0] == "begins"
+    assert steps[-3:] == [True, False, "ends"]

@@ -91,7 +91,7 @@ def test_unlabelled_data_is_refused_by_name(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*(multi-process|fork)")
-def test_the_stock_loader_works_too_with_workers():
+def test_allennlps_own_loader_works_too_with_workers():
     model = build_model().train()
     loader = MultiProcessDataLoader(CorefReader(), TRAIN, batch_size=4, num_workers=1, quiet=True)
     loader.index_with(model.vocab)

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -47,7 +48,7 @@ def marked(document):
             words[first], words[last] = f"[{words[first]}", words[last] if first < last else f"[{words[last]}"
             words[last] += f"]{number}"
     bounds = document.sentence_bounds
-    return " | ".join(" ".join(words[start:stop]) for start, stop in zip(bounds, bounds[1:], strict=False))
+    return " | ".join(" ".join(words[start:stop]) for start, stop in pairwise(bounds))
 
 
 @pytest.mark.parametrize(

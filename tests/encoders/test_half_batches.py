@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_ext.dataset_readers.reader import CorefReader
-from coref_ext.encoders.half_batches import even_halves, in_lanes
+from coref_ext.encoders.half_batches import even_halves, in_halves
 from coref_ext.predictors.predictor import CorefPredictor
 from tests.models.variants import build_variant
 from tests.support import build_model, random_document, run
@@ -36,37 +36,37 @@ def test_halves_are_even_and_share_nothing(sizes):
         assert len({*halves[0], *halves[1]}) == len(halves[0]) + len(halves[1]) >= len(sizes) - 2
 
 
-def test_each_lane_has_half_of_the_threads_and_what_fits_neither_has_all():
-    assert in_lanes(with_threads, "abcd", [300, 9000, 600, 310]) == [("a", 2), ("b", 4), ("c", 2), ("d", 2)]
+def test_each_half_has_half_of_the_threads_and_what_fits_neither_has_all():
+    assert in_halves(with_threads, "abcd", [300, 9000, 600, 310]) == [("a", 2), ("b", 4), ("c", 2), ("d", 2)]
     with ThreadPoolExecutor(1) as later:
         assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 4
 
 
-def test_the_lanes_run_at_once():
+def test_the_halves_run_at_once():
     both = threading.Barrier(2, timeout=30)
-    assert sorted(in_lanes(lambda _: [both.wait()], "ab", [600, 600])) == [0, 1]
+    assert sorted(in_halves(lambda _: [both.wait()], "ab", [600, 600])) == [0, 1]
 
 
 @pytest.mark.parametrize("sizes", [[], [5000], [20, 20], [2000, 900], [20_000, 20_000]])
-def test_a_small_uneven_or_huge_batch_has_no_lanes(sizes):
-    assert in_lanes(with_threads, sizes, sizes) == [(size, 4) for size in sizes]
+def test_a_small_uneven_or_huge_batch_is_not_split(sizes):
+    assert in_halves(with_threads, sizes, sizes) == [(size, 4) for size in sizes]
 
 
 def test_nor_has_a_caller_with_threads_of_its_own_or_one_core():
     with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(in_lanes, with_threads, "ab", [600, 600]).result() == [("a", 4), ("b", 4)]
+        assert pool.submit(in_halves, with_threads, "ab", [600, 600]).result() == [("a", 4), ("b", 4)]
     torch.set_num_threads(1)
-    assert in_lanes(lambda items: [len(items)] * len(items), "ab", [600, 600]) == [2, 2]
+    assert in_halves(lambda items: [len(items)] * len(items), "ab", [600, 600]) == [2, 2]
 
 
-def test_a_lanes_error_reaches_the_caller_and_leaves_the_threads_as_they_were():
+def test_a_halfs_error_reaches_the_caller_and_leaves_the_threads_as_they_were():
     with pytest.raises(ZeroDivisionError):
-        in_lanes(lambda items: [1 / item for item in items], [1, 0], [600, 600])
+        in_halves(lambda items: [1 / item for item in items], [1, 0], [600, 600])
     with ThreadPoolExecutor(1) as later:
         assert later.submit(torch.get_num_threads).result() == 4
 
 
-def test_ctrl_c_does_not_wait_for_the_lanes():
+def test_ctrl_c_does_not_wait_for_the_halves():
     caught, finished = threading.Event(), []
 
     def work(items):
@@ -77,7 +77,7 @@ def test_ctrl_c_does_not_wait_for_the_lanes():
         return items
 
     with pytest.raises(KeyboardInterrupt):
-        in_lanes(work, "ab", [600, 600])
+        in_halves(work, "ab", [600, 600])
     assert not finished
     caught.set()
 
@@ -101,4 +101,4 @@ def test_the_predictor_gives_what_each_document_gets_alone(variant):
 
 def test_allennlps_embedders_keep_a_model_to_one_thread():
     embedders = {"tokens": {"type": "embedding", "embedding_dim": 8}}
-    assert not build_model(word_encoder={"token_embedders": embedders}).runs_in_lanes
+    assert not build_model(word_encoder={"token_embedders": embedders}).predicts_in_threads

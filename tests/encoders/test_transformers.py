@@ -224,5 +224,17 @@ def test_deberta_v1_trains_and_predicts_in_half_precision(precision, tmp_path):
 
 
 def test_gradient_checkpointing_needs_no_method_that_transformers_6_drops(monkeypatch):
-    monkeypatch.delattr("transformers.PreTrainedModel.gradient_checkpointing_enable", raising=False)
+    dropped = "transformers.PreTrainedModel.gradient_checkpointing_enable"
+    monkeypatch.setattr(dropped, lambda *_, **__: pytest.fail("it was called"), raising=False)
     assert make("fine_tuned", gradient_checkpointing=True).encoder.is_activation_checkpointing
+
+
+def test_only_within_a_training_run_does_evaluation_use_the_live_encoder():
+    transformer = make("fine_tuned")
+    transformer.train()([Passage(LONG)])
+    with torch.no_grad():
+        with transformer.eval().training_run():
+            transformer([Passage(LONG)])
+            assert transformer._engine is None
+        transformer([Passage(LONG)])
+    assert transformer._engine is not None

@@ -95,12 +95,12 @@ def die_at_step(fatal_step):
 
     torch.save = save_in_two_steps
     for name in ("link", "remove", "replace", "unlink"):
-        stock = getattr(os, name)
+        original = getattr(os, name)
 
-        def after_a_step(path, *args, stock=stock, **kwargs):
+        def after_a_step(path, *args, original=original, **kwargs):
             if Path(path).exists():
                 step()
-            return stock(path, *args, **kwargs)
+            return original(path, *args, **kwargs)
 
         setattr(os, name, after_a_step)
 
@@ -158,7 +158,7 @@ def test_a_run_killed_at_any_step_ends_as_an_unbroken_one(stride, settings, tmp_
         assert recovered == unbroken
 
 
-def test_the_stock_checkpointer_loses_a_run(tmp_path):
+def test_allennlps_own_checkpointer_loses_a_run(tmp_path):
     unbroken = in_own_process(lambda: train(tmp_path / "unbroken"))
     assert any(recovered != unbroken for recovered in recoveries(tmp_path, checkpointer={"type": "default"}))
 

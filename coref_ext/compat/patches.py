@@ -1,4 +1,4 @@
-"""Every change that we make to AllenNLP, by the module that it changes."""
+"""Every patch that AllenNLP needs, by the module that it changes. `coref_ext.import_hook` applies them."""
 
 # The packages that a module imports only when it uses them.
 DEFERRED_IMPORTS = {
@@ -38,26 +38,21 @@ DEFERRED_IMPORTS = {
     "allennlp_models.coref.predictors.coref": {"spacy"},
 }
 
-# The function of this package that is given a module once it has run.
+# The functions that are given a module once it has run, by their paths from `coref_ext`.
 AFTER_IMPORT = {
-    "allennlp.commands": "plugins:add_our_commands",
-    "allennlp.commands.push_to_hf": "files:refuse_push_command",
-    "allennlp.commands.train": "training:evaluate_on_test_alone",
-    "allennlp.common.cached_transformers": "pretrained:mend_loading",
-    "allennlp.common.file_utils": "files:keep_local_paths_local",
-    "allennlp.common.from_params": "configs:mend_from_params",
-    "allennlp.common.params": "configs:mend_params",
-    "allennlp.common.plugins": "plugins:make_us_a_default",
-    "allennlp.common.push_to_hf": "files:refuse_push",
-    "allennlp.common.registrable": "archives:guard_class_names",
-    "allennlp.data.tokenizers.pretrained_transformer_tokenizer": "pretrained:mend_tokenizer",
-    "allennlp.models.archival": "archives:mend_archival",
-    "allennlp.modules.token_embedders.pretrained_transformer_embedder": "pretrained:mend_embedder",
-    "allennlp.nn.parallel.ddp_accelerator": "training:use_current_amp",
-    "allennlp.nn.util": "training:mend_util",
-    "allennlp.training.checkpointer": "recovery:allow_numpy_scalars",
-    "allennlp.training.gradient_descent_trainer": "training:mend_trainer",
-    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": "training:drop_verbose",
-    "allennlp.training.moving_average": "recovery:keep_averaging_the_model",
-    "allennlp.training.util": "recovery:recover_an_empty_folder",
+    "allennlp": ["compat:check_version"],
+    "allennlp.commands.push_to_hf": ["compat.files:refuse_push_command"],
+    "allennlp.common.cached_transformers": ["compat.pretrained:patch_loading"],
+    "allennlp.common.file_utils": ["compat.files:keep_local_paths_local"],
+    "allennlp.common.from_params": ["compat.configs:patch_from_params", "compat.configs:name_the_class_in_errors"],
+    "allennlp.common.plugins": ["compat.plugins:leave_out_allennlp_models"],
+    "allennlp.common.push_to_hf": ["compat.files:refuse_push"],
+    "allennlp.data.tokenizers.pretrained_transformer_tokenizer": ["compat.pretrained:patch_tokenizer"],
+    "allennlp.modules.token_embedders.pretrained_transformer_embedder": ["compat.pretrained:patch_embedder"],
+    "allennlp.nn.parallel.ddp_accelerator": ["compat.training:use_current_amp"],
+    "allennlp.nn.util": ["compat.training:accept_bfloat16"],
+    "allennlp.training.checkpointer": ["compat.recovery:allow_numpy_scalars"],
+    "allennlp.training.gradient_descent_trainer": ["compat.training:use_current_amp"],
+    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": ["compat.training:drop_verbose"],
+    "allennlp.training.moving_average": ["compat.recovery:keep_averaging_the_model"],
 }

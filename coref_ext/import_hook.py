@@ -1,0 +1,67 @@
+"""Changes AllenNLP's modules as they load: first the patches of `compat/`, and then our own extensions.
+
+The finder in `coref_ext.pth` calls `find_spec`. AllenNLP is then half imported, so no module that the tables name
+may import it at its top: each function is given the module that it changes.
+"""
+
+import builtins
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from coref_ext.compat import require_allennlp
+from coref_ext.compat.deferred import deferring_import
+from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
+from coref_ext.garbage import collection_paused
+
+# Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
+EXTENSIONS = {
+    "allennlp.commands": ["import_hook:add_our_commands"],
+    "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
+    "allennlp.common.params": ["training.recovery:write_config_whole", "training.experiments:find_imports_among_ours"],
+    "allennlp.common.plugins": ["import_hook:make_us_a_default"],
+    "allennlp.common.registrable": ["archives.allennlp_hooks:guard_class_names"],
+    "allennlp.models.archival": ["archives.allennlp_hooks:extend_archival"],
+    "allennlp.nn.util": ["archives.allennlp_hooks:read_safetensors"],
+    "allennlp.training.gradient_descent_trainer": ["training.trainer:extend_trainer"],
+    "allennlp.training.util": ["training.recovery:recover_an_empty_folder"],
+}
+
+
+class PatchingLoader(SourceFileLoader):
+    """Runs a module's own source, with its imports deferred, and then changes it."""
+
+    @collection_paused()
+    def exec_module(self, module: ModuleType) -> None:
+        if self.name in DEFERRED_IMPORTS:
+            # Only this module sees the changed `import`: sys.modules and the libraries themselves stay as they are.
+            vars(module)["__builtins__"] = vars(builtins) | {
+                "__import__": deferring_import(DEFERRED_IMPORTS[self.name])
+            }
+        super().exec_module(module)
+        for change in (*AFTER_IMPORT.get(self.name, ()), *EXTENSIONS.get(self.name, ())):
+            resolve_name(f"coref_ext.{change}")(module)
+
+
+def find_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    """How to load a module that we change. For any other, None leaves it to Python."""
+    if not any(name in table for table in (DEFERRED_IMPORTS, AFTER_IMPORT, EXTENSIONS)):
+        return None
+    spec = PathFinder.find_spec(name, path)
+    if spec is not None and spec.origin is not None:
+        spec.loader = PatchingLoader(name, spec.origin)
+    return spec
+
+
+def make_us_a_default(plugins: Any) -> None:
+    """So that AllenNLP knows our classes with no flag and no plugins file."""
+    plugins.DEFAULT_PLUGINS = ("coref_ext.plugin", *plugins.DEFAULT_PLUGINS)
+
+
+def add_our_commands(_commands: Any) -> None:
+    """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
+    require_allennlp()
+    import_module("coref_ext.commands")

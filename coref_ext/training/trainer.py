@@ -1,0 +1,88 @@
+"""Extends AllenNLP's trainer: its choice of GPU, and what it does for a model with one of our `interfaces`."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from coref_ext.compat.patching import around
+from coref_ext.devices import choose_device
+from coref_ext.training.interfaces import ChecksData, DrawsWindows, HasTrainingRuns, ReducesMetricsOnce
+from coref_ext.training.recovery import make_trainer_recoverable
+from coref_ext.training.workers import alone
+
+BEGUN = ".begun"  # the file that marks a run whose config and data were accepted
+
+
+def extend_trainer(module: Any) -> None:
+    validate_every_document(module.GradientDescentTrainer)
+    make_trainer_recoverable(module.GradientDescentTrainer)
+    check_before_training(module.GradientDescentTrainer)
+    announce_the_run(module.GradientDescentTrainer)
+    choose_a_usable_gpu(module.GradientDescentTrainer)
+
+
+def choose_a_usable_gpu(trainer_class: Any) -> None:
+    """AllenNLP takes the first GPU that torch counts, even one that it cannot run on."""
+    build = trainer_class.from_partial_objects.__func__
+
+    @wraps(build)
+    def from_partial_objects(cls: Any, *args: Any, **kwargs: Any) -> Any:
+        call = inspect.signature(build).bind(cls, *args, **kwargs)
+        if call.arguments.get("cuda_device") is None:
+            call.arguments["cuda_device"] = choose_device(None)
+        return build(*call.args, **call.kwargs)
+
+    trainer_class.from_partial_objects = classmethod(from_partial_objects)
+
+
+def check_before_training(trainer_class: Any) -> None:
+    """Let a model that `ChecksData` refuse now what it would after an epoch, then mark the run as begun."""
+
+    @around(trainer_class, "train")
+    def train(original: Callable[..., Any], self: Any) -> Any:
+        if isinstance(self.model, ChecksData):
+            for loader in (self.data_loader, self._validation_data_loader):
+                if loader is not None and not (isinstance(loader, DrawsWindows) and loader.window_words):
+                    self.model.check_data(loader.iter_instances())
+            if self._serialization_dir:
+                Path(self._serialization_dir, BEGUN).touch()
+        return original(self)
+
+
+def announce_the_run(trainer_class: Any) -> None:
+    @around(trainer_class, "train")
+    def train(original: Callable[..., Any], self: Any) -> Any:
+        with self.model.training_run() if isinstance(self.model, HasTrainingRuns) else nullcontext():
+            return original(self)
+
+
+def validate_every_document(trainer_class: Any) -> None:
+    """AllenNLP's workers stop validating as soon as one of them runs out of batches, and the rest go unscored.
+
+    They must, if the model's metrics talk to the other workers at each batch. With a model that `ReducesMetricsOnce`,
+    each worker finishes its share alone.
+    """
+
+    @around(trainer_class, "_validation_loss")
+    def validation_loss(original: Callable[..., Any], self: Any, epoch: int) -> Any:
+        wrapped = self._ddp_wrapped_model
+        reduces_once = isinstance(self.model, ReducesMetricsOnce) and self.model.reduces_metrics_once
+        if not self._distributed or wrapped.is_sharded or not reduces_once:
+            return original(self, epoch)
+        self._distributed, self._ddp_wrapped_model = False, None
+        try:
+            return original(self, epoch)
+        finally:
+            self._distributed, self._ddp_wrapped_model = True, wrapped
+
+
+def evaluate_on_test_alone(train: Any) -> None:
+    """Only the first worker scores the test set, so it must take every document and wait for nobody."""
+
+    @around(train.TrainModel, "finish")
+    def finish(original: Callable[..., None], self: Any, metrics: dict[str, Any]) -> None:
+        with alone():
+            original(self, metrics)
