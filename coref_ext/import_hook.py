@@ -6,6 +6,7 @@ may import it at its top: each function is given the module that it changes.
 
 import builtins
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pkgutil import resolve_name
@@ -15,6 +16,7 @@ from typing import Any
 from coref_ext.compat import require_allennlp
 from coref_ext.compat.deferred import deferring_import
 from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
+from coref_ext.compat.start_up import FIRST_IMPORTS, guard_plugin_imports, starting_up
 from coref_ext.garbage import collection_paused
 
 # Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
@@ -41,9 +43,10 @@ class PatchingLoader(SourceFileLoader):
             vars(module)["__builtins__"] = vars(builtins) | {
                 "__import__": deferring_import(DEFERRED_IMPORTS[self.name])
             }
-        super().exec_module(module)
-        for change in (*AFTER_IMPORT.get(self.name, ()), *EXTENSIONS.get(self.name, ())):
-            resolve_name(f"coref_ext.{change}")(module)
+        with starting_up() if self.name in FIRST_IMPORTS else nullcontext():
+            super().exec_module(module)
+            for change in (*AFTER_IMPORT.get(self.name, ()), *EXTENSIONS.get(self.name, ())):
+                resolve_name(f"coref_ext.{change}")(module)
 
 
 def find_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -61,7 +64,8 @@ def make_us_a_default(plugins: Any) -> None:
     plugins.DEFAULT_PLUGINS = ("coref_ext.plugin", *plugins.DEFAULT_PLUGINS)
 
 
-def add_our_commands(_commands: Any) -> None:
+def add_our_commands(commands: Any) -> None:
     """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
     require_allennlp()
+    guard_plugin_imports(commands)
     import_module("coref_ext.commands")

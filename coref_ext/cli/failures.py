@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from coref_ext.errors import CorefError, DataWarning
+from coref_ext.interrupts import Stopped, unwinding_on_signals
 
-# As a shell reports a command that SIGINT or SIGPIPE has ended.
-INTERRUPTED, PIPE_CLOSED = 130, 141
+PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 # Control characters, line separators, lone surrogates, and the marks that reorder a line.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,17 +27,19 @@ def clear_failures() -> Iterator[None]:
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
         try:
-            yield
-            if sys.stdout is not None:
-                sys.stdout.flush()
+            with unwinding_on_signals():
+                yield
+                if sys.stdout is not None:
+                    sys.stdout.flush()
         except CorefError as error:
             _fail(str(error), 1)
         except BrokenPipeError:
             _fail("the output was closed before everything was written", PIPE_CLOSED)
         except OSError as error:
             _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part), 1)
-        except KeyboardInterrupt:
-            _fail("interrupted", INTERRUPTED)
+        except KeyboardInterrupt as error:
+            stopped = error if isinstance(error, Stopped) else Stopped()
+            _fail(stopped.cause, stopped.status)
 
 
 def _fail(cause: str, status: int) -> NoReturn:

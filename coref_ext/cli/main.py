@@ -3,24 +3,26 @@
 import io
 import sys
 
-from coref_ext.cli.failures import clear_failures
+from coref_ext.interrupts import exiting_on_signals
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    with clear_failures():
+    with exiting_on_signals():
         import typer
 
         from coref_ext.cli.characters import characters
         from coref_ext.cli.compare import compare
         from coref_ext.cli.convert import convert
         from coref_ext.cli.errors import errors
+        from coref_ext.cli.failures import clear_failures
         from coref_ext.cli.resolve import resolve
         from coref_ext.cli.score import score
         from coref_ext.cli.serve import serve
         from coref_ext.cli.view import view
 
+    with clear_failures():
         app = typer.Typer(
             help="Resolve files, and score, analyse, convert and view coreference data. Data may be a file, a folder, "
             "a glob or a corpus name such as coref://ontogum/dev, in any format.",

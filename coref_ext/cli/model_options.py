@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from coref_ext.errors import InputError
+from coref_ext.interrupts import exiting_on_signals
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
@@ -32,8 +33,9 @@ def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
     if not isinstance(changes, dict):
         raise InputError('expected a JSON object, such as {"model.precision": "float32"}', "--overrides")
 
-    from coref_ext.api import load
-    from coref_ext.commands.mistakes import as_coref_errors
+    with exiting_on_signals():
+        from coref_ext.api import load
+        from coref_ext.commands.mistakes import as_coref_errors
 
     with as_coref_errors():
         return load(model, cuda_device=cuda_device, overrides=changes)

@@ -2,18 +2,14 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.util import SigTermReceived
 from torch.multiprocessing import ProcessRaisedException
 
 from coref_ext.cli.failures import clear_failures
 from coref_ext.errors import BuildError, CorefError
-
-TERMINATED = 143  # as a shell reports SIGTERM
 
 
 @contextmanager
@@ -48,5 +44,3 @@ def as_coref_errors() -> Iterator[None]:
         if not str(error).startswith(("STATIC ERROR", "RUNTIME ERROR")):
             raise
         raise CorefError("jsonnet: " + " ".join(str(error).split())) from error
-    except SigTermReceived:
-        sys.exit(TERMINATED)

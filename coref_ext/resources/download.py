@@ -1,48 +1,45 @@
 """Downloading one file: whole, or not at all."""
 
-import time
-import urllib.error
-import urllib.request
-from http.client import HTTPException
+from http.client import IncompleteRead
 from pathlib import Path
+
+import requests
+from pooch.core import stream_download
 
 from coref_ext import limits
 from coref_ext.errors import CorefError
-from coref_ext.storage import atomic_path
 
 STALL_SECONDS = 30.0
-RETRY_PAUSES = (1.0, 4.0)
-_CHUNK = 1 << 16
+RETRIES = 2
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
-
-
-class _BadTransferError(Exception):
-    """The server answered, but not with the whole file."""
 
 
 def fetch(url: str, destination: Path) -> None:
     """Download to `destination`, trying again after a drop or a stall."""
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    for pause in (*RETRY_PAUSES, None):
-        try:
-            with atomic_path(destination) as partial:
-                _transfer(url, partial)
-            return
-        except (OSError, HTTPException, _BadTransferError) as error:
-            refused = isinstance(error, urllib.error.HTTPError) and error.code not in _WORTH_RETRYING
-            if isinstance(error, urllib.error.HTTPError):
-                error.close()
-            if pause is None or refused:
-                raise CorefError(f"cannot download {url}: {error}") from None
-            time.sleep(pause)
+    destination.parent.mkdir(parents=True, exist_ok=True)  # pooch's own would race with other threads
+    try:
+        stream_download(url, destination, None, _transfer, retry_if_failed=RETRIES)
+    except OSError as error:
+        raise CorefError(f"cannot download {url}: {_cause(error)}") from None
 
 
-def _transfer(url: str, path: Path) -> None:
-    with urllib.request.urlopen(url, timeout=STALL_SECONDS) as response, path.open("wb") as file:
-        while chunk := response.read(_CHUNK):
+def _transfer(url: str, path: str, _pooch: object) -> None:
+    """pooch's own downloader has no limit on size. It tries again after an error of `requests`, and no other."""
+    Path(path).unlink()  # pooch made it private, and a cache may be shared
+    with requests.get(url, stream=True, timeout=STALL_SECONDS) as response, Path(path).open("wb") as file:
+        if not response.ok:
+            kind = requests.HTTPError if response.status_code in _WORTH_RETRYING else OSError
+            raise kind(f"HTTP Error {response.status_code}: {response.reason}")
+        for chunk in response.iter_content(1 << 16):
             file.write(chunk)
             if file.tell() > limits.MAX_DOWNLOAD_BYTES:
                 raise CorefError(f"{url} is larger than the limit of {limits.MAX_DOWNLOAD_BYTES:,} bytes")
-        promised = response.headers.get("Content-Length", "")
-        if promised.isdecimal() and int(promised) != file.tell():
-            raise _BadTransferError(f"the connection dropped after {file.tell():,} of {int(promised):,} bytes")
+
+
+def _cause(error: BaseException) -> str:
+    """The socket's own words, which `requests` wraps several times."""
+    while isinstance(inner := error.__cause__ or error.__context__, Exception):
+        error = inner
+    if isinstance(error, IncompleteRead) and isinstance(error.partial, int):
+        return f"the connection dropped after {error.partial:,} of {error.partial + error.expected:,} bytes"
+    return str(error)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from coref_ext.errors import CorefError
-from coref_ext.storage import cache_folder
+from coref_ext.storage import cache_folder, digest_of
 
 RAW_FILES_URL = "https://raw.githubusercontent.com"
 _PARALLEL_DOWNLOADS = 4
@@ -37,7 +37,7 @@ class FileSet(NamedTuple):
 
 def content_checksum(folder: Path, paths: Iterable[str]) -> str:
     """The SHA-256 of what `sha256sum` prints for these files, in order of path."""
-    listing = "".join(f"{hashlib.sha256((folder / path).read_bytes()).hexdigest()}  {path}\n" for path in sorted(paths))
+    listing = "".join(f"{digest_of(folder / path)}  {path}\n" for path in sorted(paths))
     return hashlib.sha256(listing.encode()).hexdigest()
 
 

@@ -165,3 +165,15 @@ def test_a_book_needs_no_matrix_of_all_its_entities():
     tracemalloc.stop()
     assert 0.6 < score < 0.8
     assert peak < 50e6  # The full matrix would take 700 MB.
+
+
+def test_nor_do_scattered_entities_that_form_one_component():
+    """Where all entities have four mentions, each can be paired with one that it overlaps (Hall's theorem)."""
+    key = [mention // 4 for mention in range(16_000)]
+    sides = clusters_of(key), clusters_of(random.Random(0).sample(key, len(key)))
+    tracemalloc.start()
+    score = Tally.of(*sides).scores()["ceaf_m"].f1
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.25 <= score < 0.252
+    assert peak < 40e6  # That component's matrix would take 128 MB.

@@ -1,9 +1,10 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
-from coref_ext.resources import download, repositories
+from coref_ext.resources import repositories
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -46,7 +47,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("COREF_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(repositories, "RAW_FILES_URL", server.url)
-        monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.finished.set()

@@ -47,6 +47,8 @@ def test_a_lasting_fault_leaves_nothing_and_a_passing_one_is_overcome(server, tm
     server.faults = ["drop", "busy"]
     fetch(f"{server.url}/file", path)
     assert path.read_bytes() == CONTENT
+    (tmp_path / "usual").touch()
+    assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
 def test_a_missing_or_oversized_file_is_not_tried_again(server, tmp_path, monkeypatch):
