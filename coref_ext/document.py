@@ -139,6 +139,8 @@ class Document:
     annotations: dict[Span, Annotation] | None = None
     # In model-labelled text, the probabilities behind `clusters`.
     teacher: dict[Span, Judgement] | None = field(default=None, repr=False)
+    # CoNLL's "#begin document" line as written, where it is not the one that the id would get.
+    conll_header: str | None = field(default=None, compare=False)
     language: str | None = None  # a code such as "nb". None is read as English.
     # What CoNLL-U adds. An excerpt has none of it.
     sentence_ids: list[str] | None = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.errors import InputError
@@ -13,6 +14,8 @@ SAMPLE_ROWS = 200
 # CoNLL-2012: document, part, number, word, tag, parse, lemma, frame, sense, speaker, entity, arguments..., mentions
 _WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
 _MOST_COLUMNS = 1000
+_RANGE = re.compile(r"[0-9]+-[0-9]+")
+_NAME_TAG = re.compile(r"\(\S*\*\)*|\*\)+|\([A-Z_]+\)")  # (LOC*, *) or (PER)
 _GAP = re.compile(r"[ \t]+")
 
 
@@ -39,20 +42,37 @@ class Row(NamedTuple):
     # How many columns the row stands for: one without mentions may have left its last one out.
     least_width: int
     most_width: int
+    placeholder: str | None = None  # what stood in the speaker's column, where that is none of the names
 
 
 class Layout(NamedTuple):
     split: Callable[[str], list[str]]
     word_column: int
     numbered: bool
+    later_count: int | None = None  # the column that counts the words, where it comes after the word
+
+    @property
+    def count_column(self) -> int:
+        return self.word_column - 1 if self.later_count is None else self.later_count
+
+    def is_range(self, text: str) -> bool:
+        """Whether the row is numbered like 3-4: a token, such as French "au", whose words have the next rows."""
+        if not (self.numbered and _RANGE.search(text)):
+            return False
+        cells = self.split(text)
+        unmarked = len(cells) > self.count_column and not is_mention_cell(cells[-1])
+        return unmarked and _RANGE.fullmatch(cells[self.count_column]) is not None
 
     def read(self, text: str) -> Row:
         cells = self.split(text)
         column = self.word_column
         if len(cells) <= column:
             raise InputError(f"the word should be in column {column + 1}, but the row ends at column {len(cells)}")
-        if self.numbered and not cells[column - 1].isdigit():
-            raise InputError(f"column {column} should hold the word's number, but holds {shown(cells[column - 1])}")
+        if self.numbered:
+            at = self.count_column
+            number = cells[at] if at < len(cells) else ""
+            if not number.isdigit():
+                raise InputError(f"column {at + 1} should hold the word's number, but holds {shown(number)}")
         ends_empty = not cells[-1]
         while len(cells) > column + 1 and not cells[-1]:
             cells.pop()
@@ -64,24 +84,34 @@ class Layout(NamedTuple):
             mentions = ""
         elif mentions in NOTHING or (ends_empty and not is_mention_cell(mentions)):
             mentions = ""
-        has_speaker = column == _WORD_COLUMN and width + ends_empty > _SPEAKER_COLUMN + 1
-        speaker = cells[_SPEAKER_COLUMN] if has_speaker and cells[_SPEAKER_COLUMN] not in NOTHING else None
+        speaker = _speaker(cells) if column == _WORD_COLUMN and width + ends_empty > _SPEAKER_COLUMN + 1 else None
         complete = bool(mentions) or (not ends_empty and (width == column + 2 or (width > column + 1 and last == "-")))
+        if speaker in NOTHING:
+            return Row(cells[column], None, mentions, width, width + (not complete), speaker)
         return Row(cells[column], speaker, mentions, width, width + (not complete))
 
     def continues(self, before: str, after: str) -> bool:
         """Whether the second row's number follows on from the first's."""
-        numbers = [_number(self.split(text), self.word_column - 1) for text in (before, after) if self.numbered]
+        numbers = [_number(self.split(text), self.count_column) for text in (before, after) if self.numbered]
         return bool(numbers) and numbers[0] is not None and numbers[0] + 1 == numbers[1]
 
 
+def _speaker(cells: list[str]) -> str | None:
+    """Some corpora have named entities in the speaker's column. OntoNotes has them, or `*`, in the next."""
+    speaker = cells[_SPEAKER_COLUMN]
+    is_tag = speaker.startswith(("(", "*")) and _NAME_TAG.fullmatch(speaker)
+    return None if is_tag and cells[_SPEAKER_COLUMN + 1 : _SPEAKER_COLUMN + 2] != ["*"] else speaker
+
+
 def find_layout(texts: Sequence[str]) -> Layout:
-    """The word follows the column that counts the words. With no such column, it follows the document's name."""
+    """The word follows the column that counts the words, unless it comes first. With no count, it follows the name."""
     for split in (split_on_tabs, split_on_gaps):
         rows = [split(text) for text in texts]
         width = max(map(len, rows))
         for column in (2, 1, 0):
             if column + 2 < width and _counts_words(rows, column):
+                if column and _starts_with_words(rows, column):
+                    return Layout(split, 0, numbered=True, later_count=column)
                 return Layout(split, column + 1, numbered=True)
     rows = [split_on_tabs(text) for text in texts]
     width = min(len(row) - (not row[-1]) for row in rows)
@@ -97,6 +127,13 @@ def _counts_words(rows: list[list[str]], column: int) -> bool:
             fitting += (previous is None or number <= 1 or number > previous) and bool(row[column + 1])
             previous = number
     return 2 * fitting > len(rows)
+
+
+def _starts_with_words(rows: list[list[str]], count_column: int) -> bool:
+    """A document's name stays the same through a sentence, and an id has digits."""
+    counted = [(row[0], number) for row in rows if (number := _number(row, count_column)) is not None]
+    steps = [(one, other) for (one, before), (other, after) in pairwise(counted) if before < after]
+    return 2 * sum(one != other and not any(map(str.isdigit, other)) for one, other in steps) > len(steps)
 
 
 def _number(row: list[str], column: int) -> int | None:

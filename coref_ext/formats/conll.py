@@ -1,10 +1,11 @@
 """CoNLL-2012 and its looser relatives: a word to a row, with its mentions in the last column."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
 from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
@@ -16,6 +17,8 @@ from coref_ext.formats.lines import Line
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
 _PART = re.compile(r"[;)\s]\s?part\s+([0-9]{1,9})$", re.IGNORECASE)
+_UNKNOWN_SPEAKER = "words whose speaker's name means 'unknown' in this format"
+_UNDERSCORE_BETWEEN = re.compile(r"(?<=\))_(?=\(|[0-9]+\))|(?<=[0-9])_(?=\([0-9])")  # 2)_1) for 2)|1)
 _TYPED_LABEL = re.compile(r"[a-z]+-([0-9]+)(?:-|$)")  # GUM's person-3-Lord_Byron
 
 
@@ -31,7 +34,8 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
         elif "#" in text and (begin := BEGIN.match(text)):
             if block:
                 yield block.document(losses)
-            block = _Block(_id_in(begin[1]) or next(nameless), line.number)
+            id = _id_in(begin[1])
+            block = _Block(id or next(nameless), line.number, text if id else None)
             has_begun = True
         elif "#" in text and _END.match(text):
             if block:
@@ -64,11 +68,25 @@ def _id_in(heading: str) -> str:
     return name and join_part(name, int(part[1]) if part else None)
 
 
+def _usual_header(id: str) -> str:
+    name, part = split_part(id)
+    return f"#begin document ({name});" + ("" if part is None else f" part {part:03}")
+
+
+def _header(document: Document, id: str) -> str:
+    """As it was read, since the Perl scorer pairs documents by their headers' letters. A new id gets a new header."""
+    header = document.conll_header or ""
+    begin = BEGIN.fullmatch(header)
+    is_usable = begin and _id_in(begin[1]) == id and header.replace("\t", " ").isprintable()
+    return header if is_usable else _usual_header(id)
+
+
 class _Block:
     """The rows of one document."""
 
-    def __init__(self, id: str, begin_line: int | None) -> None:
+    def __init__(self, id: str, begin_line: int | None, header: str | None = None) -> None:
         self.id = id
+        self.header = header
         self.begin_line = begin_line
         self._rows: list[Line] = []
         self._bounds = [0]
@@ -94,11 +112,17 @@ class _Block:
         self.end_sentence()
         mentions = MentionCollector(losses)
         speakers: list[str | None] = []
+        placeholders: Counter[str | None] = Counter()
         sentences = []
         if self._rows:
             layout = find_layout([line.text for line in self._rows[:SAMPLE_ROWS]])
             for start, stop in pairwise(self._sentence_bounds(layout)):
-                sentences.append(_sentence(self._rows[start:stop], layout, speakers, mentions))
+                if rows := [row for row in self._rows[start:stop] if not layout.is_range(row.text)]:
+                    sentences.append(_sentence(rows, layout, speakers, placeholders, mentions))
+        # A column of one placeholder alone is an unused one. Beside anything else, it may have been someone's name.
+        odd = [placeholders[name] for name in ("_", "*", "--") if placeholders[name]]
+        if any(speakers) or len(odd) + bool(placeholders["-"]) > 1:
+            losses.add(_UNKNOWN_SPEAKER, sum(odd))
         return Document(
             sentences,
             self.id,
@@ -106,16 +130,23 @@ class _Block:
             known_speakers(speakers),
             genre_of(self.id),
             has_sentences=len(sentences) != 1 or (ends_in_blank and self.begin_line is not None),
+            conll_header=None if self.header == _usual_header(self.id) else self.header,
         )
 
 
-def _sentence(lines: list[Line], layout: Layout, speakers: list[str | None], mentions: MentionCollector) -> list[str]:
-    """The words of these rows. Their speakers and mentions are added to the document's."""
+def _sentence(
+    lines: list[Line],
+    layout: Layout,
+    speakers: list[str | None],
+    placeholders: Counter[str | None],
+    mentions: MentionCollector,
+) -> list[str]:
+    """The words of these rows. Their speakers, or what stands for none, and mentions are added to the document's."""
     words: list[str] = []
     narrowest, widest = 0, None  # The rows of a sentence are equally wide.
     for line in lines:
         try:
-            word, speaker, brackets, width, most = layout.read(line.text)
+            word, speaker, brackets, width, most, placeholder = layout.read(line.text)
             check_word(word)
             if widest is not None and (width > widest or most < narrowest):
                 raise InputError(
@@ -125,13 +156,14 @@ def _sentence(lines: list[Line], layout: Layout, speakers: list[str | None], men
             narrowest, widest = max(narrowest, width), min(widest or most, most)
             if brackets:
                 here = Span(len(speakers), len(speakers))
-                for bracket in parse_brackets(brackets):
+                for bracket in parse_brackets(_UNDERSCORE_BETWEEN.sub("|", brackets)):
                     typed = _TYPED_LABEL.match(bracket.label)
                     mentions.add(typed[1] if typed else bracket.label, bracket, here, line.number)
         except InputError as error:
             raise InputError(error.cause, line=line.number) from None
         words.append(word)
         speakers.append(speaker)
+        placeholders[placeholder] += 1
     return words
 
 
@@ -144,15 +176,15 @@ class Writer:
     def lines(self, document: Document, id: str) -> Iterator[str]:
         name, part = split_part(cell(id, "the id"))
         self._losses.add("documents whose genre this format cannot hold", document.genre not in (None, genre_of(id)))
-        brackets = brackets_by_word(document.clusters or [], self._losses)
+        brackets = brackets_by_word([self._without_touching(one) for one in document.clusters or []], self._losses)
         # Other tools split rows at any white space, and skip those that start with '#'.
         row_name = re.sub(r"\s|^#", "_", name)
-        yield f"#begin document ({name});" + ("" if part is None else f" part {part:03}")
+        yield _header(document, id)
         for start, stop in pairwise(document.sentence_bounds):
             for position in range(start, stop):
                 word = cell(document.words[position], f"word {position}")
                 speaker = document.speakers[position] if document.speakers else None
-                self._losses.add("words whose speaker's name means 'unknown' in this format", speaker in NOTHING)
+                self._losses.add(_UNKNOWN_SPEAKER, speaker in NOTHING)
                 speaker = cell(speaker or "-", f"the speaker of word {position}")
                 mentions = "|".join(
                     f"{'(' * opens}{number}{')' * closes}" for number, opens, closes in brackets.get(position, ())
@@ -162,3 +194,21 @@ class Writer:
             if document.has_sentences:
                 yield ""
         yield "#end document"
+
+    def _without_touching(self, cluster: Cluster) -> Cluster:
+        """Leaves out a mention that starts on the word where another ends, unless either is that word alone.
+
+        The Perl scorer takes a row's opening brackets before its closing ones, however they are ordered. So it would
+        read `(1`, `1)|(1`, `1)` as one long mention and one of a word, and no way of writing them avoids that.
+        """
+        ends: set[int] = set()
+        kept = []
+        for span in sorted(cluster):
+            if span.first == span.last:
+                kept.append(span)
+            elif span.first in ends:
+                self._losses.add("mentions that start on the last word of another of their entity, left out")
+            else:
+                kept.append(span)
+                ends.add(span.last)
+        return kept

@@ -21,9 +21,10 @@ from coref_ext.text.languages import language_code
 _FORMS = ("document", "text", "tokens", "sentences", "utterances")
 
 
-def parse_line(text: str) -> object:
+def parse_line(text: str, *, names_line: bool = False) -> object:
+    """`names_line` is for a text of several lines, where an error should say which."""
     if text.count("[") + text.count("{") > limits.MAX_JSON_BRACKETS:
-        raise InputError(f"the line has more than the limit of {limits.MAX_JSON_BRACKETS:,} opening brackets")
+        raise InputError(f"the JSON has more than the limit of {limits.MAX_JSON_BRACKETS:,} opening brackets")
     too_deep = InputError(f"the JSON is nested deeper than the limit of {limits.MAX_JSON_NESTING} levels")
     try:
         value = json.loads(text, object_pairs_hook=_without_repeated_keys)
@@ -32,7 +33,8 @@ def parse_line(text: str) -> object:
     except json.JSONDecodeError as error:
         hint = ": each document must stand on one line" if text.strip() in ("{", "[") else ""
         cause = error.msg.removesuffix(" at")
-        raise InputError(f"not valid JSON ({cause} at character {error.pos + 1}){hint}") from None
+        line, character = (error.lineno, error.colno) if names_line else (None, error.pos + 1)
+        raise InputError(f"not valid JSON ({cause} at character {character}){hint}", line=line) from None
     except InputError:
         raise
     except ValueError:

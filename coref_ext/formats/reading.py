@@ -1,13 +1,15 @@
 """One file to Documents, in whichever format its content shows."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats import brat, conll, conllu, gap, jsonl
+from coref_ext.formats import brat, conll, conllu, gap, jsonl, webanno
 from coref_ext.formats.checks import shown
 from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
 from coref_ext.formats.data_loss import Losses
@@ -17,6 +19,8 @@ Reader = Callable[[Iterable[Line], str, Losses], Iterator[Document]]
 
 FORMAT_NAMES = "JSON lines, CoNLL-2012, CoNLL-U, GAP, WebAnno TSV 3, Label Studio's JSON or brat's .ann"
 _MOST_LEADING_COMMENTS = 10_000
+_TASK_KEY = re.compile(r'"data"\s*:\s*\{|"(?:annotations|predictions)"\s*:\s*\[\s*(?:$|\{)')
+_MOST_LINES_TO_A_TASK_KEY = 100
 
 
 class UnknownFormatError(InputError):
@@ -56,6 +60,8 @@ def _find_reader(lines: Iterator[Line]) -> tuple[Reader, list[Line]]:
         text = line.text.strip()
         if conll.BEGIN.match(text):
             return conll.read, [line]
+        if webanno.starts_file(text):
+            return webanno.read, [line]
         head.append(line)
         if not conll.is_comment(text):
             return _reader_of_row(line, head), head
@@ -79,8 +85,24 @@ def _reader_of_row(line: Line, head: list[Line]) -> Reader:
     if len(cells) > 1 and (ends_in_mentions or cells[-1] in NOTHING or line.text.endswith("\t")):
         return conll.read
     if text.startswith("["):
-        raise UnknownFormatError("this looks like a JSON list: write one JSON object to a line", line=line.number)
+        return _read_list
     raise UnknownFormatError(
         f'{shown(text)} does not start a file of {FORMAT_NAMES} (raw text goes in JSON lines, as {{"text": "..."}})',
         line=line.number,
     )
+
+
+def _read_list(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    """Of JSON lists, only Label Studio's is read. Its first task's keys tell it from others."""
+    lines, head = iter(lines), []
+    with suppress(InputError):  # what cannot be decoded is no export
+        for line in islice(lines, _MOST_LINES_TO_A_TASK_KEY):
+            head.append(line)
+            if _TASK_KEY.search(line.text):
+                break
+    if not _TASK_KEY.search(head[-1].text):
+        cause = "this looks like a JSON list: write one JSON object to a line, or export Label Studio's full JSON"
+        raise UnknownFormatError(cause, line=head[0].number)
+    from coref_ext.formats import label_studio  # pydantic is slow to import
+
+    return label_studio.read(chain(head, lines), source, losses)

@@ -134,11 +134,14 @@ def with_marks(document: Document, entities: Sequence[Sequence[Mark]], losses: L
 
 def marks_of(document: Document, losses: Losses) -> list[list[Mark]]:
     """Each entity's mentions in order, as offsets into `document.as_text`."""
-    types = {span: annotation.type for span, annotation in (document.annotations or {}).items()}
     return [
-        [Mark(*document.characters(span), types.get(span)) for span in sorted(cluster)]
+        [Mark(*document.characters(span), type_of(document, span)) for span in sorted(cluster)]
         for cluster in without_repeats(document.clusters or [], losses)
     ]
+
+
+def type_of(document: Document, span: Span) -> str | None:
+    return (document.annotations or {}).get(span, Annotation()).type
 
 
 def text_of(document: Document) -> str:
