@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from coref_ext.document import Cluster, Document, NodeMention, Span
+from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
 from coref_ext.entities.grouping import Grouping, Name
 from coref_ext.formats.json_corefud import corefud_to_json
 from coref_ext.formats.nodes import Nodes
@@ -85,7 +85,12 @@ class Resolution:
         """The document with these clusters for its labels, and a head for each mention: what `write_file` takes."""
         if self.on_nodes is not None and self.on_nodes.on_words().clusters == self.clusters:
             return self.on_nodes.to_document()
-        return with_predictions(self.document, self.clusters, self.grouping.annotations if self.grouping else {})
+        known = dict(self.grouping.annotations) if self.grouping else {}
+        if typed := self._grouping.typed:
+            for cluster in self.clusters:
+                type = typed.type_of(cluster)
+                known |= {span: known.get(span, Annotation())._replace(type=type) for span in cluster}
+        return with_predictions(self.document, self.clusters, known)
 
     def with_options(self, options: RewriteOptions) -> "Resolution":
         """Singletons come after the linked entities, so that those keep their numbers."""
@@ -173,6 +178,7 @@ class Resolution:
         document = self.to_document()
         starts = sorted(set(document.sentence_bounds))[:-1] if document.has_sentences else None
         keys = {"sentence_starts": starts, "genre": document.genre, "language": document.language}
+        keys["conll_header"] = document.conll_header
         return {key: value for key, value in keys.items() if value is not None} | corefud_to_json(document)
 
     @cached_property

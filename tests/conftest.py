@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from coref_ext.garbage import collection_paused
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -58,6 +60,7 @@ def official_scores():
     metrics = {"muc": evaluator.muc, "b_cubed": evaluator.b_cubed, "ceaf_e": evaluator.ceafe}
     metrics |= {"ceaf_m": evaluator.ceafm, "lea": evaluator.lea, "blanc": [evaluator.blancc, evaluator.blancn]}
 
+    @collection_paused()  # or udapi collects after each file, which takes a second with torch in memory
     def scores(key, response, match="head", singletons=False, zeros="dependent"):
         match = match.replace("partial", "partial-corefud")
         reader = CorefUDReader(match=match, keep_singletons=singletons, keep_zeros=True, zero_match_method=zeros)

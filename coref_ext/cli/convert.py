@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coref_ext.formats.writing import write_file
+from coref_ext.formats.writing import write_file, write_folder
 from coref_ext.resources.data import find_source, read_source
 
 
@@ -13,10 +13,17 @@ def convert(
     data: Annotated[
         str, typer.Argument(metavar="IN", help="A file, a folder, a glob, a coref:// name, or - for stdin.")
     ],
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="A .conll, .conllu or .jsonl file, or one with .gz.")],
+    output: Annotated[
+        Path,
+        typer.Argument(metavar="OUT", help="A .conll, .conllu, .jsonl or Label Studio .json file, or one with .gz."),
+    ],
+    to: Annotated[
+        str | None, typer.Option(metavar="brat|webanno", help="Make OUT a folder of files for brat or INCEpTION.")
+    ] = None,
 ) -> None:
     """Write the documents of IN to OUT, in the format that OUT's ending names."""
     source = find_source(data)
     source.refuse_as_output(output)
-    count = write_file(read_source(source), output)
+    documents = read_source(source)
+    count = write_file(documents, output) if to is None else write_folder(documents, output, to)
     typer.echo(f"Wrote {count:,} document{'s' * (count != 1)} to {output}", err=True)

@@ -61,7 +61,9 @@ def _check_early(params: dict[str, Any]) -> None:
     if loader.get("window_words") and not params.get("validation_data_loader"):
         raise CorefError("give a validation_data_loader without window_words, or the model would be scored on windows")
     if _type_of(params.get("model")) == "coref_ext":
-        scores = ValidationScores(params["model"].get("validation_match") if isinstance(params["model"], dict) else None)
+        scores = ValidationScores(
+            params["model"].get("validation_match") if isinstance(params["model"], dict) else None
+        )
         known = [*scores.report(True, torch.device("cpu")), "loss"]
         for metric in always_iterable(trainer.get("validation_metric")):
             if (name := str(metric).lstrip("+-")) not in known:

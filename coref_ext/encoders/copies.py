@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from itertools import chain
+from typing import Any
 
 import torch
 from torch import nn
@@ -21,9 +22,10 @@ def merged_copy(model: PreTrainedModel) -> PreTrainedModel:
     """A copy in which each of peft's LoRA layers is a plain one, W + ΔW. Every other tensor is shared."""
     from peft.tuners.lora import LoraLayer
 
-    merged = {}
+    merged: dict[nn.Module, nn.Module] = {}
+    layer: Any
     for layer in model.modules():
-        if isinstance(layer, LoraLayer):
+        if issubclass(type(layer), LoraLayer):
             plain = merged[layer] = sharing_copy(layer.get_base_layer())
             with torch.autocast(model.device.type, enabled=False):
                 plain.weight = nn.Parameter(layer.get_delta_weight("default").add_(plain.weight), requires_grad=False)

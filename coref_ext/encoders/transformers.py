@@ -312,7 +312,8 @@ class FrozenTransformer(Transformer):
         missing = [index for index in range(len(windows)) if index not in found]
         if cache and missing and self._cache_engine is None and self._caches_in_int8:
             self._cache_engine = self._build_engine("int8")
-        encoded = self._encode([windows[index] for index in missing], _normalised, cache and self._cache_engine)
+        engine = self._cache_engine if cache else None
+        encoded = self._encode([windows[index] for index in missing], _normalised, engine)
         found.update(zip(missing, encoded, strict=True))
         for index in missing:
             if cache:  # rounded now too, so that a cold cache trains as a warm one does

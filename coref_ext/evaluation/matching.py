@@ -129,8 +129,8 @@ def _partners(keys: set[_Mention], responses: set[_Mention], matching: Matching)
     """For each mention of either side that is matched with an unequal one, that one."""
     zeros: list[tuple[_Mention, _Mention]] = []
     if matching.zeros == "dependent":
-        both = ([one for one in side if one.head[1]] for side in (keys, responses))
-        zeros = list(_best_pairs(*both, _parents, _parents, _zero_similarity))
+        wanted, found = ([one for one in side if one.head[1]] for side in (keys, responses))
+        zeros = list(_best_pairs(wanted, found, _parents, _parents, _zero_similarity))
         keys, responses = keys - {key for key, _ in zeros}, responses - {response for _, response in zeros}
     pairs: list[tuple[_Mention, _Mention]] = []
     if matching.match != "exact":

@@ -102,7 +102,8 @@ class EntityReader:
 def entity_attributes(entities: Iterable[tuple[str, NodeCluster]], fields: str, losses: Losses) -> dict[int, str]:
     """The attribute's value for each node that has one, from (id, mentions) for each entity."""
     names = _names(fields)
-    spans, labels = [], []
+    spans: list[Span] = []
+    labels: list[tuple[str, str]] = []
     for id, cluster in entities:
         uncrossed = set(without_crossing([one.parts[0] for one in cluster if len(one.parts) == 1], losses))
         for mention in cluster:

@@ -8,6 +8,7 @@ from coref_ext.document import Annotation, Document, EmptyNode, NodeMention, Spa
 from coref_ext.formats import json_values as values
 from coref_ext.formats.checks import check_count
 from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.json_types import refuse
 from coref_ext.formats.nodes import joined, node_clusters
 
 
@@ -40,7 +41,7 @@ def with_corefud(document: Document, given: dict[str, Any], gold: bool, losses: 
         return document
     if (ids := nested.get("sentence_ids")) is not None:
         if len(values.as_words(ids, "corefud.sentence_ids")) != len(document.sentences):
-            values.refuse("corefud.sentence_ids", f"a list of {len(document.sentences)}, one for each sentence", ids)
+            refuse("corefud.sentence_ids", f"a list of {len(document.sentences)}, one for each sentence", ids)
         document = replace(document, sentence_ids=list(ids))
     document = replace(document, empty_nodes=_empty_nodes(nested.get("empty_nodes") or [], document) or None)
     if gold and nested.get("node_clusters"):
@@ -57,7 +58,7 @@ def _annotations(given: dict[str, Any], words: int) -> dict[Span, Annotation]:
         for place, entry in enumerate(values.as_list(given.get(f"mention_{name}s", []), f"mention_{name}s", "lists")):
             key = f"mention_{name}s[{place}]"
             if not isinstance(entry, list | tuple) or len(entry) != 3:
-                values.refuse(key, f"[first, last, {name}]", entry)
+                refuse(key, f"[first, last, {name}]", entry)
             span = values.as_span(entry[:2], key, words)
             value: Any = _head(entry[2], (span,), key) if name == "head" else values.as_string(entry[2], key)
             annotations[span] = annotations.get(span, Annotation())._replace(**{name: value})
@@ -66,7 +67,7 @@ def _annotations(given: dict[str, Any], words: int) -> dict[Span, Annotation]:
 
 def _head(value: Any, parts: tuple[Span, ...], key: str) -> int:
     if type(value) not in (int, float) or not any(first <= value <= last for first, last in parts) or value % 1:
-        values.refuse(key, "a mention whose head is one of its own words", value)
+        refuse(key, "a mention whose head is one of its own words", value)
     return int(value)
 
 
@@ -80,9 +81,9 @@ def _empty_nodes(value: object, document: Document) -> list[EmptyNode]:
         sentence, after = node["sentence"], node["after"]
         is_there = type(sentence) is type(after) is int and 0 <= sentence < len(document.sentences)
         if not (is_there and document.has_sentences and 0 <= after <= len(document.sentences[sentence])):
-            values.refuse(key, "in one of the 'sentences', after so many of its words", entry)
+            refuse(key, "in one of the 'sentences', after so many of its words", entry)
         if nodes and (sentence, after) < nodes[-1][:2]:
-            values.refuse(key, "in the order of the text", entry)
+            refuse(key, "in the order of the text", entry)
         form, deps = (values.as_string(node.get(name, "_"), f"{key}.{name}") for name in ("form", "deps"))
         nodes.append(EmptyNode(sentence, after, form, deps))
     return nodes
@@ -92,7 +93,7 @@ def _node_clusters(value: object, nodes: int) -> list[list[NodeMention]]:
     def mention(entry: object, key: str) -> NodeMention:
         given = values.as_object(entry, key, "parts")
         if not (parts := joined(values.as_spans(given["parts"], f"{key}.parts", nodes))):
-            values.refuse(key, "a mention of one part or more", entry)
+            refuse(key, "a mention of one part or more", entry)
         head = None if given.get("head") is None else _head(given["head"], parts, key)
         return NodeMention(parts, head, values.as_name(given.get("type"), f"{key}.type"))
 

@@ -1,63 +1,49 @@
-"""The values of a JSON line, each checked with a message that names its key and what stood there."""
+"""The values of a JSON line as a document's parts, checked against its words."""
 
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any
 
 from coref_ext import limits
 from coref_ext.document import Block, Character, Document, PronounChoice, Prose, RawText, Span
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.formats.checks import check_count, known_speakers, shown
+from coref_ext.formats.json_types import Boolean, ListOf, Name, Offsets, String, Whole, WordSpan, parsed, refuse
 
-
-def refuse(key: str, expected: str, value: object) -> NoReturn:
-    raise InputError(f"'{key}' must be {expected}, not {shown(value)}")
+_WORDS, _NUMBERS, _OFFSETS, _SPANS = ListOf[String], ListOf[Whole], ListOf[Offsets], ListOf[WordSpan]
 
 
 def as_list(value: object, key: str, of: str) -> list[Any]:
-    if not isinstance(value, list | tuple):
-        refuse(key, f"a list of {of}", value)
-    return list(value)
+    return parsed(list, value, key, of)
 
 
 def as_string(value: object, key: str) -> str:
-    if not isinstance(value, str):
-        refuse(key, "a string", value)
-    return value
+    return parsed(String, value, key)
 
 
 def as_boolean(value: object, key: str) -> bool:
-    if not isinstance(value, bool):
-        refuse(key, "true or false", value)
-    return value
+    return parsed(Boolean, value, key)
 
 
 def as_name(value: object, key: str) -> str | None:
     """An id or a speaker, which people often give as a number."""
-    if value is not None and type(value) is not int and not isinstance(value, str):
-        refuse(key, "a string or a whole number", value)
-    return None if value is None else str(value)
+    return None if parsed(Name, value, key) is None else str(value)
 
 
 def as_words(value: object, key: str) -> list[str]:
-    words = as_list(value, key, "words")
-    for place, word in enumerate(words):
-        if not isinstance(word, str):
-            refuse(f"{key}[{place}]", "a string", word)
-    return words
+    return parsed(_WORDS, value, key, "words")
 
 
 def as_sentences(value: object, words: list[str]) -> list[list[str]]:
     """The words, cut at `sentence_starts`."""
-    starts = as_list(value, "sentence_starts", "word numbers")
-    bounds = [*starts, len(words)]
-    if not all(map(_is_whole, starts)) or bounds[0] != 0 or any(start >= stop for start, stop in pairwise(bounds)):
+    bounds = [*parsed(_NUMBERS, value, "sentence_starts", "word numbers"), len(words)]
+    if bounds[0] != 0 or any(start >= stop for start, stop in pairwise(bounds)):
         refuse("sentence_starts", f"word numbers that rise from 0 and stay below {len(words)}", value)
-    return [words[int(start) : int(stop)] for start, stop in pairwise(bounds)]
+    return [words[start:stop] for start, stop in pairwise(bounds)]
 
 
 def as_speaker(value: object, key: str) -> str | None:
     name = as_name(value, key)
-    return None if name in ("", "-") else name
+    return None if name in ("", "-", "_") else name
 
 
 def as_speakers(value: object, sentences: list[list[str]]) -> list[str | None] | None:
@@ -83,19 +69,12 @@ def as_speakers(value: object, sentences: list[list[str]]) -> list[str | None] |
     return known_speakers(speakers)
 
 
-def _as_pair(value: object, key: str, names: str) -> tuple[int, int]:
-    if not (isinstance(value, list | tuple) and len(value) == 2 and _is_whole(value[0]) and _is_whole(value[1])):
-        refuse(key, f"{names}, two whole numbers", value)
-    return int(value[0]), int(value[1])
-
-
-def _is_whole(value: object) -> bool:
-    """3.0 counts too, as data frames write it."""
-    return type(value) is int or (isinstance(value, float) and value.is_integer())
-
-
 def as_span(value: object, key: str, words: int) -> Span:
-    first, last = _as_pair(value, key, "a span [first, last]")
+    return _within(parsed(WordSpan, value, key), key, words)
+
+
+def _within(value: tuple[int, int], key: str, words: int) -> Span:
+    first, last = value
     if first > last:
         raise InputError(f"'{key}' is the span {shown(value)}, which ends before it starts")
     if first < 0 or last >= words:
@@ -107,9 +86,9 @@ def as_span(value: object, key: str, words: int) -> Span:
 
 
 def as_spans(value: object, key: str, words: int) -> list[Span]:
-    spans = as_list(value, key, "spans")
+    spans = parsed(_SPANS, value, key, "spans")
     check_count(len(spans), limits.MAX_DOCUMENT_MENTIONS, "mentions")
-    return [as_span(span, f"{key}[{place}]", words) for place, span in enumerate(spans)]
+    return [_within(span, f"{key}[{place}]", words) for place, span in enumerate(spans)]
 
 
 def as_clusters(value: object, key: str, words: int) -> list[list[Span]]:
@@ -128,12 +107,12 @@ def as_object(value: object, key: str, *names: str) -> dict[str, Any]:
 def as_raw_text(value: object, words: list[str], key: str = "raw", *, spelt_alike: bool = True) -> RawText:
     raw = as_object(value, key, "text", "offsets")
     text = as_string(raw["text"], f"{key}.text")
-    pairs = as_list(raw["offsets"], f"{key}.offsets", "offsets")
+    pairs = parsed(_OFFSETS, raw["offsets"], f"{key}.offsets", "offsets")
     if len(pairs) != len(words):
         raise InputError(f"'{key}.offsets' has {len(pairs)} entries, but the document has {len(words)} words")
     offsets: list[tuple[int, int]] = []
     for place, (pair, word) in enumerate(zip(pairs, words, strict=True)):
-        start, end = _as_pair(pair, f"{key}.offsets[{place}]", "[start, end]")
+        start, end = pair
         in_order = (offsets[-1][1] if offsets else 0) <= start <= end <= len(text)
         if not in_order or (spelt_alike and text[start:end] != word):
             refuse(f"{key}.offsets[{place}]", f"the place of {shown(word)} in '{key}.text'", pair)
@@ -143,10 +122,10 @@ def as_raw_text(value: object, words: list[str], key: str = "raw", *, spelt_alik
 
 def as_prose(value: dict[str, Any], words: list[str]) -> Prose:
     def indices(name: str) -> frozenset[int]:
-        given = as_list(value.get(name, []), f"prose.{name}", "word numbers")
-        if not all(_is_whole(index) and 0 <= index < len(words) for index in given):
+        given = parsed(_NUMBERS, value.get(name, []), f"prose.{name}", "word numbers")
+        if not all(0 <= index < len(words) for index in given):
             refuse(f"prose.{name}", f"a list of word numbers below {len(words)}", given)
-        return frozenset(map(int, given))
+        return frozenset(given)
 
     return Prose(*as_raw_text(value, words, "prose"), indices("fixed"), indices("in_html"))
 
@@ -157,7 +136,7 @@ def as_blocks(value: object, document: Document) -> list[Block]:
     for place, entry in enumerate(as_list(value, "blocks", "objects with 'start', 'stop' and 'kind'")):
         key = f"blocks[{place}]"
         block = as_object(entry, key, *Block._fields)
-        start, stop = _as_pair([block["start"], block["stop"]], key, "a 'start' and a 'stop'")
+        start, stop = (parsed(Whole, block[name], f"{key}.{name}") for name in ("start", "stop"))
         expected = blocks[-1].stop if blocks else 0
         if start != expected or stop <= start or stop not in bounds:
             refuse(key, f"a block that starts at word {expected} and stops where a sentence ends", entry)

@@ -14,6 +14,9 @@ from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown,
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.json_corefud import corefud_to_json, with_corefud
+from coref_ext.formats.json_dialects import in_our_keys
+from coref_ext.formats.json_entities import with_entities
+from coref_ext.formats.json_types import refuse
 from coref_ext.formats.lines import Line
 from coref_ext.markup.reading import FORMATS, check_length, read_text, read_utterances
 from coref_ext.text.languages import language_code
@@ -76,6 +79,7 @@ def document_from_json(value: object, *, gold: bool = True) -> Document:
 def _document(value: object, gold: bool, losses: Losses) -> Document:
     if not isinstance(value, dict):
         raise InputError(f'a line must be a JSON object such as {{"text": "..."}}, not {shown(value)}')
+    value = in_our_keys(value)
     # Tables that are saved as JSON lines have null for what a row lacks.
     given = {key: entry for key, entry in value.items() if entry is not None}
     language = language_code(values.as_string(given["language"], "language")) if given.get("language") else None
@@ -91,6 +95,8 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
         "sentences": [sentence for sentence in document.sentences if sentence],
         "clusters": _clusters(given, words, losses) if gold else None,
     }
+    if "conll_header" in given:
+        known["conll_header"] = values.as_string(given["conll_header"], "conll_header")
     if "speakers" in given:
         if "utterances" in given:
             raise InputError("'speakers' cannot go with 'utterances', which name their own speakers")
@@ -109,7 +115,10 @@ def _document(value: object, gold: bool, losses: Losses) -> Document:
         known |= _read_again(known["raw"], known.get("format", "text"), language)
     if "pronoun_choice" in given:
         known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
-    return with_corefud(replace(document, **known), given, gold, losses)
+    document = replace(document, **known)
+    if gold and "entities" in given:
+        document = with_entities(document, given["entities"], losses)
+    return with_corefud(document, given, gold, losses)
 
 
 def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
@@ -161,7 +170,7 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None) -
     if form == "utterances":
         return _utterances(content, None if keeps_all else format, language)
     if not isinstance(content, str):
-        values.refuse(form, "a string" if form == "text" else "a string or a list of words", content)
+        refuse(form, "a string" if form == "text" else "a string or a list of words", content)
     return replace(tokenized(content, language), format=format) if keeps_all else read_text(content, format, language)
 
 
@@ -210,6 +219,8 @@ def document_to_json(document: Document) -> dict[str, Any]:
         result["genre"] = document.genre
     if document.language is not None:
         result["language"] = document.language
+    if document.conll_header is not None:
+        result["conll_header"] = document.conll_header
     if document.mentions is not None:
         result["mentions"] = [list(span) for span in document.mentions]
     if not document.has_sentences:

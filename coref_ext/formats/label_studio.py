@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from more_itertools import mark_ends
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from coref_ext import limits
 from coref_ext.document import Document
@@ -13,11 +13,9 @@ from coref_ext.errors import InputError
 from coref_ext.formats import jsonl, standoff
 from coref_ext.formats.checks import shown
 from coref_ext.formats.data_loss import Losses
-from coref_ext.formats.json_values import invalid
+from coref_ext.formats.json_types import parsed
 from coref_ext.formats.lines import Line
 from coref_ext.formats.standoff import Link, Mark
-
-Model = TypeVar("Model", bound=BaseModel)
 
 # What a task's `data` may hold beside its text, as a JSON line does.
 _KEPT = ("id", "format", "genre", "language")
@@ -81,7 +79,7 @@ def _tasks(lines: Iterable[Line]) -> list[Any]:
 
 
 def _document(value: object, losses: Losses) -> Document | None:
-    task = _parsed(_Task, value, "task")
+    task = parsed(_Task, value, "task")
     done = [one for one in task.annotations if not one.was_cancelled]
     predicted = [one for one in task.predictions if isinstance(one, _Labelling)]
     if task.annotations and not done:
@@ -99,13 +97,6 @@ def _document(value: object, losses: Losses) -> Document | None:
     marks, links = _results(labelling)
     text, marks = standoff.aligned(_text(task), marks)
     return standoff.with_marks(_unlabelled(task, text), standoff.linked(marks, links, losses), losses)
-
-
-def _parsed(model: type[Model], value: object, key: str) -> Model:
-    try:
-        return model.model_validate(value)
-    except ValidationError as error:
-        raise invalid(error, key) from None
 
 
 def _text(task: _Task) -> str:
@@ -126,14 +117,14 @@ def _results(labelling: _Labelling) -> tuple[dict[object, Mark], list[Link]]:
     for place, result in enumerate(labelling.result):
         key, type = f"result[{place}]", result.get("type")
         if type == "labels":
-            region = _parsed(_Region, result, key)
+            region = parsed(_Region, result, key)
             value, id = region.value, key if region.id is None else region.id
             mark = Mark(value.start, value.end, next(iter(value.labels), None), value.text, f"region {shown(id)}")
             # A region is listed once for each set of labels that it has.
             if marks.setdefault(id, mark)[:2] != mark[:2]:
                 raise InputError(f"two regions have the id {shown(id)}")
         elif type == "relation":
-            relation = _parsed(_Relation, result, key)
+            relation = parsed(_Relation, result, key)
             label = max(relation.labels or [], key=standoff.is_coreference, default=None)
             links.append(Link([relation.from_id, relation.to_id], label))
         elif type in ("hypertextlabels", "paragraphlabels"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats import brat, conll, conllu, gap, jsonl, webanno
+from coref_ext.formats import brat, conll, conllu, gap, jsonl, label_studio, webanno
 from coref_ext.formats.checks import shown
 from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
 from coref_ext.formats.data_loss import Losses
@@ -103,6 +103,4 @@ def _read_list(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[D
     if not _TASK_KEY.search(head[-1].text):
         cause = "this looks like a JSON list: write one JSON object to a line, or export Label Studio's full JSON"
         raise UnknownFormatError(cause, line=head[0].number)
-    from coref_ext.formats import label_studio  # pydantic is slow to import
-
     return label_studio.read(chain(head, lines), source, losses)

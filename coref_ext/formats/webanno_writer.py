@@ -42,8 +42,8 @@ class Writer:
                 start, end = offsets[word]
                 token = cell(text[start:end].translate(_ESCAPED), f"word {word}")
                 columns = ["|".join(column) for column in zip(*links[word], strict=True)] or ["_", "_"]
-                place = f"{sentence}-{word - first + 1}\t{units(start)}-{units(end)}"
-                lines.append("\t".join([place, token, *columns]))
+                where = f"{sentence}-{word - first + 1}\t{units(start)}-{units(end)}"
+                lines.append("\t".join([where, token, *columns]))
         return {".tsv": "\n".join(lines) + "\n"}
 
     def folder_files(self) -> dict[str, str]:

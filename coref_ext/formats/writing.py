@@ -1,22 +1,28 @@
-"""Documents to one file, in the format that its ending names."""
+"""Documents to a file, in the format that its ending names, or to a folder for an annotation tool."""
 
 import gzip
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from coref_ext import limits
 from coref_ext.document import Document
-from coref_ext.errors import CorefError, InputError
-from coref_ext.formats import conll, conllu, jsonl
+from coref_ext.errors import CorefError, InputError, unknown_name
+from coref_ext.formats import brat, conll, conllu, jsonl, label_studio, webanno_writer
 from coref_ext.formats.checks import shown
 from coref_ext.formats.conllu_writer import out_of_corefud
 from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.ids import file_name_of
 from coref_ext.storage import atomic_path
 
 _COLUMN_WRITERS: dict[str, type[conll.Writer | conllu.Writer]] = {".conll": conll.Writer, ".conllu": conllu.Writer}
 _JSON_ENDINGS = (".jsonl", ".jsonlines")
+FOLDER_WRITERS: dict[str, type[brat.Writer | webanno_writer.Writer]] = {
+    "brat": brat.Writer,
+    "webanno": webanno_writer.Writer,
+}
 
 
 def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> int:
@@ -30,8 +36,13 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> i
         texts = _json_texts(documents)
     elif ending in _COLUMN_WRITERS:
         texts = _column_texts(documents, _COLUMN_WRITERS[ending](losses), losses)
+    elif ending == ".json":
+        texts = label_studio.texts(documents, losses)
     else:
-        raise CorefError(f"{path}: the name must end in .conll, .conllu or .jsonl (and then .gz, if you like)")
+        raise CorefError(
+            f"{path}: the name must end in .conll, .conllu or .jsonl, or in .json for Label Studio (and then .gz, if "
+            "you like). For brat's or WebAnno's folder of files, give the format"
+        )
     count = 0
     try:
         target = Path(os.path.realpath(path))  # Write through a link, rather than over it.
@@ -48,6 +59,38 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> i
         raise CorefError(f"{path}: cannot be written: {error.strerror or error}") from None
     losses.warn(os.fspath(path))
     return count
+
+
+def write_folder(documents: Iterable[Document], path: str | os.PathLike[str], format: str) -> int:
+    """Write each document's files in a new or empty folder, and return their number. It appears whole or not at all."""
+    if format not in FOLDER_WRITERS:
+        raise CorefError(unknown_name("format", format, FOLDER_WRITERS))
+    losses, target, names = Losses(), Path(os.path.realpath(path)), set[str]()
+    writer = FOLDER_WRITERS[format](losses)
+    try:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise CorefError(f"{path}: must be a new or an empty folder, so that nobody's annotations are overwritten")
+        with TemporaryDirectory(".partial", ".", target.parent) as staging:
+            (folder := Path(staging, "folder")).mkdir()
+            for number, document in enumerate(out_of_corefud(documents, losses, keeps_nodes=False), 1):
+                name = file_name_of(document.id or f"document_{number}")
+                if name.casefold() in names:  # some file systems ignore case
+                    raise InputError("an earlier document has this id, which names the file", _place(document, number))
+                names.add(name.casefold())
+                try:
+                    for ending, text in writer.files(document).items():
+                        (folder / f"{name}{ending}").write_bytes(text.encode())
+                except InputError as error:
+                    raise InputError(error.cause, _place(document, number)) from None
+                except UnicodeEncodeError:
+                    raise InputError("it has a lone surrogate, which is not UTF-8", _place(document, number)) from None
+            for name, text in writer.folder_files().items():
+                (folder / name).write_bytes(text.encode())
+            folder.replace(target)
+    except OSError as error:
+        raise CorefError(f"{path}: cannot be written: {error.strerror or error}") from None
+    losses.warn(os.fspath(path))
+    return len(names)
 
 
 def _json_texts(documents: Iterable[Document]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """From word vectors to kept spans: span vectors, s_m (Lee eq. 3), and the first stage of pruning."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -154,8 +155,11 @@ class MentionDetector(nn.Module, Registrable):
         counts = [len(spans) for spans in kept]
         heads = np.split(_most_attended(packed(kept), head_logits.numpy(force=True)), np.cumsum(counts[:-1], dtype=int))
         own_parts = span_vectors.split(counts), kept_scores[:, 0].split(counts)
-        found = zip(typed, heads, documents, kept, map(np.arange, counts), *own_parts, strict=True)
-        mentions = (Mentions(*fields, typed=types, heads=own_heads) for types, own_heads, *fields in found)
+        found = zip(documents, kept, map(np.arange, counts), *own_parts, strict=True)
+        mentions = (
+            replace(Mentions(*fields), typed=types, heads=own_heads)
+            for fields, types, own_heads in zip(found, typed, heads, strict=True)
+        )
         return list(zip(mentions, considered, strict=True))
 
     def _typed(self, spans: np.ndarray, kinds: np.ndarray, kept: np.ndarray) -> TypedSpans:

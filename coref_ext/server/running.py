@@ -7,26 +7,14 @@ import ipaddress
 import signal
 import socket
 import threading
-from collections.abc import Sequence
-from typing import Protocol
 
 import uvicorn
 
-from coref_ext.document import Document
 from coref_ext.errors import CorefError
-from coref_ext.resolution import Resolution
 from coref_ext.server.app import build_app
 from coref_ext.server.batcher import Batcher
-from coref_ext.server.service import Service
+from coref_ext.server.service import Resolving, Service
 from coref_ext.server.settings import Settings
-
-
-class Resolving(Protocol):
-    """What the service needs of `CorefPredictor`."""
-
-    def checked(self, document: Document) -> Document: ...
-
-    def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]: ...
 
 
 def listen(host: str, port: int) -> socket.socket:

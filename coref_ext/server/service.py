@@ -4,16 +4,17 @@ import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
+from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
@@ -21,18 +22,25 @@ from coref_ext.server.batcher import Batcher, Ticket
 from coref_ext.server.bodies import Order, parse_body, read_order
 from coref_ext.server.settings import Settings
 
-if TYPE_CHECKING:
-    from coref_ext.predictors.predictor import CorefPredictor
-
 logger = logging.getLogger(__name__)
 
 Writer = Callable[[Order, Resolution], str]
 
 
+class Resolving(Protocol):
+    """What the service needs of `CorefPredictor`."""
+
+    def checked(self, document: Document) -> Document: ...
+
+    def checked_options(self, options: RewriteOptions) -> RewriteOptions: ...
+
+    def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]: ...
+
+
 class Service:
     """Used from the event loop only. The `predictor` refuses what its model cannot do before it is queued."""
 
-    def __init__(self, batcher: Batcher, predictor: "CorefPredictor", settings: Settings) -> None:
+    def __init__(self, batcher: Batcher, predictor: Resolving, settings: Settings) -> None:
         self._batcher = batcher
         self._predictor = predictor
         self._settings = settings
