@@ -52,7 +52,7 @@ study: install
 	$(BIN)/python -m study $(STUDY_ARGS)
 
 # Trains the shipped models again, into runs/NAME-small.
-models: runs/english-small runs/english-fast-small
+models: $(foreach name,english english-fast english-large multilingual,runs/$(name)-small)
 
 runs/%-small: runs/%/model.tar.gz
 	$(BIN)/allennlp export $< $@
@@ -67,3 +67,12 @@ runs/model-labelled.jsonl: | install
 .PRECIOUS: runs/%/model.tar.gz
 runs/%/model.tar.gz: | install
 	$(BIN)/allennlp train experiments/$*.jsonnet --recover
+
+runs/unlabelled.jsonl: | install
+	mkdir -p runs
+	$(BIN)/python experiments/unlabelled_text.py $@
+
+runs/teacher-labels.jsonl: runs/unlabelled.jsonl
+	$(BIN)/python experiments/teacher_labels.py $< $@ coref://english-large
+
+runs/taught/model.tar.gz: runs/teacher-labels.jsonl

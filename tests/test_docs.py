@@ -11,10 +11,12 @@ from pathlib import Path
 import pytest
 from allennlp.common import Registrable
 
+from coref_ext.dataset_readers.loader import Corpus
 from coref_ext.dataset_readers.partial_labels import PartialCorpus
 from coref_ext.models.blocks import Blocks
 from tests.support import FIXTURES, ROOT, TRAIN
 
+RUNNABLE = "predicting", "training", "annotating", "extending", "scaling"
 SUPPLIED_BY_US = {"self", "kwargs", "vocab", "reader", "data_path", "serialization_dir", "input_dim"}
 SUPPLIED_BY_US |= {"span_dim", "context_dim", "head_dim"}
 
@@ -24,7 +26,7 @@ def blocks(page):
     return re.findall(r"^```(sh|python|jsonnet)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/predicting.md", "docs/training.md", "docs/extending.md"])
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUNNABLE)])
 def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
@@ -50,7 +52,7 @@ def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
 
 def test_every_config_key_and_registered_name_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
-    names, classes = set(), {Blocks, PartialCorpus}
+    names, classes = set(), {Blocks, Corpus, PartialCorpus}
     for registry in Registrable._registry.values():
         for name, (registered, _) in registry.items():
             if re.match(r"coref_ext\.(modules|encoders|models|dataset_readers)", registered.__module__):
