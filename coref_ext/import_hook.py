@@ -16,12 +16,12 @@ from typing import Any
 from coref_ext.compat import require_allennlp
 from coref_ext.compat.deferred import deferring_import
 from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
-from coref_ext.compat.start_up import FIRST_IMPORTS, guard_plugin_imports, starting_up
+from coref_ext.compat.start_up import FIRST_IMPORTS, starting_up
 from coref_ext.garbage import collection_paused
 
 # Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
 EXTENSIONS = {
-    "allennlp.commands": ["import_hook:add_our_commands"],
+    "allennlp.commands": ["compat.start_up:guard_plugin_imports", "import_hook:add_our_commands"],
     "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
     "allennlp.common.params": ["training.recovery:write_config_whole", "training.experiments:find_imports_among_ours"],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
@@ -64,8 +64,7 @@ def make_us_a_default(plugins: Any) -> None:
     plugins.DEFAULT_PLUGINS = ("coref_ext.plugin", *plugins.DEFAULT_PLUGINS)
 
 
-def add_our_commands(commands: Any) -> None:
+def add_our_commands(_commands: Any) -> None:
     """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
     require_allennlp()
-    guard_plugin_imports(commands)
     import_module("coref_ext.commands")

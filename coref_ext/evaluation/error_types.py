@@ -1,6 +1,6 @@
 """The seven error types of Kummerfeld and Klein (2013), which GNNCR's Table 5 counts.
 
-Once spans are mended, the other side cuts each cluster into pieces. One piece stands for the cluster and each other
+Once spans are corrected, the other side cuts each cluster into pieces. One piece stands for the cluster and each other
 piece is an error. The response's clusters give extra and conflated things; the key's give missing and divided ones.
 """
 

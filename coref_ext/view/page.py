@@ -109,8 +109,8 @@ def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
     view = _view(pair.name, replace(pair.document, findings=None), pair.response)  # those are the key's
     mentions: dict[Span, MarkedMention] = view["mentions"]
     mistakes = find_mistakes(pair)
-    mended = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}
-    for span in sorted((entity_numbers(pair.key).keys() ^ mentions.keys()) - mended):
+    misplaced = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}
+    for span in sorted((entity_numbers(pair.key).keys() ^ mentions.keys()) - misplaced):
         note = "Not in the key" if span in mentions else "Only in the key"
         mentions.setdefault(span, MarkedMention(None)).notes.append(note)
         mentions[span].is_wrong = True
