@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
+from statistics import fmean, mode
 from typing import Any
 
 from coref_ext.document import Span
@@ -85,6 +86,22 @@ def calibration(response: Path) -> None:
     print(f"\nThe expected calibration error over these bins is {100 * calibration_error(judged):.1f} points.")
 
 
+def types(response: Path) -> None:
+    """An entity is rightly found if most of its mentions are in one entity of the key. Its type is their commonest."""
+    right = []
+    lines = map(json.loads, response.read_text(encoding="utf-8").splitlines())
+    for key, line in zip(read_data("coref://ontogum-typed/dev"), lines, strict=True):
+        known = key.annotations or {}
+        for cluster, entity in zip(line["clusters"], line["entities"], strict=True):
+            spans = {Span(*span) for span in cluster}
+            shared = max(map(spans.intersection, key.clusters or []), key=len, default=set())
+            gold = [known[span].type for span in sorted(shared) if span in known]
+            if "type" in entity and gold and 2 * len(shared) > len(spans):
+                right.append(entity["type"] == mode(gold))
+    if right:
+        print(f"\nOf {len(right)} entities that are rightly found on dev, {fmean(right):.1%} have GUM's type.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.cards", description=__doc__)
     parser.add_argument("model")
@@ -101,6 +118,7 @@ def main() -> None:
     gap(score("gap/dev", made("gap/dev")))
     winobias(made("winobias/dev"))
     calibration(made("ontogum/dev"))
+    types(made("ontogum/dev"))
 
 
 if __name__ == "__main__":
