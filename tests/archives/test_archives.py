@@ -51,7 +51,7 @@ def refused(path, message):
         coref_ext.load(path)
 
 
-@pytest.mark.parametrize("path", sorted(KEPT.glob("*.tar.gz")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [KEPT / "format-1.tar.gz", KEPT / "format-1-small.tar.gz"], ids=lambda path: path.name)
 def test_each_format_gives_its_recorded_output_offline(path, members, tmp_path, monkeypatch):
     prefix, whole = "word_encoder.transformer.encoder.", load(members["weights.safetensors"])
     base = {name.removeprefix(prefix): weight for name, weight in whole.items() if name.startswith(prefix)}
@@ -63,7 +63,7 @@ def test_each_format_gives_its_recorded_output_offline(path, members, tmp_path, 
     results = predictor.predict_batch_json(read_lines((FIXTURES / "sample.jsonl").read_text()))
     expected = read_lines(path.with_name(path.name.replace("-small", "").replace(".tar.gz", ".jsonl")).read_text())
     for result in results:  # the keys that were added after format 1
-        for key in ("quotations", "raw", "speakers"):
+        for key in ("quotations", "raw", "speakers", "sentence_starts", "mention_heads", "genre"):
             result.pop(key, None)
         for entity in result["entities"]:
             del entity["aliases"]

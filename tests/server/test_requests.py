@@ -62,6 +62,7 @@ def test_half_an_emoji_comes_back_as_it_went(service):
         ("", b'[{"text": "a"}, {"text": 3}]', 422, "item 1 of the list: 'text' must be a string"),
         ("", b'{"text": "a", "format": "pdf"}', 422, "unknown format 'pdf'"),
         ("", b'{"text": "a", "min_confidence": 80}', 422, "min_confidence takes a number from 0 to 1"),
+        ("", b'{"text": "a", "singletons": true}', 422, "singletons needs a model that has learned them"),
         ("", b'{"text": "a", "all_mentions": "false"}', 422, "all_mentions takes true or false"),
         ("", b'{"text": "a", "minConfidence": 1}', 422, "did you mean 'min_confidence'"),
         ("", b'{"text": "a", "options": {"all_mentions": true}}', 422, "beside the text"),
