@@ -41,12 +41,12 @@ def test_float32_is_exact_even_inside_autocast(encoder):
 
 
 @pytest.mark.parametrize("architecture", POSITIONS_AFTER_PADDING)
-def test_packed_windows_equal_padded_ones_and_no_padding_is_computed(encoder, architecture):
+def test_packed_windows_equal_padded_ones_and_only_their_total_is_padded(encoder, architecture):
     model, (ids, mask), seen = encoder(architecture), batch(9, 66, 1, 16, 17, 68, 64, 4), []
     model.embeddings.register_forward_hook(lambda module, inputs, output: seen.append(output.shape[:2]))
     with torch.autocast("cpu", torch.bfloat16):
         (packed,) = build_engine(model, [2], "float32")(ids, mask)
-    assert seen == [(1, mask.sum())]
+    assert mask.sum() == 245 and seen == [(1, 256)]  # rounded up, so that few shapes recur
     torch.testing.assert_close(packed[mask.bool()], exact(model, ids, mask)[2][mask.bool()], atol=1e-6, rtol=0)
 
 

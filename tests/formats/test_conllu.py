@@ -1,13 +1,14 @@
 import pytest
 
 from coref_ext.errors import DataWarning, InputError
+from coref_ext.formats.writing import write_file
 
 
 def rows(*cells):
     return "".join(f"{node}\t{word}\t_\t_\t_\t_\t0\t_\t_\t{misc}\n" for node, word, misc in cells) + "\n"
 
 
-def test_what_cannot_be_represented_is_counted(read):
+def test_what_another_format_cannot_hold_is_counted(read, tmp_path):
     content = rows(
         ("0.1", "_", "Entity=(e1-person-1)"),
         (1, "Came", "Entity=(e2[1/2]-x-1)"),
@@ -17,13 +18,13 @@ def test_what_cannot_be_represented_is_counted(read):
         ("3.1", "_", "Entity=e1)"),
         (4, "they", "Entity=(e3-x-1)|SplitAnte=e1<e3,e2<e3"),
     )
-    with pytest.warns(DataWarning) as caught:
-        (document,) = read(content)
+    (document,) = read(content)
     assert (document.words, document.clusters) == (["Came", "old", "Tom", "they"], [[(1, 2)], [(3, 3)]])
+    with pytest.warns(DataWarning) as caught:
+        write_file([document], tmp_path / "out.conll")
     assert [str(warning.message).partition(": ")[2] for warning in caught] == [
-        "mentions on empty nodes, left out: 1",
-        "discontinuous mentions, left out: 1",
-        "split antecedents, left out: 2",
+        "bridging links and split antecedents, left out: 2",
+        "mentions on empty nodes or in parts, left out: 2",
     ]
 
 

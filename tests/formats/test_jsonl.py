@@ -51,8 +51,11 @@ def test_odd_words_keep_their_positions():
 
 
 def test_the_output_of_predict_is_read():
-    line = {"id": 7, "document": WORDS, "clusters": [[[0, 0], [3, 3]]], "entities": [], "resolved": "", "genre": None}
-    assert document_from_json(line) == Document([WORDS], "7", [[(0, 0), (3, 3)]], has_sentences=False)
+    line = {"id": 7, "document": WORDS, "clusters": [[[0, 0], [3, 3]]], "resolved": "", "genre": None}
+    meant = Document([WORDS], "7", [[(0, 0), (3, 3)]], has_sentences=False)
+    assert document_from_json(line) == meant
+    with pytest.warns(DataWarning, match="'clusters' were read, and not their 'entities', which differ: 1"):
+        assert document_from_json({**line, "entities": []}) == meant
 
 
 def test_the_output_of_e2e_coref_is_read():

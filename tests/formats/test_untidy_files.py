@@ -3,6 +3,7 @@ import io
 import os
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -18,6 +19,7 @@ MEANT = Document(
     speakers=["Ann", "Ann", None, None, None],
     genre="bc",
 )
+TYPES_AND_HEADS = {(0, 0): ("person", 0), (2, 2): ("person", 2), (2, 4): ("object", 4)}
 SAVED_AS = {
     "clean": lambda text: text,
     "bom": lambda text: "\ufeff" + text,
@@ -48,7 +50,8 @@ RESPACED = {
 @pytest.mark.parametrize("change", {**SAVED_AS, **RESPACED})
 @pytest.mark.parametrize("kind", ["conll", "conllu", "jsonl"])
 def test_an_untidy_file_reads_as_the_clean_one(read, samples, kind, change):
-    assert read({**SAVED_AS, **RESPACED}[change](samples[kind])) == [MEANT]
+    meant = replace(MEANT, annotations=TYPES_AND_HEADS) if kind == "conllu" else MEANT
+    assert read({**SAVED_AS, **RESPACED}[change](samples[kind])) == [meant]
 
 
 @pytest.mark.parametrize("change", SAVED_AS)

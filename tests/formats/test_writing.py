@@ -36,7 +36,8 @@ IDS = CELLS | st.sampled_from(["nw/a_0", "nw/a_01", "nw/a _1", "nw/a", "nw", "a_
 
 
 def cross(one, other):
-    return one.first < other.first < one.last < other.last
+    """Sharing an edge word counts, since CoNLL-2012 cannot hold that either."""
+    return one.first < other.first <= one.last < other.last
 
 
 @st.composite

@@ -56,7 +56,9 @@ def test_32_short_documents_take_hardly_more_torch_calls_than_one(system):
     assert calls_before_decoding(model, documents) < 1.3 * calls_before_decoding(model, documents[:1])
 
 
-def test_copies_to_the_host_do_not_grow_with_the_batch():
+def test_copies_to_the_host_do_not_grow_with_the_batch(monkeypatch):
+    monkeypatch.setattr("coref_ext.encoders.engine_choice.can_pack", lambda model: False)  # as on a GPU
+
     class Copies(TorchFunctionMode):
         count = 0
 
