@@ -61,8 +61,9 @@ class Linker:
             elif self._is_misfit(mention, head):
                 refused.append(mention)
             elif head != mention:
-                queue.append((-self._mass(mention, head), mention, head))
-        for mass, mention, head in sorted(queue):
+                queue.append((self._names.is_shared(mention), -self._mass(mention, head), mention, head))
+        # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
+        for _, mass, mention, head in sorted(queue):
             found = conflict(partition[mention], partition[head])
             if -mass < _LEAST_NAMING and self._would_name(mention, head):
                 continue

@@ -77,6 +77,10 @@ class Names:
         modifiers = self._table.clauses.words[self._table.spans[mention].first : name.first]
         return self._table.probabilities[mention] > _LIKELY_MENTION and modifiers in ([], ["the"])
 
+    def is_shared(self, mention: int) -> bool:
+        """Whether the mention's form of name has more than one bearer."""
+        return mention in self.spelled and len(self.bearers.of[self.spelled[mention][0]]) > 1
+
     def attach(self, mention: int, bearer: Bearer, probability: float) -> None:
         """Makes `mention` one of the bearer's."""
         partition, anchor = self._partition, self.anchors.setdefault(bearer, mention)

@@ -50,7 +50,9 @@ class _Rewriter:
         if grouping.joins:  # clusters from elsewhere are taken as given
             self.readings = with_doubts(document, self.readings)
         self.targets = Targets(document, self.readings)
-        self.wordings = Wordings(document, self.targets.pronouns, self._voices(), options.speaker_pronouns)
+        self.wordings = Wordings(
+            document, self.targets.pronouns, self._voices(), options.speaker_pronouns, self.targets.readings
+        )
         self.spelling = self.wordings.spelling
 
     def edits(self) -> Iterator[Edit]:

@@ -1,6 +1,6 @@
 """A name as it is written in another place: whole, definite, with its own pronouns named, and in the right case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from coref_ext.document import Document, Span
 from coref_ext.rewriting.referents import Reading, Referent
 from coref_ext.text import pronouns
 from coref_ext.text.agreement import singular_of, singular_verbs, spelt_out
+from coref_ext.text.english.clauses import Clauses
 from coref_ext.text.her import is_possessive_her
 from coref_ext.text.names import Kind, NamedCluster, as_read
 from coref_ext.text.phrases import COORDINATORS
@@ -35,7 +36,12 @@ class Wordings:
     """The names of one document. `voices` has, for each word, whose "I" it would be."""
 
     def __init__(
-        self, document: Document, readings: dict[Span, Reading], voices: Sequence[object], speaker_pronouns: bool
+        self,
+        document: Document,
+        readings: dict[Span, Reading],
+        voices: Sequence[object],
+        speaker_pronouns: bool,
+        all_readings: Iterable[Reading] = (),
     ) -> None:
         self.document = document
         self.words = document.words
@@ -44,6 +50,13 @@ class Wordings:
         self.speaker_pronouns = speaker_pronouns
         self.spelling = Spelling(document)
         self._written: dict[tuple[Referent, bool, int], Wording | None] = {}
+        clauses = Clauses(document.words, document.sentence_bounds)
+        # For each subject, its referent and the word at which its verb's object starts.
+        self._own_objects = {
+            (referent.key, clauses.object_of(mention.span))
+            for mention, referent, _ in all_readings
+            if clauses.is_subject(mention.span)
+        }
 
     def at(self, index: int, referent: Referent, differ: bool = False, depth: int = _DEEPEST_NESTING) -> Wording | None:
         """The name for the word at `index`. None where it cannot be written there."""
@@ -66,7 +79,8 @@ class Wordings:
         pronoun = self.words[index].lower()
         left, context = self._context(index)
         position = index - left
-        if pronoun in pronouns.POSSESSIVES or (pronoun == "her" and is_possessive_her(context, position)):
+        is_owner = pronoun == "her" and is_possessive_her(context, position, (referent.key, index) in self._own_objects)
+        if pronoun in pronouns.POSSESSIVES or is_owner:
             return None if name.possessive is None else {index: name.possessive}
         changed = {index: name.text}
         if pronoun not in pronouns.SUBJECTS:

@@ -63,8 +63,11 @@ _OPENING_MARKS = word_set("“ ‘ `` $ £ € #")
 _HESITATIONS = word_set("uh um er")
 
 
-def is_possessive_her(words: Sequence[str], index: int) -> bool:
-    """Whether the "her" at `index` of `words` owns what follows it."""
+def is_possessive_her(words: Sequence[str], index: int, is_the_subject: bool = False) -> bool:
+    """Whether the "her" at `index` of `words` owns what follows it.
+
+    Where it `is_the_subject` of its own clause, as in "Ann gave her verdict", an object would have been "herself".
+    """
     before = words[index - 1].lower() if index else ""
     following = [word for word in words[index + 1 : index + 7] if word not in _HESITATIONS]
     first, second, third = [*(word.lower() for word in following), "", "", ""][:3]
@@ -80,6 +83,8 @@ def is_possessive_her(words: Sequence[str], index: int) -> bool:
         return _is_nominal(before, first, second)
     if (first in FUNCTION_WORDS and first not in _DEGREES) or is_pronoun(first):
         return False
+    if is_the_subject and before in _GIVING:
+        return True
     if first in _OWNED or is_punctuation(before) or before in ("is", "was", "are", "were"):
         return True
     if before in _NAMING and following[0].istitle():

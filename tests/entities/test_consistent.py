@@ -308,3 +308,9 @@ def test_any_links_give_a_sound_grouping():
             whole = [span for span in spans if {words[span.first], words[span.last + 2]} <= {",", "said", "met"}]
             ann, tom = ({entity[span] for span in whole if document.text_of(span) == name} for name in ("Ann", "Tom"))
             assert len(ann) <= 1 >= len(tom) and ann.isdisjoint(tom)
+
+
+def test_a_shared_surname_follows_its_pronoun_and_not_the_models_link():
+    text = "[John Hale] bakes. [Hale] opens [his] shop. [Mary Hale] is a judge. [Hale] gave [her] verdict."
+    links = {1: {0: 0.99}, 2: {0: 0.2, 1: 0.8}, 4: {1: 0.5, 3: 0.3, 0: 0.15}, 5: {4: 0.86, 3: 0.12}}
+    assert texts(text, links) == [["John Hale", "Hale", "his"], ["Mary Hale", "Hale", "her"]]

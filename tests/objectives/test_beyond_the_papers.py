@@ -8,6 +8,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from torch.nn.functional import layer_norm
 
+from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.arcs import Arcs
 from coref_ext.decoding.trees import greedy_tree
 from coref_ext.models.pair_scores import PairScores
@@ -39,7 +40,8 @@ def corefer(i, j):
 
 
 def loss_of(objective, graph, pruner, siblings=None):
-    return objective(Scores(pruner, siblings, graphs=[LabelledGraph(graph, [], ENTITIES, COUNTED)]))
+    passages = [Passage(one.document) for one in graph.mentions.documents]
+    return objective(Scores(pruner, siblings, graphs=[LabelledGraph(graph, passages, ENTITIES, COUNTED)]))
 
 
 def log_sum(scores):

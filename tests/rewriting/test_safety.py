@@ -205,3 +205,16 @@ def test_every_verb_of_a_coordination_agrees(sentence, expected):
     words = sentence.split()
     subject = next(words.index(word) for word in ("I", "they", "you") if word in words)
     assert " ".join(verb for _, verb in singular_verbs(words, subject)) == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "ending"),
+    [
+        ("{1 Ann} gave {1 her} verdict.", "Ann gave Ann's verdict."),
+        ("{1 Ann} came. Later, {1 she} had offered {1 her} help.", "Ann had offered Ann's help."),
+        ("{1 Ann} came. Tom gave {1 her} flowers.", "Tom gave Ann flowers."),
+        ("The man who loved {1 Ann} gave {1 her} flowers.", "gave Ann flowers."),
+    ],
+)
+def test_her_after_a_verb_of_giving_is_possessive_if_she_is_its_subject(resolution, markup, ending):
+    assert resolution(markup).resolved[-len(ending) :] == ending
