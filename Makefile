@@ -12,8 +12,9 @@ install: .venv/.installed
 	$(PIP) --no-deps allennlp==2.10.1 allennlp-models==2.10.1
 	touch $@
 
+# A process for each core, with one thread each: more threads than cores slow torch badly.
 test: install
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -58,6 +58,7 @@ def test_sigterm_on_allennlps_commands_leaves_no_file(allennlp, archive, tmp_pat
     [
         ([PROGRAMS / "coref-ext", "score"], "typer"),
         ([PROGRAMS / "coref-ext", "resolve", "in.txt"], "torch"),
+        ([PROGRAMS / "coref-ext", "characters", "in.txt", "-o", "out"], "torch"),
         ([PROGRAMS / "allennlp", "predict"], "torch"),
         ([sys.executable, "-m", "allennlp", "train"], "torch"),
         ([PROGRAMS / "allennlp", "predict", "a", "b"], "coref_ext.plugin"),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from coref_ext.cli.failures import printable
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model
 from coref_ext.errors import CorefError, InputError
 from coref_ext.resources.shipped import DEFAULT_MODEL
 
@@ -73,6 +73,7 @@ def _read_book(path: Path, format: str | None, encoding: str | None) -> Document
     from coref_ext.markup.files import read_file
     from coref_ext.markup.reading import read_text
 
+    import_spacy()
     try:
         with path.open("rb") as file:
             content = read_file(file, path.name, format, encoding)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,6 +23,13 @@ CudaDevice = Annotated[
 Overrides = Annotated[
     str, typer.Option(metavar="JSON", show_default=False, help="Changes to the model's config, as for allennlp.")
 ]
+
+
+@cache
+def import_spacy() -> None:
+    """Before the first text is split. spaCy imports torch, which aborts if a signal raises an exception there."""
+    with exiting_on_signals():
+        import_module("spacy")
 
 
 def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:

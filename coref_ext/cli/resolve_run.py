@@ -16,6 +16,7 @@ from more_itertools import constrained_batches
 from tqdm import tqdm
 
 from coref_ext.cli.failures import printable
+from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
 from coref_ext.cli.resolve_jobs import Job, Plan, fingerprint, is_finished, record
 from coref_ext.document import Document
@@ -110,6 +111,7 @@ class Work:
                 return None
             with _writing(job.target):
                 job.target.parent.mkdir(parents=True, exist_ok=True)
+        import_spacy()
         document = replace(read_text(file.text, file.format), id=job.name if job.source else None)
         return _Read(job, file, document, made_from)
 

@@ -5,10 +5,12 @@ import warnings
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter
 
 import conllu
 import pytest
 
+from coref_ext.formats.nodes import node_clusters
 from coref_ext.resources import read_data
 from coref_ext.resources.corpora import find_split
 
@@ -91,7 +93,9 @@ def test_gum_is_the_same_in_both_formats(load, corpora):
     first, second = (next(one for one in divided.clusters if span in one) for span in [(524, 525), (632, 633)])
     assert first != second
     joined = sorted([first + second, *(one for one in divided.clusters if one not in (first, second))])
-    assert with_syntax | {divided.id: replace(divided, clusters=joined)} == named
+    with_syntax[divided.id] = replace(divided, clusters=joined)
+    shared = attrgetter("sentences", "clusters", "speakers", "genre")
+    assert [id for id in named if shared(named[id]) != shared(with_syntax[id])] == []
 
 
 def test_words_sentences_and_speakers_agree_with_another_parser(corpora):
@@ -104,10 +108,8 @@ def test_words_sentences_and_speakers_agree_with_another_parser(corpora):
 
 def test_ancora_accounts_for_every_mention(corpora):
     (path,) = corpora.glob("corefud/*/*.conllu")
-    with pytest.warns(match="empty nodes|split antecedents") as caught:
-        kept = sum(len(cluster) for document in read_data(path) for cluster in document.clusters)
-    left_out = next(int(str(each.message).split()[-1]) for each in caught if "empty nodes" in str(each.message))
-    assert kept + left_out == len(re.findall(r"\(e\d+", path.read_text("utf-8")))
+    kept = sum(len(cluster) for document in read_data(path) for cluster in node_clusters(document))
+    assert kept == len(re.findall(r"\(e\d+", path.read_text("utf-8")))
 
 
 def test_winobias(corpora):

@@ -181,7 +181,7 @@ def test_text_without_stops_is_cut_at_commas():
 def test_spacy_is_given_only_short_runs(unit, length, monkeypatch):
     """Bounded work for each run is what keeps the time linear, and lifts spaCy's limit on length."""
     split, lengths = words._split, []
-    monkeypatch.setattr(words, "_split", lambda run: lengths.append(len(run)) or split(run))
+    monkeypatch.setattr(words, "_split", lambda run, language: lengths.append(len(run)) or split(run, language))
     text = unit * (length // len(unit))
     assert "".join(tokenize(text).words) == text
     assert max(lengths) == words.LONGEST_WORD

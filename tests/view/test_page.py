@@ -213,6 +213,7 @@ def test_the_list_sorts_and_finds_by_name_and_alias(show, talk):
 
 
 @pytest.mark.parametrize("entities", ["PERSON", [{"name": "Stale", "mentions": [{"start": 0, "end": 3}]}]])
+@pytest.mark.filterwarnings("ignore:.*not their 'entities'")
 def test_names_of_another_tool_or_of_other_clusters_are_passed_over(entities):
     line = {"tokens": ["Ann", "said", "she"], "clusters": [[[0, 0], [2, 2]]], "entities": entities}
     assert '<span class="name">Ann</span>' in render_documents([document_from_json(line)])
