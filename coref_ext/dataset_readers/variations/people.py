@@ -66,7 +66,7 @@ class Occupations(Variation):
         self.bare = bare
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
-        document, changes = passage.document, dict[int, str]()
+        document, changes = passage.document, dict[int, list[str]]()
         is_bare, starts = chance.random() < self.bare, set(document.sentence_bounds)
         people = chance.sample(_people(document), k=len(_people(document)))
         for cluster, occupation in zip(people, chance.sample(OCCUPATIONS, k=len(OCCUPATIONS)), strict=False):
