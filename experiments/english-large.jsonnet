@@ -14,6 +14,7 @@
         cache_in_int8: true,
       },
     },
+    temperature: 1.2,
   },
   trainer+: { num_epochs: 8 },
 }
