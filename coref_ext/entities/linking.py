@@ -8,6 +8,7 @@ from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
+from coref_ext.text.english.lexicon import Gender
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
@@ -15,7 +16,7 @@ _LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
 # Of a refused link's mass, the share that goes to no other candidate.
 _LOST = 0.08
 _JUST_NAMED = 0.25  # the mass that a refusal gives to each person just named
-_RECENT = 30  # words
+_RECENT, _CLAUSE = 30, 10  # words
 _LEAST_NAMING = 0.5
 _SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
 
@@ -99,11 +100,31 @@ class Linker:
         span, earlier = table.spans[mention], table.spans[other]
         if clauses.is_verb(span) or clauses.is_verb(earlier):
             return any(partition[one].is_person or partition[one].is_gendered for one in (mention, other))
+        if self._is_one_of_two(mention, other):
+            return True
         if table.is_in_heading(mention) == table.is_in_heading(other) or partition[mention] is partition[other]:
             return False
         if table.roles[mention] is table.roles[other] is Role.PHRASE:
             return not clauses.share_a_word(span, earlier)
         return table.is_he_or_she(mention) and len(partition[other].members) == 1
+
+    def _is_one_of_two(self, pronoun: int, other: int) -> bool:
+        """After "Tomas met Lena", "they" is not Tomas. Only the types tell that from "Acme hired Lena"."""
+        table, names = self._table, self._names
+
+        def is_named_person(one: int) -> bool:
+            return (one in names.spelled or one in names.doubtful) and table.is_typed_person(one)
+
+        if table.roles[pronoun] is not Role.THIRD_PERSON or table.gender(pronoun) is not Gender.PLURAL:
+            return False
+        if not (is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
+            return False
+        span = table.spans[other]
+        near = (
+            one for index in range(span.first - _CLAUSE, span.last + _CLAUSE) for one in table.starting.get(index, ())
+        )
+        spans = [table.spans[one] for one in near if is_named_person(one)]
+        return any(table.clauses.does_with(span, one) or table.clauses.does_with(one, span) for one in spans)
 
     def _would_name(self, mention: int, head: int) -> bool:
         """Whether the link would name a long chain of pronouns after one stray mention."""

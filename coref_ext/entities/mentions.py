@@ -39,6 +39,7 @@ class MentionTable:
     def __init__(self, linked: Linked) -> None:
         self.document = document = linked.document
         self.clauses = Clauses(document.words, document.sentence_bounds)
+        self._typed = linked.typed
         self.may_add = document.mentions is None
         self.spans = list(map(Span._make, linked.spans.tolist()))
         self.probabilities: list[float] = linked.mention_probabilities.tolist()
@@ -132,6 +133,10 @@ class MentionTable:
         if role is Role.SPEAKERS_GROUP:
             return Gender.PLURAL
         return lexicon.PRONOUN_GENDERS.get(self.clauses.words[span.first])
+
+    def is_typed_person(self, mention: int) -> bool:
+        """False for every mention where the model has no types."""
+        return self._typed is not None and self._typed.type_of([self.spans[mention]]) == "person"
 
     def is_he_or_she(self, mention: int) -> bool:
         return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) in (Gender.MALE, Gender.FEMALE)

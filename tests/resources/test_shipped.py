@@ -16,13 +16,15 @@ from coref_ext.resources.shipped import MODELS
 from experiments import label_text
 from tests.support import DOCUMENTS, ROOT, write_lines
 
-NAMES = ["english", "english-fast"]
+NAMES = ["english", "english-fast", "english-large", "multilingual"]
 F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under theirs, which rounding moves
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_is_small_and_is_its_experiments(name):
-    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 35_000_000
+    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= (
+        15_000_000 if name == "multilingual" else 20_000_000
+    )
     config = json.loads((MODELS / name / "config.json").read_text())
     assert config == Params.from_file(ROOT / f"experiments/{name}.jsonnet").as_dict(quiet=True)
 
@@ -35,6 +37,18 @@ def test_every_run_behind_them_reads_only_text_for_commercial_use(name):
         paths = paths - {"runs/model-labelled.jsonl"} | set(label_text.label.__defaults__)
     others = set() if name == "english-fast-head" else {"coref://litbank/0/train", "coref://gap/train"}
     assert paths == {"coref://ontogum/train-commercial", *others}
+
+
+@pytest.mark.parametrize(
+    ("name", "corpora"),
+    [
+        ("english-large", "ontogum-typed/train-commercial gap/train litbank/0/train-other-novels"),
+        ("multilingual", "gum-corefud/train-commercial narc-bokmaal/train narc-nynorsk/train fr-litbank/train"),
+    ],
+)
+def test_the_others_read_only_text_for_commercial_use(name, corpora):
+    data = json.loads((MODELS / name / "config.json").read_text())["train_data_path"]
+    assert set(data.values()) == {f"coref://{corpus}" for corpus in corpora.split()}
 
 
 def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive, tmp_path):
@@ -51,7 +65,8 @@ def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive
 
 @pytest.mark.parametrize("name", NAMES)
 def test_only_the_weights_are_large(name):
-    assert [path.name for path in (MODELS / name).rglob("*") if path.stat().st_size > 10**6] == ["weights.safetensors"]
+    large = {path.name for path in (MODELS / name).rglob("*") if path.stat().st_size > 10**6}
+    assert large == {"weights.safetensors", *["tokenizer.json.gz"] * (name == "multilingual")}  # of 250,000 pieces
 
 
 def test_a_misspelt_name():
@@ -59,7 +74,7 @@ def test_a_misspelt_name():
         coref_ext.load("coref://english_fast")
 
 
-@pytest.fixture(scope="module", params=NAMES)
+@pytest.fixture(scope="module", params=list(F1_FLOORS))
 def shipped(request):
     return coref_ext.load(f"coref://{request.param}")
 
@@ -135,3 +150,26 @@ def test_two_people_over_five_encoder_windows_are_two_entities(shipped):
     assert len(shipped.predictor._model.word_encoder.transformer.cut(result.document)) >= 5
     people = [entity for entity in entities(result) if {"Mara", "she", "Tom", "he"} & set(entity)]
     assert people == [["Mara", "she"] * 80, ["Tom", "he"] * 80]
+
+
+@pytest.fixture(scope="module")
+def large():
+    return coref_ext.load("coref://english-large")
+
+
+def test_the_large_model_gives_types_and_singletons(large):
+    text = "Mara flew to Lisbon on Monday. She works for Siemens, and it paid for the ticket."
+    assert [entity.type for entity in large.resolve(text).entities] == ["person", "organization"]
+    types = {entity.mentions[0].text: entity.type for entity in large.resolve(text, singletons=True).entities}
+    assert (types["Lisbon"], types["Monday"]) == ("place", "time")
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("Tomas met Lena at the station. They took a taxi.", "Tomas and Lena took a taxi."),
+        ("Boeing hired Lena in May. They sell planes.", "Boeing sells planes."),
+    ],
+)
+def test_types_tell_two_people_from_a_firm_and_a_person(large, text, ending):
+    assert large.resolve(text, min_confidence=0).resolved[-len(ending) :] == ending
