@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from coref_ext.api import Resolver
 
 Model = Annotated[
-    str, typer.Option("--model", "-m", metavar="MODEL", help="coref://english, coref://english-fast, or an archive.")
+    str,
+    typer.Option(
+        "--model", "-m", metavar="MODEL", help="A shipped model, such as coref://english-fast, or an archive."
+    ),
 ]
 CudaDevice = Annotated[
     int | None, typer.Option(metavar="N", help="A GPU's number, or -1 for the CPU. By default, a GPU if there is one.")
