@@ -7,7 +7,7 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.dataset_readers.loader import CorefLoader, Corpus
-from coref_ext.dataset_readers.partial_labels import known_pairs
+from coref_ext.dataset_readers.partial_labels import KnownPair, known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.dataset_readers.variations import Variation
@@ -77,6 +77,21 @@ def test_short_texts_keep_only_their_own_mentions():
 def test_another_name_is_of_the_same_gender():
     other = replace(ANNA, sentences=[["Ines", *ANNA.sentences[0][1:4], "Omar", "Hale", "."], ANNA.sentences[1]])
     assert varied("names", other)[0].document.words == ANNA.words
+
+
+@pytest.mark.parametrize(
+    ("surname", "expected"),
+    [
+        ("Hale", "Accountant met administrator , and accountant said she won"),
+        ("Berg", "Anna Berg met Ines Berg , and Berg said she won"),  # which Berg is the third?
+    ],
+)
+def test_a_pronouns_candidates_become_occupations_wherever_they_are_named(surname, expected):
+    document = Document([f"Anna Berg met Ines {surname} , and Berg said she won".split()])
+    pairs = [KnownPair(Span(9, 9), Span(0, 1), True), KnownPair(Span(9, 9), Span(3, 4), False)]
+    [one] = varied("occupations", document, known_pairs=pairs)
+    assert " ".join(one.document.words) == expected
+    assert [one.document.text_of(pair.pronoun) for pair in one.known_pairs] == ["she", "she"]
 
 
 @pytest.mark.parametrize("name", ["unpunctuated", "heading", "occupations", "comma_splices"])

@@ -2,8 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from random import Random
 
+from more_itertools import consecutive_groups
+
+from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Cluster, Document, Span
@@ -68,7 +72,8 @@ class Occupations(Variation):
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
         document, changes = passage.document, dict[int, list[str]]()
         is_bare, starts = chance.random() < self.bare, set(document.sentence_bounds)
-        people = chance.sample(_people(document), k=len(_people(document)))
+        people = _people(document) if passage.known_pairs is None else _candidates(document, passage.known_pairs)
+        people = chance.sample(people, k=len(people))
         for cluster, occupation in zip(people, chance.sample(OCCUPATIONS, k=len(OCCUPATIONS)), strict=False):
             nouns = [span for span in cluster if span.first < span.last or not is_pronoun(document.words[span.first])]
             if not all(_name(document, span) for span in nouns):  # a description would contradict the new one
@@ -90,6 +95,21 @@ def _people(document: Document) -> list[Cluster]:
     linked = [span for cluster in clusters for span in cluster]
     alone = [[span] for span in sorted(typed) if not any(other.contains(span) for other in linked)]
     return [one for one in clusters if _gender(document, one) is not None or typed.issuperset(one)] + alone
+
+
+def _candidates(document: Document, pairs: list[KnownPair]) -> list[Cluster]:
+    """Each named candidate for a "he" or "she", with the other names that have a word of theirs.
+
+    Where two candidates share a word, as relatives do, nothing says which of them another name is, so there are none.
+    """
+    words = document.words
+    spans = {pair.other for pair in pairs if words[pair.pronoun.first].lower() in GENDERED}
+    names = list(dict.fromkeys(frozenset(name) for span in sorted(spans) if (name := _name(document, span))))
+    if any(one & other for one, other in combinations(names, 2)):
+        return []
+    places = (place for place in range(len(words)) if _name(document, Span(place, place)))
+    runs = [Span(run[0], run[-1]) for run in map(list, consecutive_groups(places))]
+    return [[run for run in runs if name.intersection(words[run.first : run.last + 1])] for name in names]
 
 
 def _gender(document: Document, cluster: Cluster) -> Gender | None:
