@@ -10,11 +10,14 @@ from pathlib import Path
 from statistics import fmean, mode
 from typing import Any
 
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.dataset_readers.variations.typography import unpunctuated
 from coref_ext.document import Span
 from coref_ext.evaluation.calibration import Judged, calibration_error, confidence_bins, judged_mentions
 from coref_ext.evaluation.gap import GENDERS
 from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
+from coref_ext.formats.writing import write_file
 from coref_ext.integrations.dask_shards import archive_digest
 from coref_ext.resources import read_data
 
@@ -23,17 +26,18 @@ BIN = Path(sys.executable).parent
 
 def predictions(model: str, corpus: str, folder: Path) -> Path:
     """Made once for each model."""
-    path = folder / f"{corpus.replace('/', '-')}-{sha256(archive_digest(model).encode()).hexdigest()[:12]}.jsonl"
+    name = corpus.removeprefix("coref://").replace("/", "-")
+    path = folder / f"{name}-{sha256(archive_digest(model).encode()).hexdigest()[:12]}.jsonl"
     if not path.exists():
         partial = path.with_suffix(".partial")
-        command = [BIN / "allennlp", "predict", model, f"coref://{corpus}", "--output-file", partial, "--silent"]
+        command = [BIN / "allennlp", "predict", model, corpus, "--output-file", partial, "--silent"]
         subprocess.run(command, check=True)
         partial.rename(path)
     return path
 
 
 def score(corpus: str, response: Path) -> dict[str, Any]:
-    command = [BIN / "coref-ext", "score", f"coref://{corpus}", response, "--json", "--per-genre"]
+    command = [BIN / "coref-ext", "score", corpus, response, "--json", "--per-genre"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -51,6 +55,14 @@ def ontogum(reports: dict[str, dict[str, Any]]) -> None:
     show(["OntoGUM, F1", "MUC", "B³", "CEAF-e", "Mentions", "CoNLL"], *overall)
     genres = [report["per_genre"] for report in reports.values()]
     show(["CoNLL F1 by genre", *reports], *([name, *(one[name]["conll_f1"] for one in genres)] for name in genres[0]))
+
+
+def as_typed(model: str, folder: Path, tidy: float) -> None:
+    """Dev in lower case and without punctuation. Its sentences and speakers are still given."""
+    key = folder / "unpunctuated.jsonl"
+    write_file((unpunctuated(Passage(one), True, set()).document for one in read_data("coref://ontogum/dev")), key)
+    found = score(str(key), predictions(model, str(key), folder))["conll_f1"]
+    print(f"\nIn lower case and without punctuation, dev scores {100 * found:.1f}, or {100 * (tidy - found):.1f} less.")
 
 
 def gap(report: dict[str, Any]) -> None:
@@ -111,11 +123,13 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
 
     def made(corpus: str) -> Path:
-        return predictions(args.model, corpus, args.folder)
+        return predictions(args.model, f"coref://{corpus}", args.folder)
 
     splits = ["dev", "test"] if args.test else ["dev"]
-    ontogum({split: score(f"ontogum/{split}", made(f"ontogum/{split}")) for split in splits})
-    gap(score("gap/dev", made("gap/dev")))
+    reports = {split: score(f"coref://ontogum/{split}", made(f"ontogum/{split}")) for split in splits}
+    ontogum(reports)
+    as_typed(args.model, args.folder, reports["dev"]["conll_f1"])
+    gap(score("coref://gap/dev", made("gap/dev")))
     winobias(made("winobias/dev"))
     calibration(made("ontogum/dev"))
     types(made("ontogum/dev"))
