@@ -74,6 +74,6 @@ runs/unlabelled.jsonl: | install
 	$(BIN)/python experiments/unlabelled_text.py $@
 
 runs/teacher-labels.jsonl: runs/unlabelled.jsonl
-	$(BIN)/python experiments/teacher_labels.py $< $@ coref://english-large
+	$(BIN)/python -m experiments.teacher_labels $< $@ coref://english-large
 
 runs/taught/model.tar.gz: runs/teacher-labels.jsonl

@@ -1,38 +1,29 @@
-"""Labels text with a teacher's probabilities, for a smaller model to learn from. A stopped run goes on where it was."""
+"""Labels text with teachers' probabilities, for a smaller model to learn from. A stopped run goes on where it was."""
 
 import argparse
-import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from statistics import fmean
 
-import torch
-from more_itertools import chunked
-
-import coref_ext
 from coref_ext.dataset_readers.model_labelled import to_json
-from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Cluster, Document, Judgement, Span
+from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Linked
 from coref_ext.formats.jsonl import format_line
-from coref_ext.models.resolver import CorefResolver
-from coref_ext.resources import read_data
 from coref_ext.storage import atomic_path
+from experiments.opinions import opinions
+from experiments.voting import voted
 
 LEAST = 0.02  # a smaller probability is left out
-SHARD_DOCUMENTS = 16
 
 
-def judged(document: Document, teachers: Sequence[CorefResolver]) -> Document:
-    """With the first teacher's clusters, and the mean of all their probabilities."""
-    document = replace(document, clusters=None, annotations=None, pronoun_choice=None)
-    with torch.no_grad():
-        opinions = [next(teacher.link(teacher.score([Passage(document)]))) for teacher in teachers]
-    clusters = teachers[0].entity_builder(opinions[0]).clusters
-    return replace(document, clusters=clusters, teacher=judgements(clusters, opinions))
+def judged(opinions: Sequence[Linked]) -> Document:
+    """With the clusters that the teachers vote for, and the mean of their probabilities."""
+    clusters = consistent_entities(voted(opinions)).clusters
+    return replace(opinions[0].document, clusters=clusters, teacher=judgements(clusters, opinions))
 
 
 def judgements(clusters: list[Cluster], opinions: Sequence[Linked]) -> dict[Span, Judgement]:
@@ -77,24 +68,10 @@ def _floored(probability: float) -> float:
     return int(probability * 1000) / 1000
 
 
-def shards(text: str, teachers: Sequence[CorefResolver], folder: Path) -> Iterator[Path]:
-    for number, documents in enumerate(chunked(read_data(text), SHARD_DOCUMENTS)):
-        if not (shard := folder / f"{number}.jsonl").exists():
-            with atomic_path(shard) as partial:
-                partial.write_text(
-                    "".join(format_line(to_json(judged(one, teachers))) + "\n" for one in documents), "utf-8"
-                )
-        yield shard
-
-
 def label(text: str, output: Path, teachers: Sequence[str]) -> None:
-    models = [coref_ext.load(name).predictor._model for name in teachers]
-    folder = output.with_suffix(".shards")
-    folder.mkdir(parents=True, exist_ok=True)
-    done = list(shards(text, models, folder))
-    with atomic_path(output) as partial:
-        partial.write_bytes(b"".join(shard.read_bytes() for shard in done))
-    shutil.rmtree(folder)
+    every = zip(*(opinions(text, teacher, output.parent / "opinions") for teacher in teachers), strict=True)
+    with atomic_path(output) as partial, partial.open("w", encoding="utf-8") as file:
+        file.writelines(format_line(to_json(judged(one))) + "\n" for one in every)
 
 
 if __name__ == "__main__":

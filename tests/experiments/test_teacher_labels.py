@@ -1,4 +1,5 @@
 import json
+import lzma
 
 import numpy as np
 import pytest
@@ -9,11 +10,13 @@ from coref_ext.dataset_readers.model_labelled import read_model_labelled
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links
-from coref_ext.document import Judgement, Span
+from coref_ext.document import Document, Judgement, Span
+from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Linked
 from coref_ext.entities.types import TypedSpans
 from coref_ext.errors import InputError
-from experiments import teacher_labels
+from experiments import opinions, stand_off, teacher_labels
+from experiments.voting import voted
 from tests.support import DOCUMENTS, build_model, write_lines
 
 MARA, SHE, TOM, HER = (Span(word, word) for word in (0, 2, 7, 9))
@@ -40,6 +43,26 @@ def test_teachers_are_averaged_by_entity():
     }
 
 
+def test_a_pruned_span_counts_as_unlinked_in_a_vote():
+    one = opinion({MARA: 1, TOM: 0.5, HER: 1}, [0.5, 0.25], [1, 0])
+    other = opinion({MARA: 0.5, SHE: 1}, [0.4], [1, 0])
+    both = voted([one, other])
+    assert both.spans.tolist() == [list(span) for span in (MARA, SHE, TOM, HER)]
+    assert both.mention_probabilities.tolist() == [0.75, 0.5, 0.25, 0.5]
+    assert (both.links.antecedents[3].tolist(), both.links.probabilities[3].tolist()) == ([0, 2], [0.25, 0.125])
+    assert both.links.heads.tolist() == [ROOT] * 4
+    assert voted([one]).links.heads.tolist() == [ROOT, ROOT, 0]
+
+
+def test_votes_for_two_mentions_of_one_entity_add_up():
+    rows = [0.6, 0, 0.4], [0, 0.5, 0.5]
+    votes = [opinion({MARA: 1, SHE: 1, TOM: 1, HER: 1}, row, [1, 0]) for row in rows]
+    assert voted(votes).links.heads.tolist() == [ROOT, ROOT, ROOT, 2]
+    for one in votes:
+        one.links.probabilities[1, 0] = 1
+    assert voted(votes).links.heads.tolist() == [ROOT, 0, ROOT, 0]
+
+
 @pytest.fixture
 def text(tmp_path):
     wrong = [{"id": one.id, "sentences": one.sentences, "clusters": [[[0, 0], [1, 1]]]} for one in DOCUMENTS]
@@ -49,7 +72,8 @@ def text(tmp_path):
 def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, resolver, text, tmp_path):
     teacher_labels.label(text, output := tmp_path / "out.jsonl", [str(archive)])
     labelled = list(read_model_labelled(output))
-    found = resolver.resolve_all({"sentences": one.sentences} for one in DOCUMENTS)
+    teacher = resolver.predictor._model
+    found = (consistent_entities(opinions.opinion(teacher, Document(one.sentences))) for one in DOCUMENTS)
     assert [one.clusters for one in labelled] == [one.clusters for one in found]
     assert dict(labelled[3].teacher[SHE].antecedents)[labelled[3].teacher[MARA].entity] > 0.5
 
@@ -61,25 +85,36 @@ def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, re
 
 
 def test_a_stopped_run_goes_on(archive, text, tmp_path, monkeypatch):
-    seen, judged = [], teacher_labels.judged
+    seen, asked = [], opinions.opinion
 
-    def stopping_once(document, teachers):
+    def stopping_once(teacher, document):
         seen.append(document.id)
         if len(seen) == 4:
             raise KeyboardInterrupt
-        return judged(document, teachers)
+        return asked(teacher, document)
 
-    monkeypatch.setattr(teacher_labels, "judged", stopping_once)
-    monkeypatch.setattr(teacher_labels, "SHARD_DOCUMENTS", 2)
+    monkeypatch.setattr(opinions, "opinion", stopping_once)
+    monkeypatch.setattr(opinions, "SHARD_DOCUMENTS", 2)
     with pytest.raises(KeyboardInterrupt):
         teacher_labels.label(text, tmp_path / "out.jsonl", [str(archive)])
     teacher_labels.label(text, tmp_path / "out.jsonl", [str(archive)])
     ids = [one.id for one in DOCUMENTS]
     assert seen == ids + ids[2:]
     assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ids
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "text.jsonl"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["opinions", "out.jsonl", "text.jsonl"]
 
 
 def test_a_file_without_probabilities_is_refused(text):
     with pytest.raises(InputError, match=r"text.jsonl.*1.*teacher_labels.py"):
         list(read_model_labelled(text))
+
+
+def test_labels_are_stored_without_their_text_and_fit_no_other(archive, text, tmp_path):
+    teacher_labels.label(text, whole := tmp_path / "out.jsonl", [str(archive)])
+    stand_off.strip(whole, labels := tmp_path / "labels.json.xz")
+    assert b"Mara" not in lzma.decompress(labels.read_bytes())
+    stand_off.restore(labels, text, again := tmp_path / "again.jsonl")
+    assert list(read_model_labelled(again)) == list(read_model_labelled(whole))
+    other = write_lines(tmp_path / "other.jsonl", {"id": "new", "sentences": [["Hello"]]})
+    with pytest.raises(InputError, match="no labels for the words of new"):
+        stand_off.restore(labels, str(other), again)
