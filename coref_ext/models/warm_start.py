@@ -1,5 +1,6 @@
 """Starting a run from what another has learned."""
 
+import logging
 from typing import Any
 
 import torch
@@ -8,6 +9,9 @@ from allennlp.common.checks import ConfigurationError
 from coref_ext.archives.base_encoder import checksum
 from coref_ext.archives.loading import require_archive
 from coref_ext.modules.pair_features import Genre, PairFeature
+from coref_ext.resources.shipped import shipped_model
+
+logger = logging.getLogger(__name__)
 
 
 @torch.no_grad()
@@ -23,13 +27,22 @@ def start_from(model: Any, archive: str) -> None:
         raise ConfigurationError(f"pretrained_file: {archive} has {unlike}")
     ours = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     for name, weight in source.named_parameters():
-        if weight.requires_grad:
+        if weight.requires_grad and name not in ours and _may_be_newer(archive, name):
+            logger.warning(
+                "pretrained_file: this model has no place for %s of %s, and starts without it", name, archive
+            )
+        elif weight.requires_grad:
             if name not in ours or ours[name].shape != weight.shape:
                 found = f"has it as {list(ours[name].shape)}" if name in ours else "trains no such weight"
                 raise ConfigurationError(
                     f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}"
                 )
             ours[name].copy_(weight)
+
+
+def _may_be_newer(archive: str, weight: str) -> bool:
+    """A shipped model's head can gain parts after a config was written for it."""
+    return shipped_model(archive) is not None and not weight.startswith("word_encoder.")
 
 
 def _difference(source: Any, model: Any) -> str | None:

@@ -90,6 +90,14 @@ def test_training_goes_on_from_an_archive(allennlp, archive):
     ]
 
 
+def test_only_a_shipped_model_may_have_parts_that_the_run_lacks(allennlp, archive, monkeypatch):
+    fewer = briefly(**{"model.pretrained_file": str(archive), "model.refiner": None})
+    assert "trains no such weight" in allennlp("train", CONFIG, *fewer)[2].splitlines()[-1]
+    monkeypatch.setattr("coref_ext.models.warm_start.shipped_model", Path)
+    assert allennlp("train", CONFIG, "-s", "a", *fewer)[0] == 0
+    assert "no place for refiner." in Path("a/out.log").read_text()
+
+
 def test_a_run_starts_from_the_trained_weights_of_an_archive(allennlp, archive):
     shutil.copy(archive, "start.tar.gz")
     start = {"model.pretrained_file": "start.tar.gz", "trainer.optimizer.lr": 1e-5}
