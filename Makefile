@@ -73,7 +73,10 @@ runs/unlabelled.jsonl: | install
 	mkdir -p runs
 	$(BIN)/python experiments/unlabelled_text.py $@
 
-runs/teacher-labels.jsonl: runs/unlabelled.jsonl
-	$(BIN)/python -m experiments.teacher_labels $< $@ coref://english-large
+TEACHERS ?= coref://english-large runs/english-gold/model.tar.gz
 
-runs/taught/model.tar.gz: runs/teacher-labels.jsonl
+runs/teacher-labels.jsonl: runs/unlabelled.jsonl $(filter runs/%,$(TEACHERS))
+	$(BIN)/python -m experiments.teacher_labels $< $@ $(TEACHERS)
+
+runs/english-control/model.tar.gz: runs/english-gold/model.tar.gz
+runs/english-taught/model.tar.gz: runs/english-gold/model.tar.gz runs/teacher-labels.jsonl

@@ -1,4 +1,4 @@
-// A head on frozen RoBERTa-base that learns from the corpora's own labels alone.
+// A head on frozen RoBERTa-base that learns from the corpora's own labels alone: a teacher, and the student's start.
 local likelier = { occupations: 0.5, short: 0.5, unpunctuated: 0.25 };
 
 (import 'lib/english.libsonnet') {
