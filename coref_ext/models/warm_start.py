@@ -27,17 +27,17 @@ def start_from(model: Any, archive: str) -> None:
         raise ConfigurationError(f"pretrained_file: {archive} has {unlike}")
     ours = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     for name, weight in source.named_parameters():
-        if weight.requires_grad and name not in ours and _may_be_newer(archive, name):
+        if not weight.requires_grad:
+            continue
+        if name in ours and ours[name].shape == weight.shape:
+            ours[name].copy_(weight)
+        elif name not in ours and _may_be_newer(archive, name):
             logger.warning(
                 "pretrained_file: this model has no place for %s of %s, and starts without it", name, archive
             )
-        elif weight.requires_grad:
-            if name not in ours or ours[name].shape != weight.shape:
-                found = f"has it as {list(ours[name].shape)}" if name in ours else "trains no such weight"
-                raise ConfigurationError(
-                    f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}"
-                )
-            ours[name].copy_(weight)
+        else:
+            found = f"has it as {list(ours[name].shape)}" if name in ours else "trains no such weight"
+            raise ConfigurationError(f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}")
 
 
 def _may_be_newer(archive: str, weight: str) -> bool:
