@@ -20,6 +20,7 @@ from torch.nn.utils.rnn import pad_sequence
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.encoders.highway_lstm import HighwayLstm
 from coref_ext.encoders.transformers import Transformer
+from coref_ext.encoders.word_case import WordCase
 from coref_ext.modules.dropout import Dropout
 from coref_ext.segments import pack
 
@@ -44,6 +45,7 @@ class WordEncoder(nn.Module, Registrable):
         context_layer: such as a BiLSTM. Its input size is supplied.
         by_sentence: whether the context layer starts afresh at each sentence.
         dropout: on both concatenations.
+        word_case: add a learned vector for each word's case to the transformer's, for one that is uncased.
     """
 
     default_implementation = "concatenation"
@@ -59,6 +61,7 @@ class WordEncoder(nn.Module, Registrable):
         context_layer: Lazy[Seq2SeqEncoder] | None = None,
         by_sentence: bool = True,
         dropout: float = 0.5,
+        word_case: bool = False,
     ) -> None:
         super().__init__()
         self._vocab = vocab
@@ -71,6 +74,9 @@ class WordEncoder(nn.Module, Registrable):
             dims["transformer"] = transformer.get_output_dim()
         if not dims:
             raise ConfigurationError("word_encoder needs a transformer or token_embedders")
+        if word_case and transformer is None:
+            raise ConfigurationError("word_encoder.word_case needs a transformer")
+        self.word_case = WordCase(dims["transformer"]) if word_case else None
         self.context_inputs, self.head_inputs = context_inputs or sorted(dims), head_inputs or sorted(dims)
         if unknown := {*self.context_inputs, *self.head_inputs} - set(dims):
             raise ConfigurationError(f"word_encoder has no input {sorted(unknown)}; it has {sorted(dims)}")
@@ -89,6 +95,8 @@ class WordEncoder(nn.Module, Registrable):
         named = self._embed(passages)  # each (T, dim), for the passages' words end to end
         if self.transformer is not None:
             named["transformer"] = torch.cat(list(self.transformer(passages)))
+        if self.word_case is not None:
+            named["transformer"] = named["transformer"] + self.word_case(passages)
         context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
         if self.head_inputs != self.context_inputs:
             head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
