@@ -3,7 +3,8 @@
     python -m experiments.constructed_text OUT.tsv
 
 Two people's occupations are drawn with no regard to the pronoun, so a stereotype never helps. Other sentences put a
-pronoun before its name. The labels follow from `frames.py`, and so are a model's.
+pronoun before its name, or after a change of subject.
+The labels follow from `frames.py`, and so are a model's.
 """
 
 import argparse
@@ -42,6 +43,8 @@ class Frame(NamedTuple):
     text: str
     referent: str | None  # "a", "b", or neither
     by_gender: bool = False  # whether only the names' genders tell
+    names: float = 0.15  # the chance that the people have names, not occupations
+    article: str = "the "
 
 
 def _one(choices: str, chance: Random) -> str:
@@ -66,7 +69,7 @@ def agreement(chance: Random) -> Frame:
 
 def fronted(chance: Random) -> Frame:
     opening, deed, bare = (_one(one, chance) for one in (frames.OPENINGS, frames.DEEDS, frames.BARE_DEEDS))
-    return chance.choice(
+    frame = chance.choice(
         [
             Frame(f"{opening}, {{a}} {deed}.", "a"),
             Frame(f"{opening}, {{a}} {deed}.", "a"),
@@ -76,9 +79,47 @@ def fronted(chance: Random) -> Frame:
             Frame(f"{_one(frames.REPORTS, chance)} {{a}} {deed}.", None),
         ]
     )
+    return frame._replace(names=0.75)
 
 
-KINDS: dict[Callable[[Random], Frame], float] = {contrast: 0.45, open_pronoun: 0.3, agreement: 0.05, fronted: 0.2}
+def object_pronoun(chance: Random) -> Frame:
+    return Frame(f"{_one(frames.FIRST_STEPS, chance)} {_one(frames.SECOND_STEPS, chance)}.", "b")
+
+
+def later_object(chance: Random) -> Frame:
+    """A later sentence names one of the two as its object, so the pronouns are the other."""
+    referent, other = chance.sample("ab", 2)
+    first, second = chance.sample(["{he}", "{he_}"], 2)
+    deed = re.sub(r"[][]", "", _one(frames.DEEDS, chance))
+    last = f"{second} {_one(frames.TOWARDS, chance)} {{{other}_}}"
+    return Frame(f"{_one(frames.MEETINGS, chance)}. {first} {deed}. {last}.", referent, names=0.8)
+
+
+def new_subject(chance: Random) -> Frame:
+    """Each of two people has a turn as the subject, and a pronoun is the latest."""
+    is_note = chance.random() < 0.5
+    steps = [re.sub(r"[][]", "", _one(frames.STEPS if is_note else frames.DEEDS, chance)) for _ in range(4)]
+    referent = chance.choice("abb")
+    subjects = ["{a}", "{he}", "{b}", "{he_}"] if referent == "a" else ["{a}", "{he_}", "{b}", "{he}"]
+    text = " ".join(f"{subject} {step}." for subject, step in zip(subjects, steps, strict=True))
+    return Frame(text, referent, article="" if is_note else "the ")
+
+
+def whole_name(chance: Random) -> Frame:
+    """The wrong answer is the surname alone."""
+    return Frame(f"{{a}} {_one(frames.NEWS, chance)}, {_one(frames.STATES, chance)}.", "a", names=1)
+
+
+KINDS: dict[Callable[[Random], Frame], float] = {
+    contrast: 0.36,
+    open_pronoun: 0.22,
+    agreement: 0.05,
+    fronted: 0.13,
+    object_pronoun: 0.07,
+    later_object: 0.07,
+    new_subject: 0.06,
+    whole_name: 0.04,
+}
 
 
 def gap_names() -> Names:
@@ -98,19 +139,21 @@ def gap_names() -> Names:
 
 
 def _people(frame: Frame, gender: Gender, names: Names, chance: Random) -> dict[str, str]:
-    if not frame.by_gender and chance.random() < (0.85 if "{b}" in frame.text else 0.25):
-        return {slot: f"the {role}" for slot, role in zip("ab", chance.sample(ROLES, 2), strict=True)}
+    if not frame.by_gender and chance.random() >= frame.names:
+        return {slot: frame.article + role for slot, role in zip("ab", chance.sample(ROLES, 2), strict=True)}
     genders = {slot: Gender(1 - gender) if frame.by_gender and slot != frame.referent else gender for slot in "ab"}
     while True:
         one, other = (chance.choice(names[genders[slot]]).split() for slot in "ab")
         if not set(one) & set(other):
-            return {"a": " ".join(one[: chance.choice([1, 2])]), "b": " ".join(other[: chance.choice([1, 2])])}
+            sizes = [2 if frame.names == 1 else chance.choice([1, 2]) for _ in "ab"]
+            return {"a": " ".join(one[: sizes[0]]), "b": " ".join(other[: sizes[1]]), "a_": one[0], "b_": other[0]}
 
 
 def row(frame: Frame, names: Names, chance: Random) -> list[str | int]:
     """GAP's columns from Text to B-coref."""
     gender = chance.choice(list(PRONOUNS))
     fillers = _people(frame, gender, names, chance) | PRONOUNS[gender]
+    fillers = {f"{slot}_": words for slot, words in fillers.items()} | fillers
     text, found = "", dict[str, tuple[str, int]]()
     for piece in filter(None, re.split(r"(\{\w+\}|\[.*?\])", frame.text)):
         slot = piece[1:-1] if piece[0] == "{" else "b" if piece[0] == "[" else None
@@ -120,6 +163,8 @@ def row(frame: Frame, names: Names, chance: Random) -> list[str | int]:
             found["pronoun" if slot in PRONOUNS[gender] else slot] = (words, len(text))
         text += words
     text = re.sub(r"(?<=\. )[a-z]", lambda match: match[0].upper(), text)
+    surname = found["a"][0].split()[-1]
+    found.setdefault("b", (surname, found["a"][1] + found["a"][0].rindex(surname)))
     answers = [value for slot in "ab" for value in (*found[slot], str(frame.referent == slot).upper())]
     return [text, *found["pronoun"], *answers]
 

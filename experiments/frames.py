@@ -1,6 +1,7 @@
 """Sentence frames for `constructed_text.py`. A language model wrote them, and chose their answers.
 
 `{a}` and `{b}` are two people. `{he}`, `{him}` or `{his}` is the pronoun to resolve, in either gender.
+A slot that ends in `_` is filled likewise, but is not part of the question.
 """
 
 # A clause | an ending whose pronoun is a | one whose pronoun is b
@@ -163,3 +164,16 @@ EVENTS = """[London] was flooded | [the shop] closed | [Boeing] cut its prices |
 | [the phone] rang | [Spain] held an election | [the roof] leaked | [Siemens] opened a plant | [the train] broke down"""
 # A pronoun that is the subject here cannot be someone named in what follows.
 REPORTS = "{he} said that | {he} thinks | {he} heard that | {he} knew | {he} was glad that | {he} asked whether"
+
+# Syntax decides these: the pronoun is an object, and so is not the subject a.
+FIRST_STEPS = """{a} found {b} | {a} rang {b} | {a} stopped {b} | {a} greeted {b} | {a} wrote to {b} | {a} saw {b}
+| {a} waited for {b} | {a} spotted {b} | {a} went over to {b} | {a} sent for {b} | {a} turned to {b}"""
+SECOND_STEPS = """and lent {him} a pen | and showed {him} a photograph | and wished {him} luck
+| to warn {him} about the storm | and promised {him} a reply | and begged {him} to wait | to offer {him} a lift
+| and reminded {him} of the date | and poured {him} a drink | to invite {him} to supper | and sold {him} a ticket"""
+# What one person does to another, who cannot be the same person.
+TOWARDS = "thanked | distrusts | never forgave | misses | often teases | outlived | later married | phoned | fears"
+# Steps of a procedure, as notes and use cases have them.
+STEPS = """enters password | selects item | signs form | scans badge | reviews order | fills tank | updates record
+| weighs parcel | closes ticket | sorts mail | confirms booking | cleans filter | uploads file | sets alarm"""
+NEWS = "rang earlier | came by today | replied last night | cancelled again | texted at noon | is here | just left"

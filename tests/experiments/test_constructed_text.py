@@ -6,7 +6,7 @@ import pytest
 
 from coref_ext.resources import read_data
 from coref_ext.text.english.lexicon import PRONOUN_GENDERS, Gender
-from experiments.constructed_text import COLUMNS, Frame, row, rows
+from experiments.constructed_text import COLUMNS, ROLES, Frame, row, rows
 
 NAMES = {Gender.MALE: ["Tom Hill", "Omar Said", "Ben Ross"], Gender.FEMALE: ["Ines Mota", "Ruth Ames", "Ada King"]}
 
@@ -38,7 +38,7 @@ def test_a_row():
 
 def test_a_name_agrees_with_its_pronoun(documents):
     genders = {name.split()[0]: gender for gender, names in NAMES.items() for name in names}
-    named = [(gender, words[0]) for gender, words in answers(documents) if words[0].lower() != "the"]
+    named = [(gender, words[0]) for gender, words in answers(documents) if words[-1].lower() not in ROLES]
     assert len(named) > 300
     assert all(genders[name] is gender for gender, name in named)
 
