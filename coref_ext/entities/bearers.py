@@ -185,6 +185,8 @@ class Bearers:
         if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
         genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
+        if bearer.count >= HABIT:  # by now a pronoun would have shown the title's gender
+            genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
         if not own and bearer.gender is None and len(genders) > 1:
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.

@@ -104,6 +104,15 @@ def test_a_nephew_is_not_the_uncle_whom_the_narrator_calls_by_title():
     assert sorted(map(set, found), key=len) == [{"Mr. Dale"}, {"Mr. Tom Dale", "Tom", "Tom Dale"}]
 
 
+@pytest.mark.parametrize(("name", "uses", "are_one"), [("Cecily Dale", 4, False), ("Tom Dale", 1, True)])
+def test_in_a_family_a_title_does_not_go_to_someone_often_named_who_never_takes_its_pronoun(name, uses, are_one):
+    text = (
+        "Then [Ann Dale] sat, and [she] ate. Then [Mr. Dale] came, and [he] sang. " + f"Then [{name}] said so. " * uses
+    )
+    (father,) = (one for one in texts(text, {1: {0: 0.99}, 3: {2: 0.99}}) if "Mr. Dale" in one)
+    assert (name in father) == are_one
+
+
 def test_a_name_is_the_fullest_form_of_the_one_most_used():
     text = '"Hi," said [Ann]. Then [Miss Dale] sat. [She] knew [Ann Dale] best. Then [Ann] left, and [she] ran.'
     _, grouping = build(text, {5: {4: 0.99}})
