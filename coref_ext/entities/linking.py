@@ -55,6 +55,8 @@ class Linker:
             if head == ROOT:
                 if table.is_he_or_she(mention):
                     refused.append(mention)
+                elif (person := self._singular_they(mention)) is not None:
+                    queue.append((True, -self._mass(mention, person), mention, person))
             elif table.roles[head] in _SPEECH_ROLES and table.depth(head) > table.depth(mention):
                 # In `"I know," he said`, it is "he" that must tell us who "I" is.
                 refused.append(mention)
@@ -107,6 +109,18 @@ class Linker:
         if table.roles[mention] is table.roles[other] is Role.PHRASE:
             return not clauses.share_a_word(span, earlier)
         return table.is_he_or_she(mention) and len(partition[other].members) == 1
+
+    def _singular_they(self, pronoun: int) -> int | None:
+        """The person just named, if the model's likeliest candidate. The corpora have few, so it is seldom sure."""
+        table = self._table
+        if table.roles[pronoun] is not Role.THIRD_PERSON or table.gender(pronoun) is not Gender.PLURAL:
+            return None
+        other, mass = max(table.candidates(pronoun), key=lambda pair: pair[1], default=(pronoun, 0.0))
+        if mass < _LEAST_FALLBACK_HE_SHE or other not in self._names.spelled or not table.is_typed_person(other):
+            return None
+        is_near = table.sentence(pronoun) - table.sentence(other) <= 1
+        is_free = not (self._partition[other].is_gendered or self._is_one_of_two(pronoun, other))
+        return other if is_near and is_free else None
 
     def _is_one_of_two(self, pronoun: int, other: int) -> bool:
         """After "Tomas met Lena", "they" is not Tomas. Only the types tell that from "Acme hired Lena"."""

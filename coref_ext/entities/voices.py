@@ -13,7 +13,8 @@ from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Conflict, Partition, conflict
 from coref_ext.entities.turns import Turn, TurnFinder
-from coref_ext.text.pronouns import ONE_SPEAKER
+from coref_ext.text.pronouns import ONE_SPEAKER, POSSESSIVES
+from coref_ext.text.word_classes import DETERMINERS, is_punctuation
 
 # How often each rule is right.
 GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
@@ -21,6 +22,7 @@ CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
 SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
 _PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
 _ASIDE = 0.65  # deep in a long turn, "you" is often anyone
+_PREDICATE = 5  # words from a subject to its object
 _LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
 
 
@@ -33,7 +35,8 @@ class Voices:
         table = self._table
         if table.may_add:
             for index, word in enumerate(table.clauses.words):
-                if word in ONE_SPEAKER and table.find(Span(index, index)) is None and word != "mine":
+                is_listener = word == "you" and table.document.speakers and self._is_speakers_object(index)
+                if (is_listener or (word in ONE_SPEAKER and word != "mine")) and table.find(Span(index, index)) is None:
                     table.add(Span(index, index))
         # The pronouns and names of each quotation, in order. Those outside any are under -1.
         self._inside: dict[int, list[int]] = defaultdict(list)
@@ -152,7 +155,17 @@ class Voices:
         """Whether a "you" means someone present, and not people in general."""
         table = self._table
         masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
-        return sum(masses) > 0.3 or (self._is_asked(mention) and table.probabilities[mention] > 0.5)
+        is_asked = self._is_asked(mention) and table.probabilities[mention] > 0.5
+        return sum(masses) > 0.3 or is_asked or self._is_speakers_object(self._at(mention))
+
+    def _is_speakers_object(self, index: int) -> bool:
+        """As in "I will send you the notes", but not "I think you can"."""
+        clauses = self._table.clauses
+        after = clauses.words[index + 1]
+        if clauses.words[index] != "you" or not (after in DETERMINERS or after in POSSESSIVES or is_punctuation(after)):
+            return False
+        before = range(max(0, index - _PREDICATE), index)
+        return any(clauses.words[one] == "i" and clauses.object_of(Span(one, one)) == index for one in before)
 
     def _is_asked(self, mention: int) -> bool:
         table = self._table

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import regex
+
 from coref_ext.document import Span
 from coref_ext.text.pronouns import POSSESSIVES, SUBJECTS, is_pronoun, is_reflexive
 from coref_ext.text.verbs import VERBS
@@ -32,6 +34,7 @@ _GREETINGS = word_set("hey hi hiya hello howdy yo dear thanks cheers greetings b
 _GREETINGS |= {"good morning", "good afternoon", "good evening", "good night", "thank you", "my dear", "hi there"}
 # A description longer than this loses its prepositional phrases too.
 _LONG = 7
+_EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|\p{Regional_Indicator}")
 
 
 def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
@@ -44,7 +47,7 @@ def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
     phrase = phrase[: _end_of_head(phrase, is_singular)]
     if len(phrase) > 1 and phrase[-1].lower() in POSSESSIVE_MARKERS and not _closes_quote(phrase):
         phrase.pop()
-    while len(phrase) > 1 and (phrase[-1] in _STRAY or is_reflexive(phrase[-1])):
+    while len(phrase) > 1 and (phrase[-1] in _STRAY or is_reflexive(phrase[-1]) or _EMOJI.match(phrase[-1])):
         phrase.pop()
     if len(phrase) > 1 and phrase[0] in _PAIRS and _PAIRS[phrase[0]] not in phrase[1:]:
         return Span(first + 1, first + len(phrase) - 1)
