@@ -55,15 +55,25 @@ study: install
 # Trains the shipped models again, into runs/NAME-small.
 models: $(foreach name,english english-fast english-large multilingual,runs/$(name)-small)
 
+runs/english-small runs/english-fast-small: runs/%-small: runs/%-final/model.tar.gz
+	$(BIN)/allennlp export $< $@
+
 runs/%-small: runs/%/model.tar.gz
 	$(BIN)/allennlp export $< $@
 
 runs/english-fast-lora/model.tar.gz: runs/english-fast-head/model.tar.gz
 runs/english-fast/model.tar.gz: runs/english-fast-lora/model.tar.gz runs/model-labelled.jsonl
+runs/english-distilled/model.tar.gz: runs/english/model.tar.gz runs/teacher-labels.jsonl
+runs/english-final/model.tar.gz: runs/english-distilled/model.tar.gz runs/constructed.tsv
+runs/english-fast-distilled/model.tar.gz: runs/english-fast/model.tar.gz runs/teacher-labels.jsonl
+runs/english-fast-final/model.tar.gz: runs/english-fast-distilled/model.tar.gz runs/constructed.tsv
 
-runs/model-labelled.jsonl: | install
+runs/model-labelled.jsonl: runs/english/model.tar.gz
+	$(BIN)/python experiments/label_text.py $< $@
+
+runs/constructed.tsv: | install
 	mkdir -p runs
-	$(BIN)/python experiments/label_text.py coref://english $@
+	$(BIN)/python -m experiments.constructed_text $@
 
 .PRECIOUS: runs/%/model.tar.gz
 runs/%/model.tar.gz: | install

@@ -11,7 +11,7 @@ import argparse
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -179,7 +179,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--rows", type=int, default=12_000)
     arguments = parser.parse_args()
-    table = [COLUMNS, *rows(arguments.rows, gap_names(), Random(0))]
+    table: list[Sequence[str | int]] = [COLUMNS, *rows(arguments.rows, gap_names(), Random(0))]
     with arguments.output.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(table)
 

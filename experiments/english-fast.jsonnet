@@ -1,5 +1,4 @@
-// coref://english-fast: the last of its three runs, in which it also learns from text that coref://english labelled.
-// `make runs/english-fast/model.tar.gz` makes all that it needs.
+// The third of the five runs that make coref://english-fast. It also learns from text that `english.jsonnet` labelled.
 (import 'english-fast-lora.jsonnet') {
   train_data_path: {
     ontogum: 'coref://ontogum/train-commercial',

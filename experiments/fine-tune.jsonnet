@@ -7,6 +7,7 @@ local shipped = 'english-fast';
   data_loader+: { batch_size: 1, partial_labels: {} },
   model+: {
     pretrained_file: 'coref://' + shipped,
+    mention_detector+: (import 'lib/typed.libsonnet').model.mention_detector,  // keeps its entity types
     singleton_threshold: null,  // 0.5 if your data marks singletons
   },
   trainer+: { num_epochs: 5, learning_rate_scheduler+: { warmup_steps: 2 } },

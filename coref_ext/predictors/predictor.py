@@ -93,7 +93,7 @@ class CorefPredictor(Predictor):
     def checked_options(self, options: RewriteOptions) -> RewriteOptions:
         """The options, or an `InputError` if this model cannot follow them."""
         if options.singletons and not self._model.finds_singletons:
-            raise InputError("singletons needs a model that has learned them, such as coref://english-large")
+            raise InputError("singletons needs a model that has learned them, such as coref://english")
         return options
 
     def read(self, path: str) -> Iterator[Document]:

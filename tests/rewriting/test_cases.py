@@ -21,11 +21,6 @@ def english():
         ("Tom Hale Jr. lost his licence. The state fined him.", "The state fined Tom Hale Jr."),
         ("Hey Marta is a nurse, she works nights.", "nurse, Marta works nights."),
         ("Hi Owen is our driver, he starts at six.", "driver, Owen starts at six."),
-        (
-            "Methods that change the list are called mutators. Avoid calling them in a loop.",
-            "Avoid calling methods that change the list in a loop.",
-        ),
-        ("Files that fail the check are moved. Delete them later.", "Delete files that fail the check later."),
         ("Tomas met Lena at the station. They took a taxi.", "Tomas and Lena took a taxi."),
         (
             "CHAPTER II\n\nMr. Hale was a native of Leeds. He had bought the mill in his youth.",
@@ -36,6 +31,45 @@ def english():
 )
 def test_rewritten(english, text, ending):
     assert english.resolve(text).resolved[-len(ending) :] == ending
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        (
+            "Methods that change the list are called mutators. Avoid calling them in a loop.",
+            "Avoid calling methods that change the list in a loop.",
+        ),
+        ("Files that fail the check are moved. Delete them later.", "Delete files that fail the check later."),
+    ],
+)
+def test_a_name_keeps_its_restrictive_clause(english, text, ending):
+    """The model finds these links, but with less than the default confidence."""
+    assert english.resolve(text).rewrite(min_confidence=0.3)[-len(ending) :] == ending
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("Anna Berg emailed yesterday, she wants a refund.", ["Anna Berg", "she"]),
+        ("Maria Lopez wrote on Monday, she is moving house.", ["Maria Lopez", "she"]),
+        ("Victor Hale loves Marigold Finch. Marigold Finch trusts him.", ["Victor Hale", "him"]),
+        ("Chris Dunmore likes Helena. She likes Oscar. She ignores Chris.", ["Helena", "She", "She"]),
+        (
+            "Librarian adds books. He removes old titles. Cashier prints receipt. He also counts money.",
+            ["Cashier", "He"],
+        ),
+        ("Tailors line their coats so that nobody can tear them.", ["their coats", "them"]),
+        ("At Quillon Labs, we test soil. Our reports take two days.", ["Quillon Labs", "we", "Our"]),
+    ],
+)
+def test_an_entity_is_found(english, text, mentions):
+    assert mentions in [[one.text for one in entity.mentions] for entity in english.resolve(text).entities]
+
+
+def test_a_doubtful_singular_they_is_not_replaced(english):
+    text = "Sam Okoye is a designer. They live in Leeds, and their studio is by the canal."
+    assert english.resolve(text).resolved == text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,13 @@
+// The fourth of the five runs that make coref://english-fast: seven tenths of the model-labelled text, once.
+(import 'english-fast.jsonnet') + (import 'lib/further.libsonnet').distilled + {
+  train_data_path+: { litbank:: null },
+  data_loader+: {
+    batch_size: 1,
+    window_words: 700,
+    varied: 0.25,
+    corpora: { model_labelled: { model_labelled: true, share: 0.7 } },
+    partial_labels+: { litbank:: null },
+  },
+  model+: { pretrained_file: 'runs/english-fast/model.tar.gz' },
+  trainer+: { num_epochs: 1, optimizer+: { lr: 5e-4, parameter_groups: [[['lora_'], { lr: 4e-4 }]] } },
+}
