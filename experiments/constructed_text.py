@@ -51,6 +51,10 @@ def _one(choices: str, chance: Random) -> str:
     return chance.choice(choices.split("|")).strip()
 
 
+def _unmarked(phrase: str) -> str:
+    return re.sub(r"[][]", "", phrase)
+
+
 def contrast(chance: Random) -> Frame:
     clause, *endings = map(str.strip, chance.choice(frames.CONTRASTS.strip().splitlines()).split("|"))
     referent, ending = chance.choice(list(zip("ab", endings, strict=True)))
@@ -74,7 +78,7 @@ def fronted(chance: Random) -> Frame:
             Frame(f"{opening}, {{a}} {deed}.", "a"),
             Frame(f"{opening}, {{a}} {deed}.", "a"),
             Frame(f"{opening}, {{a}} {bare}. {_one(frames.EVENTS, chance)}.", "a"),
-            Frame(f"{{a}} {bare}. {opening}, {{b}} {re.sub(r'[][]', '', deed)}.", chance.choice("ab"), by_gender=True),
+            Frame(f"{{a}} {bare}. {opening}, {{b}} {_unmarked(deed)}.", chance.choice("ab"), by_gender=True),
             Frame(f"{{a}} {bare}. {opening}, {_one(frames.EVENTS, chance)}.", "a"),
             Frame(f"{_one(frames.REPORTS, chance)} {{a}} {deed}.", None),
         ]
@@ -90,7 +94,7 @@ def later_object(chance: Random) -> Frame:
     """A later sentence names one of the two as its object, so the pronouns are the other."""
     referent, other = chance.sample("ab", 2)
     first, second = chance.sample(["{he}", "{he_}"], 2)
-    deed = re.sub(r"[][]", "", _one(frames.DEEDS, chance))
+    deed = _unmarked(_one(frames.DEEDS, chance))
     last = f"{second} {_one(frames.TOWARDS, chance)} {{{other}_}}"
     return Frame(f"{_one(frames.MEETINGS, chance)}. {first} {deed}. {last}.", referent, names=0.8)
 
@@ -98,7 +102,7 @@ def later_object(chance: Random) -> Frame:
 def new_subject(chance: Random) -> Frame:
     """Each of two people has a turn as the subject, and a pronoun is the latest."""
     is_note = chance.random() < 0.5
-    steps = [re.sub(r"[][]", "", _one(frames.STEPS if is_note else frames.DEEDS, chance)) for _ in range(4)]
+    steps = [_unmarked(_one(frames.STEPS if is_note else frames.DEEDS, chance)) for _ in range(4)]
     referent = chance.choice("abb")
     subjects = ["{a}", "{he}", "{b}", "{he_}"] if referent == "a" else ["{a}", "{he_}", "{b}", "{he}"]
     text = " ".join(f"{subject} {step}." for subject, step in zip(subjects, steps, strict=True))
