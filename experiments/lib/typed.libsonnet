@@ -8,7 +8,7 @@
   },
   data_loader+: {
     partial_labels: { gap: { per_batch: 2, weight: 2 }, litbank: { per_batch: 1, window_words: 150, weight: 0.25 } },
-    variations: [
+    local variations = [
       { type: 'occupations', probability: 0.3 },
       { type: 'genders', probability: 0.4 },
       { type: 'names', probability: 0.3 },
@@ -19,6 +19,9 @@
       { type: 'lower_case', probability: 0.07 },
       { type: 'upper_case', probability: 0.02 },
     ],
+    local likelier = { occupations: 0.5, short: 0.5, unpunctuated: 0.25 },
+    variations: variations,
+    likelier_variations:: [one { probability: std.get(likelier, one.type, one.probability) } for one in variations],
   },
   model+: {
     mention_detector+: {
