@@ -18,6 +18,8 @@ from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast", "english-large", "multilingual"]
 F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under theirs, which rounding moves
+# `english-fast` finds these links, but just under the default confidence.
+EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -113,9 +115,8 @@ def test_the_readmes_example(shipped):
     ],
 )
 def test_rewriting(shipped, text, resolved, request):
-    """`english-fast` gives two of these links even odds, just under the default confidence."""
-    is_fast = request.node.callspec.params["shipped"] == "english-fast"
-    assert shipped.resolve(text, **{"min_confidence": 0.4} if is_fast else {}).resolved == resolved
+    is_doubted = request.node.callspec.params["shipped"] == "english-fast" and text in EVEN_ODDS
+    assert shipped.resolve(text, **{"min_confidence": 0.4} if is_doubted else {}).resolved == resolved
 
 
 def test_a_pronoun_before_its_name(shipped):
