@@ -68,7 +68,7 @@ def test_the_content_tells_the_format_whatever_the_name(read, samples, name):
     ("content", "message"),
     [
         ('{"text": "Zoë"}'.encode("cp1252"), "line 1: character 13 is not valid UTF-8"),
-        (gzip.compress(b'{"tokens": []}\n' * 9)[:-9], "gzip data is damaged or cut short"),
+        (gzip.compress(b'{"tokens": []}\n' * 9, mtime=0)[:-9], "gzip data is damaged or cut short"),
         (b"PK\x03\x04....", "zip file: unpack it first"),
         (b"Mara left. She ran.\n", "line 1: .* does not start a file of JSON lines"),
         (b'[{"text": "Hi"}]', "one JSON object to a line"),
