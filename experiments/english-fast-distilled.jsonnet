@@ -1,4 +1,4 @@
-// The fourth of the five runs that make coref://english-fast: seven tenths of the model-labelled text, once.
+// The fourth of the six runs that make coref://english-fast: seven tenths of the model-labelled text, once.
 (import 'english-fast.jsonnet') + (import 'lib/further.libsonnet').distilled + {
   train_data_path+: { litbank:: null },
   data_loader+: {

@@ -1,4 +1,4 @@
-// coref://english-fast: the last of its five runs. `make runs/english-fast-final/model.tar.gz` makes all that it needs.
+// The fifth of the six runs that make coref://english-fast: gold, and the constructed sentences.
 (import 'english-fast-distilled.jsonnet') + (import 'lib/further.libsonnet').final + {
   data_loader+: { partial_labels+: { gap+: { per_batch: 3 }, constructed: { per_batch: 8 } } },
   model+: { pretrained_file: 'runs/english-fast-distilled/model.tar.gz' },

@@ -1,4 +1,4 @@
-// The first of the five runs that make coref://english-fast: its head, on OntoGUM alone.
+// The first of the six runs that make coref://english-fast: its head, on OntoGUM alone.
 (import 'lib/shipped.libsonnet') {
   train_data_path: super.train_data_path.ontogum,
   data_loader+: { window_words: 500, partial_labels: {} },

@@ -1,4 +1,4 @@
-// The second of the five runs that make coref://english-fast: LoRA on its five layers of DistilRoBERTa.
+// The second of the six runs that make coref://english-fast: LoRA on its five layers of DistilRoBERTa.
 (import 'english-fast-head.jsonnet') {
   train_data_path: (import 'lib/shipped.libsonnet').train_data_path,
   data_loader+: {

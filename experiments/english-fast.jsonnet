@@ -1,4 +1,4 @@
-// The third of the five runs that make coref://english-fast. It also learns from text that `english.jsonnet` labelled.
+// The third of the six runs that make coref://english-fast. It also learns from text that `english.jsonnet` labelled.
 (import 'english-fast-lora.jsonnet') {
   train_data_path: {
     ontogum: 'coref://ontogum/train-commercial',
