@@ -55,10 +55,16 @@ study: install
 # Trains the shipped models again, into runs/NAME-small.
 models: $(foreach name,english english-fast english-large multilingual,runs/$(name)-small)
 
-runs/english-small runs/english-fast-small: runs/%-small: runs/%-final/model.tar.gz
+runs/english-small: runs/english-final/model.tar.gz
+	rm -rf $@
 	$(BIN)/allennlp export $< $@
 
+runs/english-fast-small: runs/english-fast-final-small runs/english-fast-pronouns-small
+	rm -rf $@
+	$(BIN)/python -m experiments.blend $^ $@ --share 0.7
+
 runs/%-small: runs/%/model.tar.gz
+	rm -rf $@
 	$(BIN)/allennlp export $< $@
 
 runs/english-fast-lora/model.tar.gz: runs/english-fast-head/model.tar.gz
@@ -67,6 +73,8 @@ runs/english-distilled/model.tar.gz: runs/english/model.tar.gz runs/teacher-labe
 runs/english-final/model.tar.gz: runs/english-distilled/model.tar.gz runs/constructed.tsv
 runs/english-fast-distilled/model.tar.gz: runs/english-fast/model.tar.gz runs/teacher-labels.jsonl
 runs/english-fast-final/model.tar.gz: runs/english-fast-distilled/model.tar.gz runs/constructed.tsv
+runs/english-fast-pronouns/model.tar.gz: runs/english-fast-final/model.tar.gz
+runs/english-large-final/model.tar.gz: runs/english-large/model.tar.gz runs/constructed.tsv
 
 runs/model-labelled.jsonl: runs/english/model.tar.gz
 	$(BIN)/python experiments/label_text.py $< $@
@@ -75,15 +83,17 @@ runs/constructed.tsv: | install
 	mkdir -p runs
 	$(BIN)/python -m experiments.constructed_text $@
 
+# Recovering a finished run would pack its old weights as new, and training it again would lose them.
 .PRECIOUS: runs/%/model.tar.gz
 runs/%/model.tar.gz: | install
+	@test ! -e $@ || { echo "$(@D) is older than $?: delete it to train it again, or touch $@ to keep it" >&2; exit 1; }
 	$(BIN)/allennlp train experiments/$*.jsonnet --recover
 
 runs/unlabelled.jsonl: | install
 	mkdir -p runs
 	$(BIN)/python experiments/unlabelled_text.py $@
 
-TEACHERS ?= coref://english-large runs/english-gold/model.tar.gz
+TEACHERS ?= runs/english-large/model.tar.gz runs/english-gold/model.tar.gz
 
 runs/teacher-labels.jsonl: runs/unlabelled.jsonl $(filter runs/%,$(TEACHERS))
 	$(BIN)/python -m experiments.teacher_labels $< $@ $(TEACHERS)

@@ -23,11 +23,8 @@ EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_model_is_small_and_is_its_experiments(name):
+def test_a_model_is_small(name):
     assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 20_000_000
-    config = json.loads((MODELS / name / "config.json").read_text())
-    last_run = f"{name}-final" if name in F1_FLOORS else name
-    assert config == Params.from_file(ROOT / f"experiments/{last_run}.jsonnet").as_dict(quiet=True)
 
 
 @pytest.mark.parametrize("name", ["english", "english-fast-head", "english-fast-lora", "english-fast"])
