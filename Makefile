@@ -56,6 +56,8 @@ study: install
 models: $(foreach name,english english-fast english-large multilingual,runs/$(name)-small)
 
 runs/english-small: runs/english-final/model.tar.gz
+runs/english-large-small: runs/english-large-varied/model.tar.gz
+runs/english-small runs/english-large-small:
 	rm -rf $@
 	$(BIN)/allennlp export $< $@
 
@@ -75,6 +77,7 @@ runs/english-fast-distilled/model.tar.gz: runs/english-fast/model.tar.gz runs/te
 runs/english-fast-final/model.tar.gz: runs/english-fast-distilled/model.tar.gz runs/constructed.tsv
 runs/english-fast-pronouns/model.tar.gz: runs/english-fast-final/model.tar.gz
 runs/english-large-final/model.tar.gz: runs/english-large/model.tar.gz runs/constructed.tsv
+runs/english-large-varied/model.tar.gz: runs/english-large-final/model.tar.gz
 
 runs/model-labelled.jsonl: runs/english/model.tar.gz
 	$(BIN)/python experiments/label_text.py $< $@

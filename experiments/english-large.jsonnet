@@ -1,4 +1,4 @@
-// coref://english-large: a head on 20 frozen layers of RoBERTa-large.
+// coref://english-large: the first of its three runs, and a teacher. A head on 20 frozen layers of RoBERTa-large.
 (import 'lib/english.libsonnet') {
   // A varied window is not in the feature cache, and costs six times as much as one that is.
   data_loader+: { varied: 0.03, corpora: { ontogum: { varied: 0.07 } } },

@@ -156,6 +156,17 @@ def large():
     return coref_ext.load("coref://english-large")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Before she left, Mara ate.", [["she", "Mara"]]),
+        ("Chris Dunmore likes Helena. She likes Oscar.", [["Helena", "She"]]),
+    ],
+)
+def test_the_large_model_links_a_pronoun_to_a_later_name_or_an_object(large, text, expected):
+    assert entities(large.resolve(text)) == expected
+
+
 @pytest.mark.parametrize("name", ["english", "english-fast", "english-large"])
 def test_the_english_models_give_types_and_singletons(name, large):
     model = large if name == "english-large" else coref_ext.load(f"coref://{name}")
