@@ -30,6 +30,7 @@ class Run(NamedTuple):
     kind: str = "paragraph"
     speaker: str | None = None
     in_html: bool = False  # an HTML block of a Markdown text
+    language: str | None = None  # what the markup declares for it, such as HTML's lang="es"
 
     def moved(self, shift: int) -> "Run":
         return self._replace(pieces=[piece.moved(shift) for piece in self.pieces]) if shift else self
