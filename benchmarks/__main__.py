@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import torch
+from more_itertools import divide
 
 from benchmarks.contender import Contender
 from benchmarks.setting import Setting, write_offline_encoder
@@ -77,10 +78,17 @@ def books(setting: Setting, rounds: int) -> None:
     print(f"\nThe long one takes {spread(times, '.1f')} times as long.")
 
 
-def stream(setting: Setting, _: int) -> None:
-    many = Contender("2,000 documents", "quality.stream", setting)
-    race("Many documents", 1, many)
-    print("\nResident GB after each 250:", ", ".join(f"{size:.2f}" for size in many.runs[0]["resident"]))
+def stream(setting: Setting, rounds: int) -> None:
+    """Memory is the first round's. Trimming costs time in the kernel, whose share drifts less than the speed does."""
+    ours = Contender("2,000 documents", "quality.stream", setting, True)
+    untrimmed = Contender("without `malloc_trim`", "quality.stream", setting, False)
+    race("Many documents", rounds, ours, untrimmed)
+    print("\n| Many documents | Resident GB, median of each fifth | Last over second | CPU time in the kernel |")
+    print("|---|---|---|---|")
+    for one in ours, untrimmed:
+        fifths = [median(fifth) for fifth in divide(5, one.runs[0]["resident"])]
+        sizes, kernel = ", ".join(f"{size:.2f}" for size in fifths), spread([run["kernel"] for run in one.runs], ".1%")
+        print(f"| {one.name} | {sizes} | {fifths[4] / fifths[1]:.3f} | {kernel} |")
 
 
 def accuracy(setting: Setting, _: int) -> None:

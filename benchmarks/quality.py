@@ -2,15 +2,18 @@
 
 import random
 import re
+import threading
 from dataclasses import replace
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 import psutil
+from more_itertools import chunked
 
 from benchmarks.job import Job
 from benchmarks.ours import load, predict_lines
 from benchmarks.setting import Setting
+from coref_ext import garbage
 from coref_ext.document import Document, Span
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.models.blocks import Blocks
@@ -77,17 +80,29 @@ def accuracy(setting: Setting) -> dict[str, Any]:
     return figures | {"F1 in float32": conll_f1(predictor, setting.documents)}
 
 
-def stream(setting: Setting) -> Job:
-    """2,000 documents of 1 to 1,000 words, most of them short. Reports the resident memory after each 250."""
+def stream(setting: Setting, trimmed: bool) -> Job:
+    """2,000 documents of 1 to 1,000 words, most of them short. Samples the resident memory as it goes."""
     predictor, chance, book = load(setting), random.Random(0), setting.book(30_000)
     starts = (chance.randrange(29_000) for _ in range(2000))
     documents = [replace(book.excerpt(start, start + ceil(1000 ** chance.random() ** 2)), id=None) for start in starts]
 
+    if not trimmed:
+        garbage.TRIM_SECONDS = inf
+
     def run(some: list[Document]) -> dict[str, Any]:
-        resident = []
-        for start in range(0, len(some), 250):
-            predict_lines(predictor, some[start : start + 250])
-            resident.append(psutil.Process().memory_info().rss / 1e9)
-        return {"resident": resident}
+        process, resident = psutil.Process(), []
+        before, done = process.cpu_times(), threading.Event()
+
+        def watch() -> None:
+            while not done.wait(0.2):
+                resident.append(process.memory_info().rss / 1e9)
+
+        threading.Thread(target=watch, daemon=True).start()
+        for part in chunked(some, 250):
+            predict_lines(predictor, part)
+        done.set()
+        after = process.cpu_times()
+        user, kernel = after.user - before.user, after.system - before.system
+        return {"resident": list(resident), "kernel": kernel / (user + kernel or 1)}
 
     return Job(documents, run)

@@ -1,8 +1,27 @@
-"""A pause in Python's garbage collection, for start-up."""
+"""Memory: a pause in garbage collection for start-up, and freed blocks given back in a long run."""
 
+import ctypes
 import gc
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# A trim, and the page faults of the batch after it, cost about 0.15 s.
+TRIM_SECONDS = 12.0
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None  # glibc's alone
+_last_trim = time.monotonic()
+
+
+def release_freed_memory() -> None:
+    """Give freed blocks back to the system, at most once in `TRIM_SECONDS`. Call it between batches.
+
+    glibc keeps them for reuse, but tensors of ever-changing sizes seldom fit the gaps, so a long stream would creep.
+    """
+    global _last_trim  # noqa: PLW0603
+    if _malloc_trim is not None and time.monotonic() - _last_trim >= TRIM_SECONDS:
+        _malloc_trim(ctypes.c_size_t(0))
+        _last_trim = time.monotonic()
 
 
 @contextmanager

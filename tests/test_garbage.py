@@ -1,9 +1,12 @@
 import gc
+import platform
 import weakref
 
+import psutil
 import pytest
 
-from coref_ext.garbage import collection_paused
+from coref_ext import garbage
+from coref_ext.garbage import collection_paused, release_freed_memory
 
 
 class Node:
@@ -31,3 +34,18 @@ def test_frozen_objects_stay_frozen():
     frozen = gc.get_freeze_count()
     gc.unfreeze()
     assert frozen
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc has malloc_trim")
+def test_gaps_in_the_heap_go_back_to_the_system_but_not_at_every_call(monkeypatch):
+    def released_megabytes():
+        blocks = [b"x" * size for size in [60_000] * 2000]
+        del blocks[::2]  # 60 MB, between blocks that are still in use
+        before = psutil.Process().memory_info().rss
+        release_freed_memory()
+        return (before - psutil.Process().memory_info().rss) / 1e6
+
+    monkeypatch.setattr(garbage, "TRIM_SECONDS", 3600)
+    monkeypatch.setattr(garbage, "_last_trim", -3600)
+    assert released_megabytes() > 40
+    assert released_megabytes() < 10

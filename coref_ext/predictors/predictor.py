@@ -17,6 +17,7 @@ from coref_ext.encoders.precision import Precision
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
+from coref_ext.garbage import release_freed_memory
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
@@ -103,6 +104,7 @@ class CorefPredictor(Predictor):
 
     def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
         """One batch. Gold clusters are ignored."""
+        release_freed_memory()
         instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
         passages = [Passage.of(instance) for instance in instances]
         if not self._model.predicts_in_threads:
