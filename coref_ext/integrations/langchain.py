@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from os import PathLike
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.extras import needs_extra
 from coref_ext.formats.jsonl import document_from_json
+from coref_ext.markup.files import ENDINGS, format_of
+from coref_ext.markup.reading import check_length
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import RewriteOptions
 
@@ -22,13 +26,19 @@ if TYPE_CHECKING:
     from coref_ext.api import Characters, Resolver
     from coref_ext.resolution import Resolution
 
+# What is left of a format unless a loader has taken its markup out. Markdown without any is still Markdown.
+_MARKUP = {"html": re.compile(r"\A\s*<[a-z!?]|</[a-z][\w:-]*>", re.IGNORECASE), "webvtt": re.compile(r"\d *--> *\d")}
+
 
 class CorefTransformer(BaseDocumentTransformer):
     """Puts names in place of pronouns, so that each chunk cut from a document afterwards says whom it is about.
 
     model: a shipped model's name, an archive's path, or what `coref_ext.load` returned.
-    format, characters: as on a JSON line, for every document.
-    options: those of `RewriteOptions`. The methods take them too, for one call.
+    format, characters: as on a JSON line, for every document. Without a format, each document's text and the ending
+        of its metadata's `source` say which it has.
+    options: those of `RewriteOptions`.
+
+    The methods take the keywords too, for one call.
     """
 
     def __init__(
@@ -79,14 +89,27 @@ class CorefTransformer(BaseDocumentTransformer):
         self, documents: Sequence[LangChainDocument], options: dict[str, Any]
     ) -> Iterator[tuple[LangChainDocument, Resolution]]:
         documents = list(documents)  # a loader's `lazy_load` can be read only once
-        texts = (self._read(document, index) for index, document in enumerate(documents))
+        line = {key: options.pop(key, None) or value for key, value in self._line.items()}
+        texts = (self._read(document, index, line) for index, document in enumerate(documents))
         for document, result in zip(
             documents, self._resolver.resolve_all(texts, **self._options | options), strict=True
         ):
             yield document.model_copy(update={"page_content": result.resolved}, deep=True), result
 
-    def _read(self, document: LangChainDocument, index: int) -> Document:
+    def _read(self, document: LangChainDocument, index: int, line: dict[str, Any]) -> Document:
         try:
-            return self._resolver.predictor.checked(document_from_json({"text": document.page_content, **self._line}))
+            line = line | {"text": document.page_content, "format": line["format"] or _format_of(document)}
+            return self._resolver.predictor.checked(document_from_json(line))
         except InputError as error:
             raise InputError(error.cause, str(document.metadata.get("source", f"document {index}"))) from None
+
+
+def _format_of(document: LangChainDocument) -> str:
+    """As `coref-ext resolve` tells a file's, but the source's ending counts only if the text still fits it."""
+    text = document.page_content.removeprefix("\ufeff")
+    check_length(text)
+    path = re.sub(r"(://[^?#]*).*", r"\1", str(document.metadata.get("source")))  # a URL, without its query
+    named, found = ENDINGS.get(PurePath(path).suffix.lower()), format_of(text)
+    if named is None or found == "html":  # a site may show README.md as a page
+        return found
+    return named if named not in _MARKUP or _MARKUP[named].search(text) else found

@@ -52,6 +52,45 @@ def test_options_for_all_calls_and_for_one(english):
     assert transformer.transform_documents([page], min_confidence=0)[0].page_content == "Mara said *Mara* won."
 
 
+PAGE = "<p>Mara said {} won.</p>\n\n<pre>Mara said she won.</pre>"
+CUES = "1\n00:00:01,000 --> 00:00:02,000\nMara said\n\n2\n00:00:02,000 --> 00:00:03,000\n{} won the race.\n"
+STRIPPED = "Mara wrote about the <script> tag.\n\nMara said {} won."
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (None, "\ufeff<!DOCTYPE html>" + PAGE),
+        ("https://example.org/README.md", "<html>\n\n    " + PAGE),
+        (Path("site/a.HTM"), PAGE),
+        ("https://example.org/a.html?from=b.txt#top", PAGE),
+        ("a.html", STRIPPED),
+        ("a.srt", CUES),
+        ("a.srt", "Mara said {} won."),
+        ("C# notes.md", "Mara said {} won.\n\n    Mara said she won.\n"),
+        ("a.pdf", STRIPPED),
+    ],
+)
+def test_markup_is_told_from_the_text_and_its_source(english, source, text):
+    (result,) = CorefTransformer(english).transform_documents(
+        [Document(text.format("she"), metadata={"source": source})]
+    )
+    assert result.page_content == text.format("Mara")
+
+
+def test_a_transcript_has_speakers(english):
+    talk = Document("Ann: I won the race.\nTom: I lost it.\nAnn: That is a pity.\nTom: It is.")
+    (result,) = CorefTransformer(english, speaker_pronouns=True).transform_documents([talk])
+    assert result.page_content.startswith("Ann: Ann won the race.\nTom: Tom lost")
+
+
+def test_a_given_format_wins(english):
+    page = Document("Mara won.\n\n    Mara said she won.", metadata={"source": "a.md"})
+    transformer = CorefTransformer(english, format="text")
+    assert "Mara said Mara won" in transformer.transform_documents([page])[0].page_content
+    assert transformer.transform_documents([page], format="markdown") == [page]
+
+
 def test_it_runs_asynchronously(english):
     (story,) = asyncio.run(CorefTransformer(english).atransform_documents([STORY]))
     assert story.page_content == "\n\n".join(REWRITTEN)
