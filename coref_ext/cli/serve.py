@@ -2,6 +2,8 @@
 
 import logging
 import os
+import secrets
+import socket
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +15,7 @@ from coref_ext.errors import CorefError, DataWarning
 from coref_ext.extras import needs_extra
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.server.settings import TOKEN_VARIABLE, Settings
+from coref_ext.server.sites import Sites, name_in
 
 
 def serve(
@@ -23,22 +26,39 @@ def serve(
     max_requests: Annotated[
         int, typer.Option(min=1, help="With this many unanswered, the next gets 503.")
     ] = Settings.max_requests,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name that clients reach the server by, such as a proxy's. Repeatable."),
+    ] = None,
+    no_token: Annotated[
+        bool, typer.Option("--no-token", help="Make no token: anyone who can reach the address can use it.")
+    ] = False,
     cuda_device: CudaDevice = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Serve POST /resolve, GET /health, the API's docs at /docs, and a page at /.
 
-    If the environment has COREF_TOKEN, resolving needs it as a bearer token.
+    If the environment has COREF_TOKEN, resolving needs it as a bearer token. Without it, a token is made and
+    printed where other machines can reach the address.
     """
     with needs_extra("server"):
         from coref_ext.server.running import Server, is_loopback, listen, url_of
 
-    settings = Settings(_token(), max_body_bytes, max_requests)
+    token, allowed = _token(), [_allowed_name(site) for site in allow_host or []]
+    if token and no_token:
+        raise CorefError(f"--no-token cannot go with {TOKEN_VARIABLE}: unset it, or leave the flag out")
     if not host.strip():  # as from an unset shell variable; to a socket it would mean every address
         raise CorefError("--host is empty: give 127.0.0.1 for this machine, or 0.0.0.0 for all")
     with listen(host.strip(), port) as listener:  # first, so that a port in use is reported at once
-        if settings.token is None and not is_loopback(listener):
-            typer.echo(f"warning: anyone who can reach this address can use it: set {TOKEN_VARIABLE}", err=True)
+        is_public = not is_loopback(listener)
+        if is_public and not token and not no_token:
+            token = secrets.token_hex(24)
+            typer.echo(f"Clients must send the header 'Authorization: Bearer {token}'", err=True)
+            typer.echo(f"Set {TOKEN_VARIABLE} to keep one token across restarts, or give --no-token for none", err=True)
+        # Other machines know this one by names that it cannot list. A token keeps web pages out under any name.
+        own = [name_in(host.strip()), name_in(socket.gethostname())]
+        sites = Sites(own, allowed, any_host=is_public and token is not None)
+        settings = Settings(token, max_body_bytes, max_requests, sites=sites)
         resolver = load_model(model, cuda_device, overrides)
         resolver.resolve("Mara said she won.").rewrite()  # The first call is slow, and no client should wait for it.
         name = model if model.startswith("coref://") else Path(model).name
@@ -56,6 +76,12 @@ def _token() -> str | None:
     if not token or not token.isascii() or not token.isprintable():
         raise CorefError(f"{TOKEN_VARIABLE} is set, but is empty or not printable ASCII: give it a token, or unset it")
     return token
+
+
+def _allowed_name(site: str) -> str:
+    if (name := name_in(site.strip())) is None:
+        raise CorefError(f"--allow-host takes one name in ASCII, such as coref.example.org, not {site!r}")
+    return name
 
 
 def _log_requests() -> None:

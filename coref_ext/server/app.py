@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated
 
@@ -13,16 +14,18 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException as AnyHTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from coref_ext.errors import unknown_name
 from coref_ext.formats.jsonl import format_line
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
-from coref_ext.server.bodies import Order
-from coref_ext.server.form import render_form, render_result
+from coref_ext.server.bodies import Order, read_order
+from coref_ext.server.form import read_pasted, render_form, render_result
 from coref_ext.server.schema import FAILURES, HealthOut, LineOut, QueryOptions, request_body
 from coref_ext.server.service import Service, Writer
 from coref_ext.server.settings import Settings
+from coref_ext.server.sites import Sites
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +39,15 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},  # or the page would send the server's address to swagger.io
         exception_handlers={AnyHTTPException: _refusal, RequestValidationError: _bad_query},
     )
+    app.add_middleware(_site_check, settings.sites)
     guards = [] if settings.token is None else [Depends(_token_check(settings.token))]
     form = render_form(model_name, needs_token=settings.token is not None)
 
-    async def answer(request: Request, query: QueryOptions, write: Writer) -> str | list[str]:
+    async def answer(
+        request: Request, query: QueryOptions, read: Callable[..., Order], write: Writer
+    ) -> str | list[str]:
         started = time.monotonic()
-        answers = await service.answer(request, RewriteOptions(**query.model_dump()), write)
+        answers = await service.answer(request, partial(read, options=RewriteOptions(**query.model_dump())), write)
         logger.info("200 in %.0f ms", 1000 * (time.monotonic() - started))
         return answers
 
@@ -54,7 +60,7 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
     )
     async def resolve(request: Request, query: Annotated[QueryOptions, Query()]) -> Response:
         """Resolve one document, or a list of them. A document's own options win over those of the query."""
-        lines = await answer(request, query, _json_line)
+        lines = await answer(request, query, read_order, _json_line)
         return Response(lines if isinstance(lines, str) else f"[{', '.join(lines)}]", media_type="application/json")
 
     @app.get("/health")
@@ -69,7 +75,7 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
     @app.post("/view", dependencies=guards, include_in_schema=False)
     async def view(request: Request, query: Annotated[QueryOptions, Query()]) -> Response:
         """The same work as /resolve, answered as the HTML that the page shows."""
-        html = "".join(await answer(request, query, render_result))
+        html = "".join(await answer(request, query, read_pasted, render_result))
         return HTMLResponse(html.encode("utf-8", "xmlcharrefreplace"))
 
     return app
@@ -77,6 +83,16 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
 
 def _json_line(order: Order, result: Resolution) -> str:
     return format_line(result.to_json(order.options) | ({} if order.id is None else {"id": order.id}))
+
+
+def _site_check(app: ASGIApp, sites: Sites) -> ASGIApp:
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        cause = sites.refusal(request.headers.get("host"), request.headers.get("origin"))
+        respond = await _refusal(request, HTTPException(403, cause)) if cause else app
+        await respond(scope, receive, send)
+
+    return checked
 
 
 def _token_check(token: str) -> Callable[..., Awaitable[None]]:

@@ -13,6 +13,7 @@ import uvicorn
 from coref_ext.errors import CorefError
 from coref_ext.server.app import build_app
 from coref_ext.server.batcher import Batcher
+from coref_ext.server.connections import timed_protocol
 from coref_ext.server.service import Resolving, Service
 from coref_ext.server.settings import Settings
 
@@ -45,7 +46,10 @@ class Server:
         self._batcher = Batcher(predictor.resolve_documents)
         app = build_app(Service(self._batcher, predictor, settings), settings, model_name)
         # uvicorn's access log would show a query, and people put text there by mistake.
-        self._http = uvicorn.Server(uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", ws="none"))
+        config = uvicorn.Config(
+            app, http=timed_protocol(settings), access_log=False, log_config=None, lifespan="off", ws="none"
+        )
+        self._http = uvicorn.Server(config)
 
     def run(self) -> None:
         """Return after `stop`, once every accepted request has its answer."""

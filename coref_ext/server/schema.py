@@ -79,7 +79,7 @@ class ErrorOut(BaseModel):
 class HealthOut(BaseModel):
     status: str = "ok"
     model: str
-    requests: int = Field(description="Accepted and not yet answered.")
+    requests: int = Field(description="Being uploaded, or waiting for their answer.")
 
 
 def _list(items: dict[str, Any], description: str | None = None) -> dict[str, Any]:
@@ -124,6 +124,8 @@ FAILURES: dict[int | str, dict[str, Any]] = {
     for status, description in {
         400: "The body is not JSON.",
         401: "The bearer token is missing or wrong.",
+        403: "`Origin` or `Host` names another site.",
+        408: "The body took too long to arrive.",
         413: "The body or the list is past its limit.",
         422: "A document or an option cannot be used.",
         503: "The queue is full. `Retry-After` says how many seconds to wait.",

@@ -1,12 +1,12 @@
-"""One request's way: read within the limits, admitted, parsed, queued and answered."""
+"""One request's way: admitted and read within the limits, parsed, queued and answered."""
 
 import asyncio
 import logging
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import asynccontextmanager
 from functools import partial
 from math import ceil
 from typing import Any, Protocol
@@ -19,11 +19,12 @@ from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.server.batcher import Batcher, Ticket
-from coref_ext.server.bodies import Order, parse_body, read_order
+from coref_ext.server.bodies import Order, parse_body
 from coref_ext.server.settings import Settings
 
 logger = logging.getLogger(__name__)
 
+Reader = Callable[[Any], Order]  # of one JSON value
 Writer = Callable[[Order, Resolution], str]
 
 
@@ -46,17 +47,16 @@ class Service:
         self._settings = settings
         # Splitting a book into words takes seconds, which the event loop cannot spare. The tokenizer wants one thread.
         self._parser = ThreadPoolExecutor(1, thread_name_prefix="parser")
-        self.requests = 0  # accepted and not yet answered
+        self.requests = 0  # being uploaded, or waiting for their answer
         self._bytes = 0
         self._last_seconds = 0.0
 
-    async def answer(self, request: Request, options: RewriteOptions, write: Writer) -> str | list[str]:
+    async def answer(self, request: Request, read: Reader, write: Writer) -> str | list[str]:
         """What `write` makes of the body's document, or of each in its list. Any failure is an `HTTPException`."""
         try:
-            body = await self._read(request)
-            with self._admitted(len(body)):
+            async with self._admitted(request) as body:
                 loop = asyncio.get_running_loop()
-                orders, is_list = await loop.run_in_executor(self._parser, self._orders, body, options)
+                orders, is_list = await loop.run_in_executor(self._parser, self._orders, bytes(body), read)
                 tickets = [Ticket(order.document, partial(write, order)) for order in orders]
                 self._batcher.submit(tickets)
                 answers = await _answers(tickets, request)
@@ -72,42 +72,47 @@ class Service:
             logger.error("%s, at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             raise HTTPException(500, f"the server failed on this request, with {type(error).__name__}") from None
 
-    async def _read(self, request: Request) -> bytes:
-        limit = self._settings.max_body_bytes
-        too_large = HTTPException(413, f"the body is larger than the limit of {limit:,} bytes (--max-body-bytes)")
-        if int(request.headers.get("content-length", 0)) > limit:
-            raise too_large
+    @asynccontextmanager
+    async def _admitted(self, request: Request) -> AsyncIterator[bytearray]:
+        """The request's body. It counts against the limits from its first byte until it is answered."""
+        self._check_size(int(request.headers.get("content-length", 0)))
         if request.headers.get("content-encoding", "identity") != "identity":
             raise HTTPException(415, "the body is compressed: send it as plain JSON")
         body = bytearray()
-        try:
-            async with asyncio.timeout(self._settings.upload_seconds):
-                async for chunk in request.stream():
-                    body += chunk
-                    if len(body) > limit:
-                        raise too_large
-        except TimeoutError:
-            cause = f"the body did not arrive within {self._settings.upload_seconds:g} seconds"
-            raise HTTPException(408, cause, {"Connection": "close"}) from None
-        return bytes(body)
-
-    @contextmanager
-    def _admitted(self, size: int) -> Iterator[None]:
-        if self.requests >= self._settings.max_requests or self._bytes + size > self._settings.max_queued_bytes:
-            # The time that the last request took is about the time that the queue needs to turn over.
-            wait = min(60, max(1, ceil(self._last_seconds)))
-            raise HTTPException(503, "the queue is full: try again shortly", {"Retry-After": str(wait)})
-        started = time.monotonic()
         self.requests += 1
-        self._bytes += size
         try:
-            yield
+            self._check_room()
+            await self._upload(request, body)
+            started = time.monotonic()
+            yield body
             self._last_seconds = time.monotonic() - started
         finally:
             self.requests -= 1
-            self._bytes -= size
+            self._bytes -= len(body)
 
-    def _orders(self, body: bytes, options: RewriteOptions) -> tuple[list[Order], bool]:
+    async def _upload(self, request: Request, body: bytearray) -> None:
+        try:
+            async with asyncio.timeout(self._settings.transfer_seconds):
+                async for chunk in request.stream():
+                    body += chunk
+                    self._bytes += len(chunk)  # what has come, since a promised length costs a client nothing
+                    self._check_size(len(body))
+                    self._check_room()
+        except TimeoutError:
+            cause = f"the body did not arrive within {self._settings.transfer_seconds:g} seconds"
+            raise HTTPException(408, cause, {"Connection": "close"}) from None
+
+    def _check_size(self, size: int) -> None:
+        if size > (limit := self._settings.max_body_bytes):
+            raise HTTPException(413, f"the body is larger than the limit of {limit:,} bytes (--max-body-bytes)")
+
+    def _check_room(self) -> None:
+        if self.requests > self._settings.max_requests or self._bytes > self._settings.max_queued_bytes:
+            # The time that the last request took is about the time that the queue needs to turn over.
+            wait = min(60, max(1, ceil(self._last_seconds)))
+            raise HTTPException(503, "the queue is full: try again shortly", {"Retry-After": str(wait)})
+
+    def _orders(self, body: bytes, read: Reader) -> tuple[list[Order], bool]:
         """The body's orders, and whether they came as a list."""
         try:
             value = parse_body(body)
@@ -119,7 +124,7 @@ class Service:
         orders = []
         for index, each in enumerate(values):
             try:
-                orders.append(read_order(each, options))
+                orders.append(read(each))
                 self._predictor.checked(orders[-1].document)
                 self._predictor.checked_options(orders[-1].options)
             except InputError as error:

@@ -46,6 +46,17 @@ def test_pasted_text_shows_its_entities_and_its_rewrite(service, visit):
     assert page.text_content("#status") == "Ines ×2"
 
 
+def test_a_pasted_page_is_read_as_one_unless_a_format_is_chosen(service, visit):
+    page, source = visit(service), "<!doctype html><p>Mara said she won.</p><script>let a; she = 1</script>"
+    page.fill("textarea", source)
+    page.click("form button")
+    assert page.text_content("#rewritten") == source.replace("she won", "Mara won")
+    assert "read as html" in page.text_content("#result h2")
+    page.select_option("[name=format]", "text")
+    page.click("form button")
+    assert "read as text" in page.text_content("#result h2")
+
+
 def test_the_page_takes_the_token_and_shows_a_refusal(start, visit):
     page = visit(start(token="sesame"))
     page.fill("textarea", "Mara said she won.")

@@ -2,6 +2,7 @@
 
 import socket
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -22,10 +23,7 @@ def hold(service, pool, *texts) -> list[Future]:
     pending = []
     for number, text in enumerate(texts):
         pending.append(pool.submit(service.post, {"id": number, "text": text}))
-        service.wait_for_requests(number + 1)
-        service.wait_until(lambda: service.model.batches)
-    # Bodies are parsed in turn, so once this one is refused, the others are queued.
-    assert service.post({}).status_code in (422, 503)
+        service.wait_until(lambda: service.model.batches and len(service.server._batcher._waiting) == len(pending) - 1)
     return pending
 
 
@@ -56,11 +54,32 @@ def test_a_full_queue_says_when_to_come_back(start, pool, limit, accepted):
     assert service.post({"text": text}).status_code == 200
 
 
+@pytest.mark.parametrize(("limit", "uploads"), [({"max_requests": 2}, 2), ({"max_body_bytes": 100}, 4)])
+def test_uploads_under_way_fill_the_queue_until_their_clients_leave(start, limit, uploads):
+    service = start(**limit)
+    with ExitStack() as stack:
+        for _ in range(uploads):
+            connection = stack.enter_context(socket.create_connection(service.address, timeout=60))
+            connection.sendall(b"POST /resolve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n" + b" " * 99)
+        service.wait_for_requests(uploads)
+        assert service.post({"text": "Ann won"}).status_code == 503
+    service.wait_for_requests(0)
+    assert service.post({"text": "Ann won"}).status_code == 200
+
+
+def test_a_refused_upload_gives_its_room_back(start):
+    client = start(max_body_bytes=100).client
+    assert {client.post("/resolve", content=[b" " * 90] * 2).status_code for _ in range(5)} == {413}
+    assert client.post("/resolve", json={"text": "Ann won"}).status_code == 200
+
+
 def test_a_client_that_leaves_gives_up_its_place(start, pool):
     service = start()
     hold(service, pool, "First")
     with socket.create_connection(service.address, timeout=60) as connection:
-        connection.sendall(b'POST /resolve HTTP/1.1\r\nHost: here\r\nContent-Length: 22\r\n\r\n{"id": 1, "text": "a"}')
+        connection.sendall(
+            b'POST /resolve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 22\r\n\r\n{"id": 1, "text": "a"}'
+        )
         service.wait_for_requests(2)
     service.wait_for_requests(1)
     service.model.gate.set()

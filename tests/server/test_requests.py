@@ -44,6 +44,19 @@ def test_a_body_as_curl_sends_a_saved_file(service, encoding):
     assert service.client.post("/resolve", content=content, headers=headers).json()["resolved"] == RESOLVED
 
 
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        (TEXT, "text"),
+        ("\ufeff<html><p>Zoë won.</p></html>", "html"),
+        ("WEBVTT\n\n00:01.000 --> 00:02.000\nZoë won.", "webvtt"),
+        ("Ann: I won.\nTom: Did you?\nAnn: I did.\nTom: I lost.", "transcript"),
+    ],
+)
+def test_the_page_tells_the_format_of_what_is_pasted(service, text, format):
+    assert f"read as {format}<" in service.client.post("/view", json={"text": text, "format": ""}).text
+
+
 def test_half_an_emoji_comes_back_as_it_went(service):
     response = service.client.post("/resolve", content=rb'{"text": "Ann said she won \ud83d"}')
     assert response.json()["resolved"] == "Ann said Ann won \ud83d"
@@ -85,13 +98,13 @@ def test_bad_input_gets_its_cause_and_never_reaches_the_model(service, query, bo
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(service):
     with socket.create_connection(service.address, timeout=60) as connection:
-        connection.sendall(b"POST /resolve HTTP/1.1\r\nHost: here\r\nContent-Length: 9000000000\r\n\r\n")
+        connection.sendall(b"POST /resolve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000000\r\n\r\n")
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
 
 def test_a_stalled_body_is_given_up(start):
-    with socket.create_connection(start(upload_seconds=0.05).address, timeout=60) as connection:
-        connection.sendall(b'POST /resolve HTTP/1.1\r\nHost: here\r\nContent-Length: 50\r\n\r\n{"text')
+    with socket.create_connection(start(transfer_seconds=0.05).address, timeout=60) as connection:
+        connection.sendall(b'POST /resolve HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"text')
         assert connection.recv(100).startswith(b"HTTP/1.1 408")
 
 
