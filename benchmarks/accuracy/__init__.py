@@ -1,0 +1,1 @@
+"""How often the models are right."""

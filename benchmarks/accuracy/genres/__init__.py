@@ -1,0 +1,1 @@
+"""Model-labelled pronouns in six genres that users bring. See README.md."""
