@@ -34,7 +34,8 @@ def characters(
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="As for resolve. By default, as the file's name and content say.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The book's, if it is not UTF-8.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The book's. By default, detected.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that are yours or were edited.")] = False,
     cuda_device: CudaDevice = None,
     overrides: Overrides = "{}",
 ) -> None:
@@ -42,13 +43,14 @@ def characters(
     from coref_ext.books.network import graphml, network
     from coref_ext.books.people import find_people
     from coref_ext.books.tables import people_table, quotations_table
-    from coref_ext.storage import atomic_path
+    from coref_ext.storage import reason_to_keep, write_output
     from coref_ext.view.page import render_documents
 
     # A book takes minutes, so whatever can be wrong is looked at first.
     known = None if cast is None else _read_cast(cast)
     document = replace(_read_book(book, format, encoding), id=book.stem, cast=known)
-    _prepare(output, [book] if cast is None else [book, cast])
+    inputs = [book] if cast is None else [book, cast]
+    _prepare(output, inputs)
     result = _resolve(load_model(model, cuda_device, overrides), document)
 
     people = find_people(result, min_mentions)
@@ -59,25 +61,32 @@ def characters(
         NETWORK: graphml(network(document, people)),
         PAGE: page.encode("utf-8", "xmlcharrefreplace"),
     }
+    written = []
     for name, content in contents.items():
         try:
-            with atomic_path((output / name).resolve()) as partial:
-                partial.write_bytes(content)
+            if not force and (reason := reason_to_keep(output / name, content)):
+                typer.echo(printable(f"error: {reason}"), err=True)
+            else:
+                write_output(output / name, content, inputs)
+                written.append(name)
         except OSError as error:
             raise CorefError(f"cannot write {output / name}: {error.strerror}") from None
     found = "1 person" if len(people) == 1 else f"{len(people):,} people"
-    typer.echo(printable(f"Found {found}. Wrote {', '.join(FILES)} to {output}"), err=True)
+    typer.echo(printable(f"Found {found}. Wrote {', '.join(written) or 'nothing'} to {output}"), err=True)
+    if len(written) < len(FILES):
+        raise typer.Exit(1)
 
 
 def _read_book(path: Path, format: str | None, encoding: str | None) -> Document:
+    from coref_ext.books.reading import read_book
     from coref_ext.markup.files import read_file
-    from coref_ext.markup.reading import read_text
 
     import_spacy()
     try:
         with path.open("rb") as file:
             content = read_file(file, path.name, format, encoding)
-        document = read_text(content.text, content.format)
+        # A header's "Title: …" lines look like turns, so what looked like a transcript is judged again without them.
+        document = read_book(content.text, format or (None if content.format == "transcript" else content.format))
     except InputError as error:
         raise InputError(error.cause, str(path), error.line) from None
     except LookupError as error:
@@ -110,7 +119,7 @@ def _prepare(folder: Path, inputs: list[Path]) -> None:
     if not os.access(folder, os.W_OK):
         raise CorefError(f"cannot write into {folder}: permission denied")
     for path in (folder / name for name in FILES):
-        if path.exists() and not path.is_file():
+        if path.is_dir() and not path.is_symlink():
             raise CorefError(f"cannot write {path}: it is not a plain file")
         if path.exists() and any(map(path.samefile, inputs)):
             raise CorefError(f"{path} is also an input: choose another folder for the output")

@@ -25,5 +25,6 @@ def convert(
     source = find_source(data)
     source.refuse_as_output(output)
     documents = read_source(source)
-    count = write_file(documents, output) if to is None else write_folder(documents, output, to)
+    files = source.files
+    count = write_file(documents, output, files) if to is None else write_folder(documents, output, to, files)
     typer.echo(f"Wrote {count:,} document{'s' * (count != 1)} to {output}", err=True)

@@ -34,7 +34,7 @@ def resolve(
         ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="That of files with no byte-order mark. By default, UTF-8.")
+        str | None, typer.Option(metavar="NAME", help="That of files with no byte-order mark. By default, detected.")
     ] = None,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave a pronoun whose name is less sure than this. 0 replaces all.")
@@ -55,7 +55,7 @@ def resolve(
         bool, typer.Option("--singletons", help="With --json, list what is mentioned only once too.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Resolve again the files that an earlier run finished.")
+        bool, typer.Option("--force", help="Do finished files again, and replace files that are yours or were edited.")
     ] = False,
     cuda_device: CudaDevice = None,
     overrides: Overrides = "{}",
@@ -81,6 +81,6 @@ def resolve(
         raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252 or latin-1") from None
     if not paths and sys.stdin.isatty():
         raise CorefError("name a file or a folder to resolve, or send text to standard input")
-    settings = Settings(format, encoding, as_json, options, (model_version(model), overrides))
+    settings = Settings(format, encoding, as_json, options, (output and model_version(model), cuda_device, overrides))
     work = Work(plan(paths or ["-"], output, as_json), settings, force)
     work.run(lambda: load_model(model, cuda_device, overrides))

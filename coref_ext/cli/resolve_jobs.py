@@ -1,6 +1,5 @@
-"""Which files `coref-ext resolve` reads, where each is written, and which an earlier run has finished."""
+"""Which files `coref-ext resolve` reads, and where each is written."""
 
-import hashlib
 import os
 import stat
 import warnings
@@ -11,16 +10,30 @@ from typing import NamedTuple
 
 from coref_ext.errors import CorefError, DataWarning, InputError
 from coref_ext.markup.files import ENDINGS
-from coref_ext.storage import cache_folder
+from coref_ext.storage import narrow_mode, record_of
 
 
 class Job(NamedTuple):
     source: Path | None  # None: standard input
     target: Path | None  # None: standard output
+    folder: Path | None = None  # the output folder, where the user named that and not `target`
+    depth: int = 0  # how many of the folders above `target` mirror those above `source`
 
     @property
     def name(self) -> str:
         return "standard input" if self.source is None else str(self.source)
+
+    def make_folders(self) -> None:
+        """Make the target's folders, each as private as the one that it mirrors. No link may lead out of `folder`."""
+        if self.target is None:
+            return
+        if self.folder is not None and not _lies_in(self.target.parent, self.folder):
+            raise InputError(f"cannot write {self.target}: a link leads its folder out of {self.folder}")
+        mirrored = zip(self.target.parents, self.source.parents[: self.depth] if self.source else (), strict=False)
+        new = [(folder, original) for folder, original in mirrored if not folder.exists()]
+        self.target.parent.mkdir(parents=True, exist_ok=True)
+        for folder, original in new:
+            narrow_mode(folder, [original])
 
 
 class Plan(NamedTuple):
@@ -51,30 +64,42 @@ def plan(paths: list[str], output: str | None, as_json: bool) -> Plan:
                 raise CorefError("standard input has no name to take in a folder: resolve it alone, to a file")
             jobs.append(Job(None, None))
             continue
-        found = [(source, Path(source.name))]
+        found = [(source, Path(source.name), 0)]
         if source.is_dir():
             files = list(_files_under(source, folder))
             top = Path(source.resolve().name if len(sources) > 1 else "")
-            found = [(path, top / path.relative_to(source)) for path in files if path.suffix.lower() in ENDINGS]
+            places = {path: path.relative_to(source) for path in files if path.suffix.lower() in ENDINGS}
+            found = [(path, top / place, len(place.parts)) for path, place in places.items()]
             passed_over += len(files) - len(found)
-        jobs += [Job(path, folder and folder / f"{place}{'.json' * as_json}") for path, place in found]
+        jobs += [
+            Job(path, folder and folder / f"{place}{'.json' * as_json}", folder, depth) for path, place, depth in found
+        ]
     if not jobs:
         raise InputError(f"no file here ends in one of {' '.join(ENDINGS)}", ", ".join(paths))
     return Plan(_checked(jobs), passed_over)
 
 
 def _files_under(source: Path, output: Path | None) -> Iterator[Path]:
-    """In order of name. Hidden ones are left out, and so is our own output where that lies inside `source`."""
-    inside = output.resolve() if output and source.resolve() in output.resolve().parents else None
-    unreadable: list[OSError] = []
-    for parent, folders, names in os.walk(source, onerror=unreadable.append):
+    """In order of name, without hidden ones, links that lead outside, and our own output where that lies inside."""
+    inside = output if output and _lies_in(output, source) and not _lies_in(source, output) else None
+
+    def leave_out(path: object, cause: str | None) -> None:
+        warnings.warn(f"{path} is left out: {cause}", DataWarning, stacklevel=2)
+
+    for parent, folders, names in os.walk(source, onerror=lambda error: leave_out(error.filename, error.strerror)):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            is_ours = inside is not None and path.resolve().is_relative_to(inside) and _recorded(path)
-            if not is_ours and (path.is_file() or not path.exists()):  # a pipe would wait for ever
+        for path in (Path(parent, name) for name in [*sorted(names), *folders] if not name.startswith(".")):
+            if inside is not None and _lies_in(path, inside) and record_of(path):
+                continue
+            if path.is_symlink() and not _lies_in(path, source):
+                leave_out(path, f"it is a link that leads out of {source}. To resolve it, name it")
+            elif path.is_file() or not path.exists():  # a pipe would wait for ever
                 yield path
-    for error in unreadable:
-        warnings.warn(f"{error.filename} is left out: {error.strerror}", DataWarning, stacklevel=2)
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    """Once all links are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def _checked(jobs: list[Job]) -> list[Job]:
@@ -84,7 +109,8 @@ def _checked(jobs: list[Job]) -> list[Job]:
         if job.target is not None:
             if _identity(job.target) in inputs:
                 raise CorefError(f"{job.target} is an input, and is never written over: choose another place with -o")
-            if (other := writers.setdefault(job.target.resolve(), job)) is not job:
+            place = Path(os.path.realpath(job.target.parent), job.target.name)
+            if (other := writers.setdefault(place, job)) is not job:
                 raise CorefError(f"{other.name} and {job.name} would both go to {job.target}: give their folder")
     return jobs
 
@@ -96,28 +122,3 @@ def _identity(file: Path | int) -> tuple[int, int] | None:
         if stat.S_ISREG(status.st_mode):
             return status.st_dev, status.st_ino
     return None
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
-
-
-def is_finished(target: Path, made_from: str) -> bool:
-    """Whether `target` is there, and was made from the same text and settings."""
-    return target.is_file() and _recorded(target) == made_from
-
-
-def record(target: Path, made_from: str) -> None:
-    with suppress(OSError):  # with no record, the work is only done again
-        _record_path(target).write_text(made_from)
-
-
-def _recorded(target: Path) -> str | None:
-    with suppress(OSError):
-        return _record_path(target).read_text()
-    return None
-
-
-def _record_path(target: Path) -> Path:
-    """In the cache, so that the output holds nothing but the documents."""
-    return cache_folder("resolved") / fingerprint(str(target.resolve()))

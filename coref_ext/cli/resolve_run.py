@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import os
 import sys
+import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from more_itertools import constrained_batches
 from tqdm import tqdm
 
+from coref_ext.archives.digests import code_digest, model_digest
 from coref_ext.cli.failures import printable
 from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
-from coref_ext.cli.resolve_jobs import Job, Plan, fingerprint, is_finished, record
+from coref_ext.cli.resolve_jobs import Job, Plan
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.jsonl import format_line
@@ -26,7 +28,7 @@ from coref_ext.markup.files import TextFile, read_file
 from coref_ext.markup.reading import read_text
 from coref_ext.predictors.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.storage import atomic_path
+from coref_ext.storage import fingerprint, is_finished, narrow_mode, reason_to_keep, write_output
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
@@ -51,12 +53,8 @@ class _Read(NamedTuple):
 
 
 def model_version(model: str) -> object:
-    """What changes when the model does."""
-    release = None
-    with suppress(metadata.PackageNotFoundError):
-        release = metadata.version("coref-ext")
-    path = Path(model)
-    return (release, str(path.resolve()), path.stat().st_mtime_ns) if path.exists() else (release, model)
+    """What changes when the model or the code does. Nothing shows that a model at a URL is still the same."""
+    return model_digest(model) or uuid.uuid4(), code_digest()
 
 
 class Work:
@@ -105,12 +103,13 @@ class Work:
             )
         made_from = fingerprint(file, self.settings, job.name if self.settings.as_json else None)
         if job.target is not None:
-            if not self.force and is_finished(job.target, made_from):
-                self.counts["skipped"] += 1
-                self.bar.update()
-                return None
             with _writing(job.target):
-                job.target.parent.mkdir(parents=True, exist_ok=True)
+                job.make_folders()
+                if not self.force and is_finished(_place(job.target, job), made_from):
+                    narrow_mode(job.target, _sources(job), is_new=False)
+                    self.counts["skipped"] += 1
+                    self.bar.update()
+                    return None
         import_spacy()
         document = replace(read_text(file.text, file.format), id=job.name if job.source else None)
         return _Read(job, file, document, made_from)
@@ -125,13 +124,14 @@ class Work:
         if job.target is None:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
-        elif job.target.exists() and not job.target.is_file():  # a pipe or a device is written to, not replaced
-            with _writing(job.target):
-                job.target.write_bytes(content)
         else:
-            with _writing(job.target), atomic_path(job.target.resolve()) as partial:
-                partial.write_bytes(content)
-            record(job.target, made_from)
+            with _writing(job.target):
+                if job.folder is None and job.target.exists() and not job.target.is_file():
+                    job.target.write_bytes(content)  # a pipe or a device is written to, not replaced
+                elif job.folder is not None and not self.force and (reason := reason_to_keep(job.target, content)):
+                    raise InputError(reason)
+                else:
+                    write_output(_place(job.target, job), content, _sources(job), made_from)
         self.counts["resolved"] += 1
         self.bar.update()
         if self.bar.disable and not self.is_single:
@@ -166,6 +166,15 @@ class Work:
             _tell("; ".join(parts))
         if failed := self.counts["failed"]:
             raise CorefError(f"{failed:,} of {len(self.plan.jobs):,} files could not be resolved")
+
+
+def _place(target: Path, job: Job) -> Path:
+    """A link is written through only where the user named it."""
+    return target if job.folder else Path(os.path.realpath(target))
+
+
+def _sources(job: Job) -> list[Path]:
+    return [job.source or Path("/dev/stdin")]
 
 
 @contextmanager

@@ -26,8 +26,9 @@ def view(
     from coref_ext.storage import atomic_path
     from coref_ext.view.page import render_documents, render_pairs
 
-    for each in [data] if key is None else [data, key]:
-        find_source(each).refuse_as_output(output)
+    sources = [find_source(each) for each in ([data] if key is None else [data, key])]
+    for source in sources:
+        source.refuse_as_output(output)
     if _holds_other_data(output):
         raise CorefError(f"{output} exists and is not an HTML page: choose another name for the output")
     if key is None:
@@ -44,7 +45,7 @@ def view(
         if output.exists() and not output.is_file():  # A pipe or a device is written to, not replaced.
             output.write_bytes(content)
         else:
-            with atomic_path(output.resolve()) as partial:
+            with atomic_path(output.resolve(), [file for source in sources for file in source.files]) as partial:
                 partial.write_bytes(content)
     except BrokenPipeError:
         raise

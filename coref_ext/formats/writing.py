@@ -2,7 +2,7 @@
 
 import gzip
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,7 @@ from coref_ext.formats.checks import shown
 from coref_ext.formats.conllu_writer import out_of_corefud
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import file_name_of
-from coref_ext.storage import atomic_path
+from coref_ext.storage import atomic_path, narrow_mode
 
 _COLUMN_WRITERS: dict[str, type[conll.Writer | conllu.Writer]] = {".conll": conll.Writer, ".conllu": conllu.Writer}
 _JSON_ENDINGS = (".jsonl", ".jsonlines")
@@ -25,8 +25,11 @@ FOLDER_WRITERS: dict[str, type[brat.Writer | webanno_writer.Writer]] = {
 }
 
 
-def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> int:
-    """Write `documents` and return their number. If anything fails, what stood at `path` is left as it was."""
+def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sources: Sequence[Path] = ()) -> int:
+    """Write `documents` and return their number. If anything fails, what stood at `path` is left as it was.
+
+    The file is as private as its `sources`, the files that the documents came from.
+    """
     name = Path(path).name.lower()
     ending = Path(name.removesuffix(".gz")).suffix
     losses = Losses()
@@ -48,20 +51,23 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str]) -> i
         target = Path(os.path.realpath(path))  # Write through a link, rather than over it.
         if target.exists() and not target.is_file():
             raise CorefError(f"{path}: cannot be written, as it is not a plain file")
-        with atomic_path(target) as partial, partial.open("wb") as file:
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
-            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if name.endswith(".gz") else nullcontext(file) as out:
-                for text in texts:
-                    out.write(text.encode())
-                    count += 1
+        with (
+            atomic_path(target, sources) as partial,
+            partial.open("wb") as file,
+            gzip.GzipFile("", "wb", fileobj=file, mtime=0) if name.endswith(".gz") else nullcontext(file) as out,
+        ):
+            for text in texts:
+                out.write(text.encode())
+                count += 1
     except OSError as error:
         raise CorefError(f"{path}: cannot be written: {error.strerror or error}") from None
     losses.warn(os.fspath(path))
     return count
 
 
-def write_folder(documents: Iterable[Document], path: str | os.PathLike[str], format: str) -> int:
+def write_folder(
+    documents: Iterable[Document], path: str | os.PathLike[str], format: str, sources: Sequence[Path] = ()
+) -> int:
     """Write each document's files in a new or empty folder, and return their number. It appears whole or not at all."""
     if format not in FOLDER_WRITERS:
         raise CorefError(unknown_name("format", format, FOLDER_WRITERS))
@@ -86,6 +92,8 @@ def write_folder(documents: Iterable[Document], path: str | os.PathLike[str], fo
                     raise InputError("it has a lone surrogate, which is not UTF-8", _place(document, number)) from None
             for name, text in writer.folder_files().items():
                 (folder / name).write_bytes(text.encode())
+            for made in (*folder.iterdir(), folder):
+                narrow_mode(made, [*sources, target])
             folder.replace(target)
     except OSError as error:
         raise CorefError(f"{path}: cannot be written: {error.strerror or error}") from None

@@ -93,3 +93,28 @@ def test_a_mistake_is_one_line_before_any_model_is_looked_for(coref_ext, argumen
     assert (status, err.count("\n")) == (1, 1)
     assert cause in err
     assert Path("book.html").read_text() == "<p>Mara left.</p>"
+
+
+def test_only_our_own_files_are_replaced_until_forced(run):
+    Path("book.txt").chmod(0o600)
+    run("book.txt", "-o", "out")
+    assert {path.stat().st_mode & 0o777 for path in Path("out").iterdir()} == {0o600}
+    Path("out/characters.csv").write_text("edited")
+    Path("out/book.html").unlink()
+    Path("out/book.html").symlink_to("../outside.html")
+    Path("book.txt").write_text("\n" + BOOK)
+    status, _, err = run("book.txt", "-o", "out")
+    assert (status, err.count("is left as it is"), Path("out/characters.csv").read_text()) == (1, 2, "edited")
+    assert table("out/quotations.csv")[0]["line"] == "6"
+    assert run("book.txt", "-o", "out", "--force").status == 0
+    assert (bool(table("out/characters.csv")), Path("outside.html").exists()) == (True, False)
+
+
+def test_project_gutenbergs_people_are_not_the_books(run):
+    header = "Title: Tea\nAuthor: Ann Lee\n\n*** START OF THE PROJECT GUTENBERG EBOOK TEA ***\n\n"
+    licence = '\n*** END OF THE PROJECT GUTENBERG EBOOK TEA ***\n\n"Share it," said Mr. Hart. He founded it.\n'
+    Path("whole.txt").write_text(header + BOOK + licence)
+    assert run("book.txt", "-o", "bare").status == run("whole.txt", "-o", "whole").status == 0
+    for name, line in ("characters.csv", "first_line"), ("quotations.csv", "line"):
+        assert table(f"whole/{name}") == [row | {line: str(int(row[line]) + 5)} for row in table(f"bare/{name}")]
+    assert Path("whole/network.graphml").read_bytes() == Path("bare/network.graphml").read_bytes()

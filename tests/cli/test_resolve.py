@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from coref_ext import storage
+from coref_ext.archives import digests
 from coref_ext.cli import resolve
 
 BEFORE, AFTER = "Zoë Voss said {} won the race.", "Zoë Voss"
@@ -177,3 +179,86 @@ def test_a_mistake_is_one_line_before_the_model_loads(run, loads, arguments, mes
     status, _, errors = run(*arguments.split())
     assert (status, errors.count("\n"), loads, files_in(".")) == (1, 1, [], everything)
     assert message in errors
+
+
+def mode_of(path):
+    return Path(path).stat().st_mode & 0o777
+
+
+def test_the_users_files_and_edits_are_left_until_forced(run):
+    Path("out").mkdir()
+    Path("out/a.txt").write_text("mine")
+    Path("out/f.srt").write_text(after(FILES["f.srt"]))  # not ours, but what we would write
+    status, _, errors = run("in", "-o", "out")
+    assert (status, "out/a.txt is left as it is" in errors, "Resolved 4 files" in errors) == (1, True, True)
+    Path("out/e.vtt").write_text("edited")
+    Path("out/f.srt").write_text("")
+    status, _, errors = run("in", "-o", "out")
+    assert (status, "out/e.vtt is left as it is, since it has been changed" in errors) == (1, True)
+    right = {name: after(frame) for name, frame in FILES.items()}
+    assert files_in("out") == right | {"a.txt": "mine", "e.vtt": "edited"}
+    assert run("in/a.txt", "-o", "out").status == 1
+    assert run("in/a.txt", "-o", "out/a.txt").status == 0  # named outright
+    assert (run("in", "-o", "out", "--force").status, files_in("out")) == (0, right)
+
+
+def test_a_record_with_no_checksum_neither_skips_nor_replaces(run):
+    run("in", "-o", "in/out")
+    for name in FILES:  # as the first release wrote it
+        storage._record_path(Path("in/out", name)).write_text(storage.record_of(Path("in/out", name))[0])
+    Path("in/out/a.txt").write_text("edited")
+    status, _, errors = run("in", "-o", "in/out")
+    assert (status, "earlier release" in errors, "Resolved 4 files" in errors) == (1, True, True)
+    assert Path("in/out/a.txt").read_text() == "edited"
+
+
+@pytest.mark.parametrize("changed", ["package/rules.py", "model/weights.safetensors", "model/vocabulary/genres.txt"])
+def test_new_code_or_weights_are_not_skipped(run, monkeypatch, changed):
+    monkeypatch.setattr(digests, "PACKAGE", Path("package"))
+    monkeypatch.setattr(resolve, "load_model", lambda _, *rest: load_once("coref://english-fast", *rest))
+    for name in "model/config.json", changed:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("old")
+    command = "in/a.txt", "-o", "out/", "--model", "model"
+    run(*command)
+    Path("model/out.log").write_text("no part of the model")
+    assert "skipped 1" in run(*command).err
+    Path(changed).write_text("new")
+    assert run(*command) == (0, "", "Resolved 1 file\n")
+
+
+def test_links_lead_neither_in_nor_out(run):
+    Path("private").mkdir()
+    Path("private/secret.txt").write_text("secret")
+    Path("in/leak.txt").symlink_to("../private/secret.txt")
+    Path("in/leaks").symlink_to("../private")
+    Path("in/alias.txt").symlink_to("a.txt")
+    Path("out").mkdir()
+    Path("out/a.txt").symlink_to("../private/secret.txt")
+    Path("out/e.vtt").symlink_to("../private/new.vtt")
+    Path("out/b").symlink_to("../private")
+    for flags in [], ["--force"]:
+        status, _, errors = run("in", "-o", "out", *flags)
+        assert (status, files_in("private")) == (1, {"secret.txt": "secret"})
+        assert all(part in errors for part in ("in/leak.txt is left out", "in/leaks is left out", "leads its folder"))
+        assert Path("out/a.txt").is_symlink() == (not flags)
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a.txt", "alias.txt", "b", "e.vtt", "f.srt"]
+
+
+def test_an_output_is_as_private_as_its_input(run):
+    Path("in/a.txt").chmod(0o600)
+    Path("in/b").chmod(0o700)
+    run("in", "-o", "out")
+    assert [mode_of(f"out/{name}") for name in ("a.txt", "b", "e.vtt")] == [0o600, 0o700, mode_of("in/e.vtt")]
+    Path("in/e.vtt").chmod(0o600)
+    assert ("skipped 5" in run("in", "-o", "out").err, mode_of("out/e.vtt")) == (True, 0o600)
+    Path("named.txt").write_text("old")
+    run("in/a.txt", "-o", "named.txt")
+    assert mode_of("named.txt") == 0o600
+
+
+@pytest.mark.parametrize("command", ["convert @ out.conll", "convert @ out --to brat", "view @ -o out.html"])
+def test_so_are_those_of_the_other_commands(coref_ext, write, command):
+    Path(write("in.jsonl", {"a": [[0, 2]]})).chmod(0o600)
+    assert coref_ext(*command.replace("@", "in.jsonl").split()).status == 0
+    assert {mode_of(path) & 0o077 for path in Path().glob("out*")} == {0}
