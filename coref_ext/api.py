@@ -1,7 +1,8 @@
 """The Python API: load an archive, and resolve one text or many."""
 
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, count
 from os import PathLike
 from typing import Any
 
@@ -27,28 +28,63 @@ from coref_ext.predictors.predictor import CorefPredictor  # noqa: E402
 Text = str | list[str] | Mapping[str, Any] | Document
 # People known in advance: [{"name": "Emma Woodhouse", "aliases": ["Emma"]}].
 Characters = Sequence[Mapping[str, Any]]
+_LINE_KEYS = ("format", "language", "characters")
 
 
 class Resolver:
+    """A loaded model. `format`, `language` and `characters` are as on a JSON line, whose own keys win over them."""
+
     def __init__(self, predictor: CorefPredictor) -> None:
         self.predictor = predictor
 
-    def resolve(
-        self, text: Text, *, format: str | None = None, characters: Characters | None = None, **options: Any
-    ) -> Resolution:
-        """`format` and `characters` are as on a JSON line. The other keywords are those of `RewriteOptions`."""
-        return next(self.resolve_all([text], format=format, characters=characters, **options))
+    def resolve(self, text: Text, **options: Any) -> Resolution:
+        """One text. The keywords are `format`, `language`, `characters` and those of `RewriteOptions`."""
+        keys, chosen = self._settings(options)
+        return self.predictor.resolve_documents([self._document(text, keys)])[0].with_options(chosen)
 
-    def resolve_all(
-        self, texts: Iterable[Text], *, format: str | None = None, characters: Characters | None = None, **options: Any
-    ) -> Iterator[Resolution]:
-        """Results in order, a batch at a time, so `texts` may be endless. A dict's own keys win over the keywords."""
+    def resolve_all(self, texts: Iterable[Text], **options: Any) -> Iterator[Resolution]:
+        """Results in order, a batch at a time, so `texts` may be endless. The keywords are those of `resolve`.
+
+        A text that cannot be used raises an error with its number, in its turn. `next` then goes on with the rest.
+        """
         if isinstance(texts, str | bytes | Mapping | Document):
             raise TypeError("resolve_all takes many texts: use resolve for one")
-        chosen = self.predictor.checked_options(self.predictor.options.updated(options))
-        documents = (self.predictor.checked(_document(text, format, characters)) for text in texts)
-        results = chain.from_iterable(map(self.predictor.resolve_documents, document_batches(documents)))
-        return (result.with_options(chosen) for result in results)
+        if hasattr(texts, "columns"):  # a data frame would give its columns' names
+            raise TypeError('resolve_all takes texts, not a table: give one column, as in resolve_all(table["text"])')
+        keys, chosen = self._settings(options)
+        errors: dict[int, InputError] = {}
+
+        def read(number: int, text: Text) -> Document:
+            try:
+                return self._document(text, keys)
+            except InputError as error:
+                errors[number] = InputError(error.cause, ", ".join(filter(None, [f"item {number}", error.source])))
+                return Document([])  # holds its place in the batch
+
+        def finished(number: int, result: Resolution) -> Resolution:
+            if number in errors:
+                raise errors.pop(number)
+            return result.with_options(chosen)
+
+        batches = document_batches(map(read, count(), texts))
+        return map(finished, count(), chain.from_iterable(map(self.predictor.resolve_documents, batches)))
+
+    def _settings(self, options: dict[str, Any]) -> tuple[dict[str, Any], RewriteOptions]:
+        keys = {key: value for key in _LINE_KEYS if (value := options.pop(key, None)) is not None}
+        return keys, self.predictor.checked_options(self.predictor.options.updated(options))
+
+    def _document(self, text: Text, keys: dict[str, Any]) -> Document:
+        if isinstance(text, Document):
+            if keys:
+                raise InputError(f"a Document is already read: give {' and '.join(keys)} with its text")
+            return self.predictor.checked(text)
+        if not isinstance(text, str | list | tuple | Mapping):
+            is_many = hasattr(text, "__iter__") and not isinstance(text, bytes)
+            found = f"a {type(text).__name__}: use resolve_all for many" if is_many else reprlib.repr(text)
+            raise InputError(f"a text is a string, a list of words or a dict, not {found}")
+        line: dict[str, Any] = dict(text) if isinstance(text, Mapping) else {"document": text}
+        line |= {key: value for key, value in keys.items() if line.get(key) is None}
+        return self.predictor.checked(document_from_json(line, gold=False, max_words=self.predictor.max_words))
 
 
 def load(
@@ -67,15 +103,3 @@ def load(
     predictor = load_predictor(archive, cuda_device, dict(overrides or {}), {"precision": precision})
     predictor.options = predictor.checked_options(chosen)
     return Resolver(predictor)
-
-
-def _document(text: Text, format: str | None, characters: Characters | None) -> Document:
-    if isinstance(text, Document):
-        if format is not None or characters is not None:
-            raise InputError("a Document is already read: give format and characters with its text, or set its cast")
-        return text
-    line: dict[str, Any] = dict(text) if isinstance(text, Mapping) else {"document": text}
-    for key, value in (("format", format), ("characters", characters)):
-        if value is not None and line.get(key) is None:
-            line[key] = value
-    return document_from_json(line, gold=False)

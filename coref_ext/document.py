@@ -36,6 +36,7 @@ class Prose(NamedTuple):
     offsets: list[tuple[int, int]]
     fixed: frozenset[int] = frozenset()  # words that no edit may touch, such as code
     in_html: frozenset[int] = frozenset()  # words of the HTML blocks in a Markdown text
+    languages: tuple[tuple[int, str], ...] = ()  # (first word, code) of each block whose markup declares one
 
 
 class PronounChoice(NamedTuple):

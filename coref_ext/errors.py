@@ -39,6 +39,10 @@ class DataWarning(UserWarning):
     """Input that was used, though not all of it or not as written."""
 
 
+class LanguageWarning(DataWarning):
+    """A text in another language, where English was expected."""
+
+
 def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
     """The message for a misspelt name: the nearest right one, or else all of them."""
     nearest = get_close_matches(name, known, n=1)

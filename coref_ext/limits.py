@@ -6,6 +6,7 @@ MAX_JSON_NESTING = 100
 MAX_JSON_BRACKETS = 5_000_000
 MAX_WORD_CHARACTERS = 100_000
 MAX_DOCUMENT_WORDS = 2_000_000
+MAX_MODEL_WORDS = 250_000  # in a document, unless the model's config says otherwise
 MAX_DOCUMENT_MENTIONS = 2_000_000
 # All the rows of one document in a column format.
 MAX_DOCUMENT_CHARACTERS = 256_000_000
@@ -18,3 +19,11 @@ MAX_ARCHIVE_RATIO = 20
 MAX_ARCHIVE_BYTES = 32_000_000_000
 MAX_ARCHIVE_MEMBERS = 10_000
 MAX_CONFIG_BYTES = 4_000_000
+
+
+def too_long(words: str, limit: int, enough: int) -> str:
+    """The message for a document that is past a model's limit."""
+    return (
+        f"the document has {words} words, and the limit is {limit:,}. To raise it, pass "
+        f"""--overrides '{{"model.blocks.max_document_words": {enough}}}'"""
+    )

@@ -1,9 +1,8 @@
 """What a model found in a document, in the terms that users work with."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
 from coref_ext.entities.grouping import Grouping, Name
@@ -13,6 +12,7 @@ from coref_ext.formats.syntax import with_predictions
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import rewritten
+from coref_ext.text.languages.identification import languages_of
 from coref_ext.text.names import name_of
 
 
@@ -25,21 +25,13 @@ class Mention(NamedTuple):
     confidence: float
 
 
-class _NamedMentions(NamedTuple):
+class Entity(NamedTuple):
+    """`aliases` are the other forms of its name. `type` is None unless the model has learned types."""
+
     name: str
     mentions: list[Mention]
-
-
-class Entity(_NamedMentions):
-    """Unpacks as (name, mentions). `aliases` are the other forms of its name, and `type` is None unless learned."""
-
     aliases: tuple[str, ...] = ()
     type: str | None = None
-
-    def __new__(cls, name: str, mentions: list[Mention], aliases: Iterable[str] = (), type: str | None = None) -> Self:
-        entity = super().__new__(cls, name, mentions)
-        entity.aliases, entity.type = tuple(aliases), type
-        return entity
 
 
 class Quote(NamedTuple):
@@ -109,12 +101,27 @@ class Resolution:
                 Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
                 for span, confidence in zip(cluster, confidences, strict=True)
             ]
-            entities.append(Entity(name.text, mentions, name.aliases, typed.type_of(cluster) if typed else None))
+            entities.append(Entity(name.text, mentions, tuple(name.aliases), typed.type_of(cluster) if typed else None))
         return entities
 
     @cached_property
     def quotations(self) -> list[Quote]:
         return [Quote(*self.document.characters(one.span), one.speaker) for one in self._grouping.quotations]
+
+    @cached_property
+    def language(self) -> str:
+        """The code of the language that most of the text is in, such as "en"."""
+        return languages_of(self.document).main
+
+    @property
+    def warning(self) -> str | None:
+        """What to tell someone who took this text for English, or None if it is."""
+        if self.language == "en":
+            return None
+        return (
+            f'the text\'s language is "{self.language}", and names replace pronouns only in English. '
+            "For its entities, use the model coref://multilingual"
+        )
 
     @property
     def resolved(self) -> str:
@@ -177,7 +184,7 @@ class Resolution:
         """The keys that let the line be written in another format."""
         document = self.to_document()
         starts = sorted(set(document.sentence_bounds))[:-1] if document.has_sentences else None
-        keys = {"sentence_starts": starts, "genre": document.genre, "language": document.language}
+        keys = {"sentence_starts": starts, "genre": document.genre, "language": self.language}
         keys["conll_header"] = document.conll_header
         return {key: value for key, value in keys.items() if value is not None} | corefud_to_json(document)
 

@@ -3,6 +3,8 @@
 from itertools import pairwise
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from coref_ext import limits
 from coref_ext.document import Block, Character, Document, PronounChoice, Prose, RawText, Span
 from coref_ext.errors import InputError, unknown_name
@@ -10,6 +12,11 @@ from coref_ext.formats.checks import check_count, known_speakers, shown
 from coref_ext.formats.json_types import Boolean, ListOf, Name, Offsets, String, Whole, WordSpan, parsed, refuse
 
 _WORDS, _NUMBERS, _OFFSETS, _SPANS = ListOf[String], ListOf[Whole], ListOf[Offsets], ListOf[WordSpan]
+
+
+class _Declared(TypedDict):
+    start: Whole
+    language: String
 
 
 def as_list(value: object, key: str, of: str) -> list[Any]:
@@ -127,7 +134,9 @@ def as_prose(value: dict[str, Any], words: list[str]) -> Prose:
             refuse(f"prose.{name}", f"a list of word numbers below {len(words)}", given)
         return frozenset(given)
 
-    return Prose(*as_raw_text(value, words, "prose"), indices("fixed"), indices("in_html"))
+    languages = parsed(ListOf[_Declared], value.get("languages", []), "prose.languages", "objects")
+    declared = tuple((one["start"], one["language"]) for one in languages)
+    return Prose(*as_raw_text(value, words, "prose"), indices("fixed"), indices("in_html"), declared)
 
 
 def as_blocks(value: object, document: Document) -> list[Block]:

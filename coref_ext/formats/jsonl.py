@@ -18,7 +18,7 @@ from coref_ext.formats.json_dialects import in_our_keys
 from coref_ext.formats.json_entities import with_entities
 from coref_ext.formats.json_types import refuse
 from coref_ext.formats.lines import Line
-from coref_ext.markup.reading import FORMATS, check_length, read_text, read_utterances
+from coref_ext.markup.reading import FORMATS, check_length, check_model_limit, read_text, read_utterances
 from coref_ext.text.languages import language_code
 
 _FORMS = ("document", "text", "tokens", "sentences", "utterances")
@@ -68,22 +68,27 @@ def format_line(value: object) -> str:
     return SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def document_from_json(value: object, *, gold: bool = True) -> Document:
-    """The document of one parsed line. With `gold=False`, its `clusters` are not looked at."""
+def document_from_json(value: object, *, gold: bool = True, max_words: int | None = None) -> Document:
+    """The document of one parsed line. With `gold=False`, its `clusters` are not looked at.
+
+    `max_words` is the limit of the model that it is for: a text far past that is refused before it is split.
+    """
     losses = Losses()
-    document = _document(value, gold, losses)
+    document = _document(value, gold, losses, max_words)
     losses.warn("JSON document" if document.id is None else f"document {shown(document.id)}")
     return document
 
 
-def _document(value: object, gold: bool, losses: Losses) -> Document:
+def _document(value: object, gold: bool, losses: Losses, max_words: int | None = None) -> Document:
     if not isinstance(value, dict):
         raise InputError(f'a line must be a JSON object such as {{"text": "..."}}, not {shown(value)}')
     value = in_our_keys(value)
     # Tables that are saved as JSON lines have null for what a row lacks.
     given = {key: entry for key, entry in value.items() if entry is not None}
     language = language_code(values.as_string(given["language"], "language")) if given.get("language") else None
-    document = _words(value, given, language)
+    if language == "en" and "entities" in given and not gold:
+        language = None  # predict's output names the language of most blocks, and not of all
+    document = _words(value, given, language, max_words)
     check_words(document.words)
     words = len(document.words)
     id_key = "id" if "id" in given else "doc_key"
@@ -143,7 +148,7 @@ def _read_again(raw: RawText, format: str, language: str | None) -> dict[str, An
     return {name: getattr(again, name) for name in names} if again.raw == raw else {}
 
 
-def _words(value: dict[str, Any], given: dict[str, Any], language: str | None) -> Document:
+def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, max_words: int | None) -> Document:
     forms = [form for form in _FORMS if form in given] or [form for form in _FORMS if form in value][:1]
     if not forms and "error" in given:
         place = f" for line {shown(given['line'])} of its input" if "line" in given else ""
@@ -161,6 +166,11 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None) -
         return Document([values.as_words(words, f"{form}[{place}]") for place, words in enumerate(sentences)])
     if form == "tokens" or (form == "document" and isinstance(content, list | tuple)):
         words = values.as_words(content, form)
+        if form == "document" and "clusters" not in given and _are_texts(words):
+            raise InputError(
+                f"a list is read as one text's words, but {shown(words)} looks like several texts: give each a line of "
+                'its own or, in Python, call resolve_all. If these are words, give them as {"tokens": [...]}'
+            )
         if "sentence_starts" in given:
             return Document(values.as_sentences(given["sentence_starts"], words))
         return Document([words], has_sentences=False)
@@ -168,10 +178,17 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None) -
     # Spans that come with no format count every word of the text, its markup too.
     keeps_all = "format" not in given and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
     if form == "utterances":
-        return _utterances(content, None if keeps_all else format, language)
+        return _utterances(content, None if keeps_all else format, language, max_words)
     if not isinstance(content, str):
         refuse(form, "a string" if form == "text" else "a string or a list of words", content)
+    check_model_limit(content, format, max_words)
     return replace(tokenized(content, language), format=format) if keeps_all else read_text(content, format, language)
+
+
+def _are_texts(words: list[str]) -> bool:
+    """A word may hold a space, as "New York" does, but few do."""
+    spaced = [word for word in words if len(word.split(maxsplit=1)) > 1]
+    return bool(spaced) and (2 * len(spaced) >= len(words) or any(len(word.split()) > 4 for word in spaced))
 
 
 def tokenized(text: str, language: str | None = None) -> Document:
@@ -182,13 +199,14 @@ def tokenized(text: str, language: str | None = None) -> Document:
     return tokenize(text, language)
 
 
-def _utterances(value: object, format: str | None, language: str | None) -> Document:
+def _utterances(value: object, format: str | None, language: str | None, max_words: int | None) -> Document:
     pairs = []
     for place, entry in enumerate(values.as_list(value, "utterances", "objects with 'speaker' and 'text'")):
         key = f"utterances[{place}]"
         utterance = values.as_object(entry, key, "text")
         speaker = values.as_speaker(utterance.get("speaker"), f"{key}.speaker")
         pairs.append((speaker, values.as_string(utterance["text"], f"{key}.text")))
+    check_model_limit("\n\n".join(text for _, text in pairs), format or "text", max_words)
     if format is not None:
         return read_utterances(pairs, format, language)
     check_length("\n".join(text for _, text in pairs))
@@ -234,6 +252,8 @@ def document_to_json(document: Document) -> dict[str, Any]:
             "fixed": sorted(prose.fixed),
             "in_html": sorted(prose.in_html),
         }
+        if prose.languages:
+            result["prose"]["languages"] = [{"start": start, "language": code} for start, code in prose.languages]
     if document.format is not None:
         result["format"] = document.format
     if document.blocks is not None:

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 
 from coref_ext.document import Block, Document, Prose, RawText
 from coref_ext.markup.runs import Piece, Run
+from coref_ext.text.languages.identification import declared_language
 from coref_ext.text.sentences import sentence_starts
 from coref_ext.text.words import find_words, is_address
 
@@ -24,6 +25,7 @@ def assemble(source: str, runs: Iterable[Run], format: str, language: str | None
     in_prose: list[tuple[int, int]] = []
     fixed: set[int] = set()
     in_html: set[int] = set()
+    languages: list[tuple[int, str]] = []
     length = 0
     for run in runs:
         pieces = [piece for piece in run.pieces if piece.text]
@@ -49,6 +51,8 @@ def assemble(source: str, runs: Iterable[Run], format: str, language: str | None
         blocks.append(Block(first, len(in_source), run.kind))
         if run.in_html:
             in_html.update(range(first, len(in_source)))
+        if declared := declared_language(run.language):
+            languages.append((first, declared))
         texts.append(text)
         length += len(text) + len(_BETWEEN_BLOCKS)
     return Document(
@@ -58,7 +62,7 @@ def assemble(source: str, runs: Iterable[Run], format: str, language: str | None
         blocks=blocks,
         format=format,
         language=language,
-        prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html)),
+        prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html), tuple(languages)),
     )
 
 

@@ -32,6 +32,20 @@ def check_length(text: str) -> None:
         raise InputError(f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words")
 
 
+def check_model_limit(text: str, format: str, max_words: int | None) -> None:
+    """Refuses a text whose opening alone has more prose than a model takes, so that the rest is never read."""
+    if max_words is None or len(text) <= max_words:
+        return
+    check_format(format)
+    length = max_words + max_words // 8
+    while len(words := text.split(maxsplit=length)) > length:
+        runs = _runs(text[: -len(words[-1])], format, 0)
+        pieces = (("x" if piece.is_code else piece.text for piece in run.pieces) for run in runs)
+        if sum(len("".join(texts).split()) for texts in pieces) > max_words:
+            raise InputError(limits.too_long(f"over {max_words:,}", max_words, limits.MAX_DOCUMENT_WORDS))
+        length *= 2  # much of it was markup
+
+
 def read_text(text: str, format: str = "text", language: str | None = None) -> Document:
     """The prose of `text`, in blocks, sentences and words whose offsets slice `text`."""
     check_format(format)

@@ -9,6 +9,7 @@ import numpy as np
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
+from coref_ext import limits
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links
@@ -28,7 +29,7 @@ class Blocks(FromParams):
     block_words: int = 4096
     recent_spans: int = 256
     recent_entities: int = 128
-    max_document_words: int = 250_000
+    max_document_words: int = limits.MAX_MODEL_WORDS
 
     def __post_init__(self) -> None:
         if self.block_words < 1 or self.recent_spans < 0 or self.recent_entities < 0:
@@ -36,11 +37,7 @@ class Blocks(FromParams):
 
     def check(self, document: Document) -> None:
         if (length := document.sentence_bounds[-1]) > self.max_document_words:
-            raise InputError(
-                f"the document has {length:,} words, and the limit is {self.max_document_words:,}. To raise it, pass "
-                f"""--overrides '{{"model.blocks.max_document_words": {length}}}'""",
-                source=document.id,
-            )
+            raise InputError(limits.too_long(f"{length:,}", self.max_document_words, length), source=document.id)
         covered: Counter[int] = Counter()
         for first, last in document.mentions or []:
             covered[first // MOST_SPANS] += last - first + 1

@@ -12,6 +12,7 @@ class EntityBuilder(Registrable):
     """The step from a document's antecedent tree to its entities. It runs on the host, and has no torch weights."""
 
     default_implementation = "components"
+    is_for_english = False  # if so, a text in another language gets a warning
 
     def __call__(self, linked: Linked) -> Grouping:
         raise NotImplementedError
@@ -29,6 +30,8 @@ class ConsistentEntities(EntityBuilder):
 
     A document in another language gets connected components.
     """
+
+    is_for_english = True
 
     def __call__(self, linked: Linked) -> Grouping:
         return consistent_entities(linked) if is_english(linked.document.language) else connected_components(linked)

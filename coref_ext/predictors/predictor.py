@@ -1,5 +1,6 @@
 """The registered predictor."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
 from coref_ext.encoders.half_batches import in_halves
 from coref_ext.encoders.precision import Precision
-from coref_ext.errors import CorefError, InputError
+from coref_ext.errors import CorefError, InputError, LanguageWarning
 from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.garbage import release_freed_memory
@@ -84,6 +85,11 @@ class CorefPredictor(Predictor):
     def speaker_pronouns(self, value: bool) -> None:
         self.options = replace(self.options, speaker_pronouns=value)
 
+    @property
+    def max_words(self) -> int:
+        """The longest document that the model takes."""
+        return self._model.blocks.max_document_words
+
     def checked(self, document: Document) -> Document:
         """The document, or an `InputError` now rather than in the middle of a batch."""
         self._model.blocks.check(document)
@@ -107,9 +113,14 @@ class CorefPredictor(Predictor):
         release_freed_memory()
         instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
         passages = [Passage.of(instance) for instance in instances]
-        if not self._model.predicts_in_threads:
-            return self._resolve_passages(passages)
-        return in_halves(self._resolve_passages, passages, [len(passage.document.words) for passage in passages])
+        if self._model.predicts_in_threads:
+            results = in_halves(self._resolve_passages, passages, [len(one.document.words) for one in passages])
+        else:
+            results = self._resolve_passages(passages)
+        if self.resolve or self._model.entity_builder.is_for_english:
+            for warning in filter(None, (result.warning for result in results)):
+                warnings.warn(warning, LanguageWarning, stacklevel=2)
+        return results
 
     def _resolve_passages(self, passages: list[Passage]) -> list[Resolution]:
         with torch.no_grad():
@@ -187,7 +198,7 @@ class CorefPredictor(Predictor):
         return self._dataset_reader.text_to_instance(self._document(json_dict))
 
     def _document(self, value: object) -> Document:
-        return self.checked(document_from_json(value, gold=False))
+        return self.checked(document_from_json(value, gold=False, max_words=self.max_words))
 
     def _resolve_one(self, value: JsonDict) -> Resolution:
         return self.resolve_documents([self._document(value)])[0]

@@ -15,6 +15,7 @@ from coref_ext.rewriting.targets import Targets
 from coref_ext.rewriting.wording import Wording, Wordings
 from coref_ext.text import pronouns
 from coref_ext.text.languages import is_english
+from coref_ext.text.languages.identification import languages_of
 from coref_ext.text.names import Kind
 from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.quotations import find_quotations
@@ -26,7 +27,7 @@ def check_language(document: Document) -> None:
     if not is_english(document.language):
         raise InputError(
             f'rewriting is for English only, and the language is "{document.language}": '
-            "`allennlp predict` without `resolve` gives its entities"
+            "`allennlp predict coref://multilingual`, without `resolve`, gives its entities"
         )
 
 
@@ -88,9 +89,10 @@ class _Rewriter:
         return voices
 
     def _kept_words(self) -> set[int]:
-        """Headings, which links may point to, and with `keep_quotations` all that is quoted."""
+        """Other languages; headings, which links may point to; and with `keep_quotations` all that is quoted."""
         kinds = ("heading", "quote") if self.options.keep_quotations else ("heading",)
         runs = [range(start, stop) for start, stop, kind in self.document.blocks or [] if kind in kinds]
+        runs += [range(start, stop) for start, stop, _ in languages_of(self.document).foreign]
         if self.options.keep_quotations:
             runs += [range(one.span.first, one.span.last + 1) for one in self.quotations]
         return {index for run in runs for index in run}

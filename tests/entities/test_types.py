@@ -1,5 +1,6 @@
 """Entity types and singletons, from the detector's probabilities to each way in."""
 
+import json
 import pickle
 from dataclasses import replace
 
@@ -36,10 +37,11 @@ RESULT = Resolution(read_text(TEXT), GROUPING.clusters, GROUPING.confidences, gr
 ALL = RewriteOptions(singletons=True)
 
 
-def test_a_sure_mention_decides_the_type_and_an_entity_still_unpacks_as_two():
+def test_a_sure_mention_decides_the_type_and_every_field_of_an_entity_is_kept():
     [entity] = pickle.loads(pickle.dumps(RESULT.entities))
-    name, mentions = entity
-    assert (name, len(mentions), entity.type) == ("the bank", 2, "organization")
+    assert (entity.name, len(entity.mentions), entity.type) == ("the bank", 2, "organization")
+    assert list(entity._asdict()) == ["name", "mentions", "aliases", "type"]
+    assert json.loads(json.dumps(entity._replace(name="it")))[3] == "organization"
     assert RESULT.to_json()["entities"][0]["type"] == "organization"
     assert "type" not in replace(RESULT, grouping=None).to_json()["entities"][0]
 

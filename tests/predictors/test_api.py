@@ -1,5 +1,6 @@
 from itertools import cycle, islice
 
+import numpy as np
 import pytest
 
 import coref_ext
@@ -28,11 +29,43 @@ def test_an_endless_stream_is_read_lazily(resolver):
     assert len(list(islice(resolver.resolve_all(cycle([["Hi"]])), 3))) == 3
 
 
-def test_results_before_a_bad_text_are_not_lost(resolver):
-    results = resolver.resolve_all([RACE, 5])
+@pytest.mark.parametrize("bad", [None, float("nan"), 5, b"bytes", {"text": None}])
+def test_a_bad_text_is_named_and_loses_none_of_the_others(resolver, bad):
+    results = resolver.resolve_all([RACE, bad, RACE])
     assert next(results).clusters
-    with pytest.raises(CorefError):
+    with pytest.raises(CorefError, match=r"^item 1: "):
         next(results)
+    assert [result.resolved for result in results] == ["Mara said Mara won the race."]
+
+
+def test_a_table_is_not_taken_for_its_columns_names(resolver):
+    class Table(list):
+        columns = ("text", "author")
+
+    with pytest.raises(TypeError, match="give one column"):
+        resolver.resolve_all(Table(Table.columns))
+
+
+@pytest.mark.parametrize(
+    "many", [["One text.", "Another text."], ("Hi.", RACE), ["Hi.", "No.", RACE], np.array([RACE]), iter([RACE])]
+)
+def test_many_texts_are_not_taken_for_words(resolver, many):
+    with pytest.raises(CorefError, match="resolve_all"):
+        resolver.resolve(many)
+
+
+@pytest.mark.parametrize("words", [["She", "left", "New York", "\n"], {"tokens": ["New York", "won"]}])
+def test_a_word_may_hold_a_space(resolver, words):
+    assert "New York" in resolver.resolve(words).document.words
+
+
+@pytest.mark.parametrize("line", [{"text": "a " * 900}, {"utterances": [{"text": "a b"}] * 450}])
+def test_a_text_far_past_the_limit_is_refused_unsplit(resolver, monkeypatch, line):
+    monkeypatch.setattr(resolver.predictor._model.blocks, "max_document_words", 100)
+    assert len(resolver.resolve('<p class="a b c">Hi</p>' * 100, format="html").document.words) == 100
+    monkeypatch.setattr("coref_ext.markup.assembly.find_words", None)
+    with pytest.raises(CorefError, match="over 100 words"):
+        resolver.resolve(line)
 
 
 @pytest.mark.parametrize("one", [RACE, {"text": RACE}, DOCUMENTS[0]])

@@ -135,8 +135,8 @@ def test_names_aliases_and_quotations_come_from_the_grouping(resolution):
     assert [(one["name"], one["aliases"]) for one in line["entities"]] == [("Mara Voss", ["Voss"]), ("the dog", [])]
     assert line["quotations"] == [{"start": 16, "end": 19, "speaker": "Mara Voss"}]
     assert not {"resolved", "edits"} & set(line)
-    name, mentions = entity = pickle.loads(pickle.dumps(result.entities[0]))
-    assert (name, len(mentions), entity.aliases) == ("Mara Voss", 2, ("Voss",))
+    name, mentions, aliases, _ = pickle.loads(pickle.dumps(result.entities[0]))
+    assert (name, len(mentions), aliases) == ("Mara Voss", 2, ("Voss",))
 
 
 @pytest.mark.parametrize(

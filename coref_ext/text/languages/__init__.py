@@ -10,7 +10,7 @@ __all__ = ["NO_LISTS", "WordLists", "is_english", "language_code", "word_lists"]
 
 NO_LISTS = WordLists()
 _LISTS = {"en": english.LISTS, "es": spanish.LISTS, "fr": french.LISTS} | dict.fromkeys(("nb", "nn"), norwegian.LISTS)
-_ALIASES = {"eng": "en", "english": "en", "no": "nb"}
+_ALIASES = {"eng": "en", "english": "en", "no": "nb", "iw": "he", "jw": "jv"}
 
 
 def language_code(tag: str) -> str:
