@@ -45,7 +45,7 @@ def near_duplicates(documents: list[Text]) -> list[list[Text]]:
 
 def split_documents(documents: list[Text]) -> list[Text]:
     """Deal each genre's groups, in order of a hash of their ids, to the split that most lacks its share of pronouns."""
-    splits = {}
+    splits: dict[str, str] = {}
     for genre in GENRES:
         groups = near_duplicates([one for one in documents if one.genre == genre])
         held = dict.fromkeys(SHARES, 0)
