@@ -22,7 +22,7 @@ def choose_precision(asked: Precision, device: torch.device, *, training: bool) 
     """What `asked` comes to on `device`: never "auto", and never "int8" in training, which has no gradients."""
     check_precision(asked)
     chosen = _fastest(device) if asked == "auto" else asked
-    # Training in float16 needs a gradient scaler, so it happens only when asked for.
+    # Training in float16 can overflow, so it happens only when asked for.
     if training and (chosen == "int8" or (chosen == "float16" and asked == "auto")):
         return "float32"
     return chosen

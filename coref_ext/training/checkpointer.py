@@ -34,7 +34,8 @@ class ResumableCheckpointer(Checkpointer):
         checkpoint = trainer.get_checkpoint_state()
         if checkpoint is not None:
             is_best = at_epoch_end and trainer._should_validate_this_epoch and trainer._metric_tracker.is_best_so_far()
-            ours = {"random_states": random_states, "is_best": bool(is_best)}
+            scaler = trainer._scaler and trainer._scaler.state_dict()
+            ours = {"random_states": random_states, "is_best": bool(is_best), "scaler": scaler}
             # A checkpoint is found by its model file, so that one is written last.
             _save_whole({**checkpoint.trainer_state, "coref_ext": ours}, self._training_state_path(*position))
             _save_whole(checkpoint.model_state, self._model_state_path(*position))
@@ -58,6 +59,8 @@ class ResumableCheckpointer(Checkpointer):
         """Do what the trainer does after it saves a checkpoint, since it may have been killed in between."""
         if self._restored is None:
             return
+        if trainer._scaler and self._restored.get("scaler"):
+            trainer._scaler.load_state_dict(self._restored["scaler"])
         if self._restored["is_best"]:
             self._save_best(trainer)
         if trainer._metric_tracker.should_stop_early():

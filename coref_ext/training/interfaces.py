@@ -32,6 +32,16 @@ class HasTrainingRuns(Protocol):
 
 
 @runtime_checkable
+class ChoosesPrecision(Protocol):
+    """A model that turns on mixed precision itself. In float16, the trainer scales its gradients."""
+
+    precision: Any
+
+    def run_in(self, precision: Any) -> None:
+        """Compute in this precision from now on."""
+
+
+@runtime_checkable
 class ReducesMetricsOnce(Protocol):
     """A model whose metrics, if this is true, talk to the other workers only in `get_metrics(reset=True)`."""
 

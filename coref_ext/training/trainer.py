@@ -7,9 +7,18 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from coref_ext.compat.patching import around
 from coref_ext.devices import choose_device
-from coref_ext.training.interfaces import ChecksData, DrawsWindows, HasTrainingRuns, ReducesMetricsOnce
+from coref_ext.encoders.precision import choose_precision
+from coref_ext.training.interfaces import (
+    ChecksData,
+    ChoosesPrecision,
+    DrawsWindows,
+    HasTrainingRuns,
+    ReducesMetricsOnce,
+)
 from coref_ext.training.recovery import make_trainer_recoverable
 from coref_ext.training.workers import alone
 
@@ -22,6 +31,27 @@ def extend_trainer(module: Any) -> None:
     check_before_training(module.GradientDescentTrainer)
     announce_the_run(module.GradientDescentTrainer)
     choose_a_usable_gpu(module.GradientDescentTrainer)
+    scale_float16_gradients(module.GradientDescentTrainer)
+
+
+def scale_float16_gradients(trainer_class: Any) -> None:
+    """Small gradients round to zero in float16, so that precision implies a scaler, and `use_amp` implies it in turn.
+
+    "auto" keeps bfloat16 where the GPU has it, which needs no scaler.
+    """
+
+    @around(trainer_class, "__init__")
+    def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        model, wrapped = self.model, self._ddp_wrapped_model
+        if not isinstance(model, ChoosesPrecision):
+            return
+        if self._use_amp and choose_precision(model.precision, self.cuda_device, training=True) != "bfloat16":
+            model.run_in("float16")
+        scales = inspect.signature(original).bind(self, *args, **kwargs).arguments.get("grad_scaling", True)
+        if model.precision == "float16" and scales:
+            is_sharded = wrapped is not None and wrapped.is_sharded
+            self._scaler = wrapped.init_grad_scaler() if is_sharded else torch.amp.GradScaler(self.cuda_device.type)
 
 
 def choose_a_usable_gpu(trainer_class: Any) -> None:
