@@ -99,6 +99,7 @@ class Writer:
 
     def files(self, document: Document) -> dict[str, str]:
         """The content of the document's files, by their endings."""
+        self._losses.add_fields(document, *standoff.NOT_HELD, "language")
         text = standoff.text_of(document)
         mentions: list[str] = []
         relations: list[str] = []

@@ -12,7 +12,7 @@ from coref_ext.formats.checks import shown
 NOTHING = frozenset({"", "-", "_", "*", "--"})
 SAMPLE_ROWS = 200
 # CoNLL-2012: document, part, number, word, tag, parse, lemma, frame, sense, speaker, entity, arguments..., mentions
-_WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
+_WORD_COLUMN, SPEAKER_COLUMN = 3, 9
 _MOST_COLUMNS = 1000
 _RANGE = re.compile(r"[0-9]+-[0-9]+")
 _NAME_TAG = re.compile(r"\(\S*\*\)*|\*\)+|\([A-Z_]+\)")  # (LOC*, *) or (PER)
@@ -42,6 +42,7 @@ class Row(NamedTuple):
     # How many columns the row stands for: one without mentions may have left its last one out.
     least_width: int
     most_width: int
+    cells: list[str]  # without the mentions
     placeholder: str | None = None  # what stood in the speaker's column, where that is none of the names
 
 
@@ -49,7 +50,7 @@ class Layout(NamedTuple):
     split: Callable[[str], list[str]]
     word_column: int
     numbered: bool
-    later_count: int | None = None  # the column that counts the words, where it comes after the word
+    later_count: int | None = None  # the column that counts the words, unless it is just before the word
 
     @property
     def count_column(self) -> int:
@@ -84,11 +85,11 @@ class Layout(NamedTuple):
             mentions = ""
         elif mentions in NOTHING or (ends_empty and not is_mention_cell(mentions)):
             mentions = ""
-        speaker = _speaker(cells) if column == _WORD_COLUMN and width + ends_empty > _SPEAKER_COLUMN + 1 else None
+        speaker = _speaker(cells) if column == _WORD_COLUMN and width + ends_empty > SPEAKER_COLUMN + 1 else None
         complete = bool(mentions) or (not ends_empty and (width == column + 2 or (width > column + 1 and last == "-")))
-        if speaker in NOTHING:
-            return Row(cells[column], None, mentions, width, width + (not complete), speaker)
-        return Row(cells[column], speaker, mentions, width, width + (not complete))
+        speaker, placeholder = (None, speaker) if speaker in NOTHING else (speaker, None)
+        others = cells[:-1] if mentions else cells
+        return Row(cells[column], speaker, mentions, width, width + (not complete), others, placeholder)
 
     def continues(self, before: str, after: str) -> bool:
         """Whether the second row's number follows on from the first's."""
@@ -98,12 +99,34 @@ class Layout(NamedTuple):
 
 def _speaker(cells: list[str]) -> str | None:
     """Some corpora have named entities in the speaker's column. OntoNotes has them, or `*`, in the next."""
-    speaker = cells[_SPEAKER_COLUMN]
+    speaker = cells[SPEAKER_COLUMN]
     is_tag = speaker.startswith(("(", "*")) and _NAME_TAG.fullmatch(speaker)
-    return None if is_tag and cells[_SPEAKER_COLUMN + 1 : _SPEAKER_COLUMN + 2] != ["*"] else speaker
+    return None if is_tag and cells[SPEAKER_COLUMN + 1 : SPEAKER_COLUMN + 2] != ["*"] else speaker
 
 
 def find_layout(texts: Sequence[str]) -> Layout:
+    """The usual layout, unless its word column repeats itself as speakers do, and another reads like words."""
+    layout = _usual_layout(texts)
+    rows = [layout.split(text)[:-1] for text in texts]
+    columns = list(zip(*rows, strict=False))
+    usual = layout.word_column
+    is_ontonotes = usual == _WORD_COLUMN and len(columns) > SPEAKER_COLUMN
+    if is_ontonotes or usual >= len(columns) or not (_repeats(columns[usual]) and _has_words(columns[usual], 0)):
+        return layout
+    wordy = (place for place, cells in enumerate(columns) if not _repeats(cells) and _has_words(cells, 0.5))
+    return layout._replace(word_column=next(wordy, usual), later_count=layout.count_column)
+
+
+def _repeats(cells: Sequence[str]) -> bool:
+    return 2 * sum(one == other for one, other in pairwise(cells)) >= len(cells)
+
+
+def _has_words(cells: Sequence[str], share: float) -> bool:
+    """Whether any cell starts with a letter, and at least this share of them are all letters."""
+    return any(cell[:1].isalpha() for cell in cells) and sum(map(str.isalpha, cells)) >= share * len(cells)
+
+
+def _usual_layout(texts: Sequence[str]) -> Layout:
     """The word follows the column that counts the words, unless it comes first. With no count, it follows the name."""
     for split in (split_on_tabs, split_on_gaps):
         rows = [split(text) for text in texts]

@@ -9,10 +9,19 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
 from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
-from coref_ext.formats.columns import NOTHING, SAMPLE_ROWS, Layout, find_layout, is_mention_cell, split_on_tabs
+from coref_ext.formats.columns import (
+    NOTHING,
+    SAMPLE_ROWS,
+    SPEAKER_COLUMN,
+    Layout,
+    find_layout,
+    is_mention_cell,
+    split_on_tabs,
+)
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, ids_after_file, join_part, split_part
 from coref_ext.formats.lines import Line
+from coref_ext.formats.spare_columns import spare_columns, take_speakers
 
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
@@ -107,18 +116,38 @@ class _Block:
         afresh = [row for row in inner if not layout.continues(self._rows[row - 1].text, self._rows[row].text)]
         return [0, *(afresh or inner), len(self._rows)]
 
+    def _with_spare_columns(
+        self, sentences: list[list[str]], layout: Layout, speakers: list[str | None], losses: Losses
+    ) -> list[str | None]:
+        """The speakers, from another column if the usual one has none. The columns that are left out are counted."""
+        if any(speakers) and not losses.copying:
+            return speakers
+        columns = spare_columns(sentences, layout, self.id)
+        if any(speakers):
+            columns.pop(SPEAKER_COLUMN, None)
+        else:
+            speakers = take_speakers(columns, len(speakers), losses) or speakers
+        if columns and losses.copying:
+            losses.add(f"documents with further columns, such as tags, left out from column {min(columns) + 1} on")
+        return speakers
+
     def document(self, losses: Losses) -> Document:
         ends_in_blank = self._bounds[-1] == len(self._rows)
         self.end_sentence()
         mentions = MentionCollector(losses)
         speakers: list[str | None] = []
         placeholders: Counter[str | None] = Counter()
-        sentences = []
+        sentences, texts = [], []
         if self._rows:
             layout = find_layout([line.text for line in self._rows[:SAMPLE_ROWS]])
             for start, stop in pairwise(self._sentence_bounds(layout)):
                 if rows := [row for row in self._rows[start:stop] if not layout.is_range(row.text)]:
                     sentences.append(_sentence(rows, layout, speakers, placeholders, mentions))
+                    texts.append([row.text for row in rows])
+            if {word for words in sentences for word in words} == {"[WORD]"}:
+                cause = "this is a skeleton, with no words: fill it from OntoNotes with CoNLL-2012's skeleton2conll.sh"
+                raise InputError(cause, line=self._rows[0].number)
+            speakers = self._with_spare_columns(texts, layout, speakers, losses)
         # A column of one placeholder alone is an unused one. Beside anything else, it may have been someone's name.
         odd = [placeholders[name] for name in ("_", "*", "--") if placeholders[name]]
         if any(speakers) or len(odd) + bool(placeholders["-"]) > 1:
@@ -146,7 +175,7 @@ def _sentence(
     narrowest, widest = 0, None  # The rows of a sentence are equally wide.
     for line in lines:
         try:
-            word, speaker, brackets, width, most, placeholder = layout.read(line.text)
+            word, speaker, brackets, width, most, _, placeholder = layout.read(line.text)
             check_word(word)
             if widest is not None and (width > widest or most < narrowest):
                 raise InputError(

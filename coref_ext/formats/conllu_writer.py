@@ -23,9 +23,16 @@ def out_of_corefud(documents: Iterable[Document], losses: Losses, keeps_nodes: b
     """The same documents, with a count of what they lose in another format."""
     for document in documents:
         _count_links(document, losses)
+        losses.add("documents whose lemmas, tags or syntax this format cannot hold", _is_parsed(document))
         if not keeps_nodes:
             losses.add("mentions on empty nodes or in parts, left out", count_beyond_words(document))
         yield document
+
+
+def _is_parsed(document: Document) -> bool:
+    """Whether a row has a lemma, a tag, a feature or a relation."""
+    rows = (line.split("\t") for lines in source_lines(document) or () for line in lines if is_node(line))
+    return any(cell != "_" for cells in rows for cell in (*cells[2:6], cells[7]))
 
 
 def _count_links(document: Document, losses: Losses) -> None:

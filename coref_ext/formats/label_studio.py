@@ -56,9 +56,12 @@ class _Task(BaseModel):
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
-    for number, task in enumerate(_tasks(lines), 1):
+    tasks = _tasks(lines)
+    # Once people have begun to annotate, a model's prediction must not pass for their work.
+    is_begun = any(isinstance(task, dict) and task.get("annotations") for task in tasks)
+    for number, task in enumerate(tasks, 1):
         try:
-            document = _document(task, losses)
+            document = _document(task, is_begun, losses)
         except InputError as error:
             known = f" (id {shown(task['id'])})" if isinstance(task, dict) and "id" in task else ""
             raise InputError(f"task {number}{known}: {error.cause}") from None
@@ -78,7 +81,7 @@ def _tasks(lines: Iterable[Line]) -> list[Any]:
     return tasks
 
 
-def _document(value: object, losses: Losses) -> Document | None:
+def _document(value: object, is_begun: bool, losses: Losses) -> Document | None:
     task = parsed(_Task, value, "task")
     done = [one for one in task.annotations if not one.was_cancelled]
     predicted = [one for one in task.predictions if isinstance(one, _Labelling)]
@@ -88,6 +91,9 @@ def _document(value: object, losses: Losses) -> Document | None:
     losses.add("tasks with several annotations, read from the ground truth or else the latest", len(done) > 1)
     if done:
         labelling = max(reversed(done), key=lambda one: (one.ground_truth, one.updated_at or ""))
+    elif predicted and is_begun:
+        losses.add("tasks with a prediction that nobody has checked yet, left out")
+        return None
     elif predicted:
         losses.add("tasks that nobody has annotated, read from their prediction")
         labelling = predicted[-1]
@@ -139,6 +145,7 @@ def texts(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
 
 
 def _task(document: Document, losses: Losses) -> dict[str, Any]:
+    losses.add_fields(document, *standoff.NOT_HELD)
     text = standoff.text_of(document)
     data = {"text": text} | {key: value for key in _KEPT if (value := getattr(document, key)) is not None}
     if document.clusters is None:

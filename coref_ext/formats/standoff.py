@@ -18,7 +18,9 @@ UNTYPED = "Mention"  # the label of a mention with no type, in tools where each 
 WIDENED = "mentions that start or end inside a word, widened to whole words"
 NO_WORD = "mentions that hold no word, left out"
 NO_MENTION = "documents with no mention, which perhaps nobody has annotated"
+NOT_HELD = ("speakers", "mentions", "pronoun_choice")  # a document's fields that no annotation tool keeps
 _COREFERENCE = re.compile(r"(?i)co-?ref|^(ana|anaphor\w*|cata|cataphor\w*|appos\w*|ident\w*|same\w*|equiv\w*|alias)$")
+_NEGATED = re.compile(r"(?i)(?<![a-z])no[nt]?[-_ ]?co-?ref")
 _NOT_COMPARED = re.compile(r"\s|\\[nr]")  # Label Studio quotes a line break as a backslash and a letter
 
 
@@ -54,7 +56,8 @@ class Utf16:
 
 
 def is_coreference(label: str) -> bool:
-    return _COREFERENCE.search(label) is not None
+    """Whether a relation or a layer of this name links mentions: `Coreference` does, and `non-coref` does not."""
+    return bool(_COREFERENCE.search(label)) and not _NEGATED.search(label)
 
 
 def linked(marks: Mapping[Key, Mark], links: Iterable[Link], losses: Losses) -> list[list[Mark]]:

@@ -28,6 +28,7 @@ _STACKED = re.compile(r"(?:\\.|[^|\\])+")  # a cell has a value for each annotat
 _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[([0-9]+)\])?")  # person[3]
 _CHAIN_LINK = re.compile(r".*->([0-9]+)-([0-9]+)")  # label->chain-place
 _SOURCE = re.compile(r"([0-9]+-[0-9]+(?:\.[0-9]+)?)(?:\[([0-9]+)_([0-9]+)\])?")  # token[its span_this span]
+_NAMING = re.compile(r"(?i)label|type|value|relation")
 CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
 
 
@@ -157,11 +158,17 @@ def _unescaped(text: str) -> str:
 def _entities(layers: list[_Layer], rows: list[_Row], losses: Losses) -> list[list[Mark]] | None:
     """None where the file has layers, but none of coreference."""
     found = [layer for layer in layers if _holds_coreference(layer, rows)]
-    found = [layer for layer in found if any(row.values(max(layer.columns.values())) for row in rows)] or found[:1]
+    if not any(_is_used(layer, rows) for layer in found):  # Unnamed relations give way to what is named coreference.
+        found += [layer for layer in layers if _has_unnamed_relations(layer, rows)]
+    found = [layer for layer in found if _is_used(layer, rows)] or found[:1]
     found = [layer for layer in found if standoff.is_coreference(_short_name(layer))] or found
     if len(found) > 1:
         names = " and ".join(shown(_short_name(layer)) for layer in found[:2])
         raise InputError(f"the layers {names} could both hold the coreference: export only one of them")
+    for layer in layers if losses.copying else ():
+        is_read = any(layer is one or f"BT_{layer.name}" in one.columns for one in found)
+        if not is_read and _is_used(layer, rows):
+            losses.add(f"documents whose layer {shown(_short_name(layer))} is left out")
     if not found:
         return None if layers else []
     return _chains(found[0], rows) if found[0].kind == "CH" else _related(found[0], layers, rows, losses)
@@ -176,8 +183,28 @@ def _holds_coreference(layer: _Layer, rows: list[_Row]) -> bool:
         return layer.kind == "CH"
     if _short_name(layer) == "Dependency":  # its "appos" is syntax
         return False
-    labels = (value for row in rows for value in row.values(min(layer.columns.values())))
+    labels = {label for row in rows for label in _relation_labels(layer, row) if label}
     return any(map(standoff.is_coreference, {_short_name(layer), *labels}))
+
+
+def _has_unnamed_relations(layer: _Layer, rows: list[_Row]) -> bool:
+    """Or none at all, as where each mention of a document is a singleton."""
+    if layer.kind != "RL" or _short_name(layer) == "Dependency":
+        return False
+    labels = {label for row in rows for label in _relation_labels(layer, row)}
+    return None in labels or not labels
+
+
+def _is_used(layer: _Layer, rows: list[_Row]) -> bool:
+    return any(row.values(max(layer.columns.values())) for row in rows)
+
+
+def _relation_labels(layer: _Layer, row: _Row) -> list[str | None]:
+    """The name of each relation on this row, from the feature that is called its label or type, or else the first."""
+    *features, base = layer.columns
+    naming = [feature for feature in features if _NAMING.search(feature)] or features
+    values = row.values(layer.columns[naming[0]]) if naming else []
+    return [_label(value)[0] for value in values] or [None] * len(row.values(layer.columns[base]))
 
 
 def _label(value: str) -> tuple[str | None, str | None]:
@@ -220,12 +247,12 @@ def _related(layer: _Layer, layers: list[_Layer], rows: list[_Row], losses: Loss
         for type, number in map(_label, row.values(base.columns.get("value", min(base.columns.values())))):
             _extend(marks, number or row.id, row, type)
         sources = row.values(source_column)
-        labels = row.values(min(layer.columns.values())) if len(layer.columns) > 1 else ["*"] * len(sources)
+        labels = _relation_labels(layer, row)
         if len(labels) != len(sources):
             raise InputError(f"the row has {len(sources)} relations, and {len(labels)} labels", line=row.line)
         for value, label in zip(sources, labels, strict=True):
             if not (source := _SOURCE.fullmatch(value)):
                 raise InputError(f"{shown(value)} is no relation's source, such as 1-2[3_4]", line=row.line)
             token, there, here = source.groups("0")
-            links.append(Link([token if there == "0" else there, row.id if here == "0" else here], _label(label)[0]))
+            links.append(Link([token if there == "0" else there, row.id if here == "0" else here], label))
     return standoff.linked(marks, links, losses)

@@ -24,6 +24,7 @@ class Writer:
 
     def files(self, document: Document) -> dict[str, str]:
         """The content of the document's file, by its ending."""
+        self._losses.add_fields(document, *standoff.NOT_HELD, "language")
         document = with_sentences(document)
         text, offsets = document.as_text
         links: dict[int, list[tuple[str, str]]] = defaultdict(list)

@@ -15,6 +15,7 @@ from coref_ext.formats.brat import text_file
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import source_name
 from coref_ext.formats.reading import FORMAT_NAMES, UnknownFormatError, is_brat, read_file
+from coref_ext.resources.copies import without_copies
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME
 
@@ -52,11 +53,12 @@ def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:
     if not paths:
         raise InputError("the list of data paths is empty")
     sources = [find_source(each) for each in paths]
-    return (document for source in sources for document in read_source(source))
+    return (document for source in sources for document in read_source(source, copying=False))
 
 
-def read_source(source: Source) -> Iterator[Document]:
-    losses = Losses()
+def read_source(source: Source, copying: bool = True) -> Iterator[Document]:
+    """Stream a source's documents, then warn of what was lost. For `copying`, see `Losses`."""
+    losses = Losses(copying)
     document = None
     for document in source.read(losses):
         yield document
@@ -105,9 +107,8 @@ def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
 def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
     """Files that the user did not name one by one, so some may not be data."""
     brat_texts = {text_file(file) for file in files if is_brat(file)}
-    for file in files:
-        if _PAPERWORK.search(file.name) or file.name in _TOOL_FILES or file in brat_texts:
-            continue
+    files = [one for one in files if not (_PAPERWORK.search(one.name) or one.name in _TOOL_FILES or one in brat_texts)]
+    for file in without_copies(files, losses):
         try:
             yield from read_file(file, losses)
         except GeneratorExit:  # at exit, the names below may be gone

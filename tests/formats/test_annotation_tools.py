@@ -198,3 +198,40 @@ def test_clusters_come_before_entities_and_a_difference_is_told(read):
 
 def test_other_tools_entities_are_not_labels(read):
     assert read(json.dumps({"text": TEXT, "entities": [[0, 4, "PER"]]}))[0].clusters is None
+
+
+@pytest.mark.parametrize(
+    ("features", "linked", "unlinked"),
+    [("|label", "*\t", "_\t"), ("|label", "_\t", "_\t"), ("", "", ""), ("|note|type", "sure\t*\t", "_\t_\t")],
+)
+def test_unnamed_relations_link_whatever_their_layer_is_called(read, features, linked, unlinked):
+    content = WEBANNO_RELATIONS.replace("Coref|type", f"Link{features}").replace("ana\t", linked)
+    (document,) = read(content.replace("\t_\t_\t\n", f"\t{unlinked}_\t\n"))
+    assert [[document.text_of(span) for span in cluster] for cluster in document.clusters] == FOUND
+
+
+def test_a_relation_layer_with_no_relations_gives_singletons(read):
+    (document,) = read(WEBANNO_RELATIONS.replace("Coref|", "Link|").replace("ana\t2-1", "_\t_"))
+    assert list(map(len, document.clusters)) == [1, 1, 1]
+
+
+@pytest.mark.parametrize("label", ["non-coref", "NotCoreferent", "no_coreference"])
+def test_a_relation_that_denies_coreference_does_not_link(read, label):
+    with pytest.warns(DataWarning, match="no name for coreference"):
+        (document,) = read(WEBANNO_RELATIONS.replace("\tana\t", f"\t{label}\t"))
+    assert list(map(len, document.clusters)) == [1, 1, 1]
+
+
+def test_an_unchecked_prediction_is_not_gold_beside_annotations(read):
+    labelling = [{"result": [region("a", 0, 4, "Mara")]}]
+    done = {"data": {"id": "done", "text": TEXT}, "annotations": labelling}
+    unchecked = {"data": {"text": TEXT}, "annotations": [], "predictions": labelling}
+    with pytest.warns(DataWarning, match="nobody has checked yet, left out: 1"):
+        assert [document.id for document in read(json.dumps([unchecked, done]))] == ["done"]
+
+
+@pytest.mark.parametrize("format", ["brat", "webanno", None])
+def test_speakers_that_a_tool_cannot_hold_are_counted(tmp_path, format):
+    documents = [document_from_json({"sentences": [["I", "won"]], "speakers": ["Al"], "clusters": [[[0, 0]]]})]
+    with pytest.warns(DataWarning, match="speakers this format cannot hold: 1"):
+        write_folder(documents, tmp_path / "out", format) if format else write_file(documents, tmp_path / "out.json")
