@@ -63,6 +63,7 @@ class FeatureCache:
                 oldest.unlink(missing_ok=True)
             if self._bytes + len(content) <= self._max_bytes:
                 with atomic_path(self._path(window)) as partial:
+                    partial.touch(0o600)  # a private text can be worked out from its features
                     partial.write_bytes(content)
                 self._bytes += len(content)
         except OSError as error:

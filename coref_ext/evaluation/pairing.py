@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, islice, zip_longest
@@ -63,7 +63,7 @@ def pair_documents(
     key_source: str = "the key",
     response_source: str = "the response",
 ) -> list[Pair]:
-    """Match documents by id, and in order where they have none. The sources say where each side was read."""
+    """Match documents by id or, with none, by words and then in order. The sources say where each side was read."""
     keys, responses = list(keys), list(responses)
     _check_side(keys, key_source)
     _check_side(responses, response_source)
@@ -101,9 +101,14 @@ def _partners(keys: list[Document], responses: list[Document], key_source: str, 
     """For the index of each key document, the index of its response."""
     by_id = {response.id: index for index, response in enumerate(responses) if response.id is not None}
     partners = {index: by_id[key.id] for index, key in enumerate(keys) if key.id in by_id}
-    other_keys = [index for index in range(len(keys)) if index not in partners]
-    other_responses = sorted(set(range(len(responses))) - set(partners.values()))
     nameless_keys, nameless_responses = _nameless(keys, key_source), _nameless(responses, source)
+    by_words: dict[tuple[str, ...], deque[int]] = defaultdict(deque)
+    for index in _unmatched(responses, partners.values()):
+        by_words[tuple(responses[index].words)].append(index)
+    for index in _unmatched(keys, partners):
+        if (same := by_words[tuple(keys[index].words)]) and (nameless_keys[index] or nameless_responses[same[0]]):
+            partners[index] = same.popleft()
+    other_keys, other_responses = _unmatched(keys, partners), _unmatched(responses, partners.values())
     missing, extra = [], []
     for key, response in zip_longest(other_keys, other_responses):
         if key is not None and response is not None and (nameless_keys[key] or nameless_responses[response]):
@@ -121,6 +126,10 @@ def _partners(keys: list[Document], responses: list[Document], key_source: str, 
     if faults:
         raise InputError("; ".join(faults), source)
     return partners
+
+
+def _unmatched(documents: list[Document], matched: Iterable[int]) -> list[int]:
+    return sorted(set(range(len(documents))) - set(matched))
 
 
 def _nameless(documents: list[Document], source: str) -> list[bool]:

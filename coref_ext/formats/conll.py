@@ -205,6 +205,7 @@ class Writer:
     def lines(self, document: Document, id: str) -> Iterator[str]:
         name, part = split_part(cell(id, "the id"))
         self._losses.add("documents whose genre this format cannot hold", document.genre not in (None, genre_of(id)))
+        self._losses.add_fields(document, "annotations", "language")
         brackets = brackets_by_word([self._without_touching(one) for one in document.clusters or []], self._losses)
         # Other tools split rows at any white space, and skip those that start with '#'.
         row_name = re.sub(r"\s|^#", "_", name)

@@ -59,3 +59,8 @@ def test_different_words_give_one_warning():
         pairs = pair_documents(documents("a", "b"), [Document([list("aXcdef")], id, []) for id in "ab"])
     assert len(seen) == 1
     assert len(pairs) == 2
+
+
+def test_nameless_documents_in_another_order_are_matched_by_their_words():
+    keys = [Document([["Al", "saw", "himself"]], clusters=[[(0, 0), (2, 2)]]), Document([list("abc")], clusters=[])]
+    assert [pair.response for pair in pair_documents(keys, keys[::-1])] == [key.clusters for key in keys]

@@ -25,6 +25,7 @@ def test_what_another_format_cannot_hold_is_counted(read, tmp_path):
     assert [str(warning.message).partition(": ")[2] for warning in caught] == [
         "bridging links and split antecedents, left out: 2",
         "mentions on empty nodes or in parts, left out: 2",
+        "documents whose types or heads this format cannot hold: 1",
     ]
 
 
