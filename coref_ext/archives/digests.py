@@ -20,7 +20,7 @@ def model_files(name: str | Path) -> list[Path]:
     return sorted(file for member in members for file in (member, *member.rglob("[!.]*")) if file.is_file())
 
 
-def model_digest(name: str) -> str:
+def archive_digest(name: str) -> str:
     """Of a model's content, or "" for what is not on this machine. Its manifest has the base encoder's checksum."""
     return " ".join(map(digest_of, model_files(name)))
 

@@ -13,11 +13,12 @@ from safetensors.torch import load_file, save
 from coref_ext.archives import CONFIG, ENCODER, MANIFEST, VOCABULARY, WEIGHTS
 from coref_ext.archives.base_encoder import NAME_KEY, REVISION, Base, checksum, find_base, is_base, revision_of
 from coref_ext.archives.configs import read_json, settings
+from coref_ext.archives.digests import model_files
 from coref_ext.archives.loading import opened, read_manifest
 from coref_ext.archives.tokenizer import compress_tokenizer
 from coref_ext.archives.writing import pack
 from coref_ext.errors import CorefError, DataWarning
-from coref_ext.storage import copy_files
+from coref_ext.storage import copy_files, narrow_mode
 
 LOCK = ".lock"  # which AllenNLP leaves in a vocabulary that it has read
 NOT_OURS = "it is not an archive of coref_ext's. Give a run's model.tar.gz"
@@ -54,7 +55,7 @@ def export(archive: Path, destination: Path, overrides: dict[str, Any], revision
             _check_loading(small, folder)
         elif overrides:
             load_archive(archive, overrides=overrides)  # or a misspelt key would be stored
-        _deliver(small, destination)
+        _deliver(small, destination, archive)
 
 
 def _leave_out_base(whole: Path, small: Path) -> str:
@@ -83,17 +84,19 @@ def copy_with(archive: Path, destination: Path, overrides: dict[str, Any]) -> No
                 raise CorefError(NOT_OURS)
             copy = copy_files(source, Path(scratch, "copy"), leave_out=(LOCK,))
         _write_json(copy / CONFIG, with_overrides(read_json(copy / CONFIG), overrides))
-        _deliver(copy, destination)
+        _deliver(copy, destination, archive)
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
 
-def _deliver(folder: Path, destination: Path) -> None:
+def _deliver(folder: Path, destination: Path, source: Path) -> None:
+    sources = [source, *model_files(source)]
     if destination.name.endswith(".tar.gz"):
-        pack({path.name: path for path in sorted(folder.iterdir())}, destination)
+        pack({path.name: path for path in sorted(folder.iterdir())}, destination, sources)
     else:
+        narrow_mode(folder, sources)
         folder.rename(destination)
 
 

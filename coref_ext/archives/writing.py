@@ -34,12 +34,16 @@ def write_archive(run: Path, weights: Path, destination: Path, included: Sequenc
         state = torch.load(weights, map_location="cpu", weights_only=True)
         # Copies, since safetensors refuses tensors that share memory.
         save_file({name: state.pop(name).contiguous().clone() for name in list(state)}, members[WEIGHTS])
-        pack(members, destination)
+        pack(members, destination, [run])
 
 
-def pack(members: dict[str, Path], destination: Path) -> None:
+def pack(members: dict[str, Path], destination: Path, sources: Sequence[Path]) -> None:
+    """Write a `.tar.gz` file that is as private as its `sources`."""
     # Weights hardly shrink, and gzip's default level takes minutes over an encoder's.
-    with atomic_path(destination) as partial, tarfile.open(partial, "w:gz", compresslevel=0, dereference=True) as tar:
+    with (
+        atomic_path(destination, sources) as partial,
+        tarfile.open(partial, "w:gz", compresslevel=0, dereference=True) as tar,
+    ):
         for name, path in members.items():
             tar.add(path, name, filter=_anonymous)
 

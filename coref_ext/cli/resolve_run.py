@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from more_itertools import constrained_batches
 from tqdm import tqdm
 
-from coref_ext.archives.digests import code_digest, model_digest
+from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.cli.failures import printable
 from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
@@ -54,7 +54,7 @@ class _Read(NamedTuple):
 
 def model_version(model: str) -> object:
     """What changes when the model or the code does. Nothing shows that a model at a URL is still the same."""
-    return model_digest(model) or uuid.uuid4(), code_digest()
+    return archive_digest(model) or uuid.uuid4(), code_digest()
 
 
 class Work:

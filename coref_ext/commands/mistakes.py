@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from allennlp.common.checks import ConfigurationError
 from torch.multiprocessing import ProcessRaisedException
 
-from coref_ext.cli.failures import clear_failures
+from coref_ext.cli.failures import clear_failures, printable
 from coref_ext.errors import BuildError, CorefError
 
 
@@ -17,6 +18,14 @@ def users_mistakes() -> Iterator[None]:
     """End with one line for whatever the user can fix."""
     with clear_failures(), as_coref_errors():
         yield
+
+
+def fail_for(faults: Sequence[str]) -> None:
+    """End with a line for each fault that the command went on past, if there were any."""
+    for fault in faults[:-1]:
+        print(printable(f"error: {fault}"), file=sys.stderr)
+    if faults:
+        raise CorefError(faults[-1])
 
 
 @contextmanager

@@ -39,8 +39,22 @@ def predictor_arguments(text: str) -> dict[str, Any]:
     return arguments
 
 
+def add_force(parser: argparse.ArgumentParser, files: str) -> None:
+    """`files` says which files the command names by itself."""
+    parser.add_argument("--force", action="store_true", help=f"replace {files} that are yours or were edited")
+
+
+def input_files(names: Iterable[str]) -> list[Path]:
+    """The files behind these data paths. Whoever reads an input says what is wrong with it."""
+    files = []
+    for name in names:
+        with suppress(InputError):
+            files += find_source(name).files
+    return files
+
+
 def check_new_archive(output: Path) -> None:
-    if output.exists():
+    if os.path.lexists(output):
         raise CorefError(f"{output} exists: choose another name for the output")
     check_output(str(output), [])
 

@@ -15,7 +15,15 @@ from allennlp.common.file_utils import cached_path
 from tqdm import tqdm
 
 from coref_ext.commands.mistakes import users_mistakes
-from coref_ext.commands.options import check_output, log_only_warnings, option, predictor_arguments, prefer_a_gpu
+from coref_ext.commands.options import (
+    add_force,
+    check_output,
+    input_files,
+    log_only_warnings,
+    option,
+    predictor_arguments,
+    prefer_a_gpu,
+)
 from coref_ext.commands.predict_columns import COLUMN_FORMATS, column_batches
 from coref_ext.commands.predict_settings import settings_of
 from coref_ext.commands.resumable_output import Batch, Progress, ResumableOutput
@@ -40,6 +48,7 @@ class CorefPredict(Predict):
         size = option(subparser, "batch_size")
         size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
         subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")
+        add_force(subparser, "an OUT.partial and OUT.resume")
         subparser.add_argument(
             "--output-format",
             choices=("jsonl", *COLUMN_FORMATS),
@@ -96,13 +105,17 @@ def _predict(args: argparse.Namespace) -> None:
 
 
 def _output(args: argparse.Namespace, input_name: str, predictor: Any, stack: ExitStack) -> ResumableOutput:
-    output = ResumableOutput(args.output_file, settings_of(args, input_name, predictor._model))
-    if output.can_resume:
+    settings = settings_of(args, input_name, predictor._model)
+    output = ResumableOutput(args.output_file, settings, input_files([input_name]))
+    if output.has_room:
         stack.enter_context(held(output.target, "--output-file"))
-    if output.path == output.partial:
-        check_output(str(output.partial), [input_name])
     if args.resume:
         output.resume()
+    for path in output.side_files:
+        check_output(str(path), [input_name, args.archive_file, args.weights_file])
+    if not args.force:
+        output.check_side_files(args.resume)
+    if args.resume:
         print(f"{output.done.results:,} results of an earlier run are kept", file=sys.stderr)
     return output
 

@@ -1,23 +1,22 @@
 """All that decides the bytes that `allennlp predict` writes, so that `--resume` never mixes two runs."""
 
 import argparse
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from coref_ext.archives import CONFIG, WEIGHTS
+from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.commands.options import predictor_arguments
+from coref_ext.commands.resumable_output import CODE
 from coref_ext.encoders.precision import choose_precision
 from coref_ext.errors import InputError
 from coref_ext.models.resolver import CorefResolver
 from coref_ext.resources.data import find_source
-from coref_ext.resources.shipped import OUR_NAME, shipped_model
+from coref_ext.resources.shipped import OUR_NAME
 from coref_ext.storage import digest_of
 
 # Files count by their content, and the GPU by its kind. The rest change no result. Any other option counts as given.
 _NOT_AS_GIVEN = {
     *("archive_file", "input_file", "weights_file", "cuda_device"),
-    *("func", "output_file", "resume", "silent", "file_friendly_logging"),
+    *("func", "output_file", "resume", "force", "silent", "file_friendly_logging"),
 }
 
 
@@ -34,15 +33,8 @@ def settings_of(args: argparse.Namespace, input_name: str, model: CorefResolver)
     return options | {
         "--predictor-args": predictor_arguments(args.predictor_args),
         "input": [*corpus, *(f"{file.name} {digest_of(file)}" for file in files)],  # a name may become an id
-        "model": [_content_of(name) for name in (args.archive_file, args.weights_file) if name],
+        "model": [archive_digest(name) or name for name in (args.archive_file, args.weights_file) if name],
         "device": model.device.type,
         "precision": choose_precision(model.precision, model.device, training=False),
-        "version of coref_ext": version("coref-ext"),
+        CODE: code_digest(),
     }
-
-
-def _content_of(name: str) -> list[str]:
-    """A run's folder may also hold predictions, so only its model counts. A URL stands for its content."""
-    path = shipped_model(name) or Path(name)
-    files = [path, *(path / member for member in (CONFIG, WEIGHTS, "weights.th", "best.th"))]
-    return [digest_of(file) for file in files if file.is_file()] or [name]

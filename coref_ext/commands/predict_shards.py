@@ -9,12 +9,13 @@ from pathlib import Path
 import torch
 from allennlp.commands.subcommand import Subcommand
 
+from coref_ext.archives.digests import archive_digest
 from coref_ext.archives.loading import require_archive
-from coref_ext.commands.mistakes import users_mistakes
-from coref_ext.commands.options import log_only_warnings, predictor_arguments
+from coref_ext.commands.mistakes import fail_for, users_mistakes
+from coref_ext.commands.options import add_force, input_files, log_only_warnings, predictor_arguments
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
-from coref_ext.integrations.dask_shards import ModelSpec, archive_digest, connect, predict_shards
+from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shards
 from coref_ext.resources.shipped import shipped_model
 
 
@@ -33,6 +34,7 @@ class PredictShards(Subcommand):
         add("--cuda-device", type=int, help="each worker's GPU, or -1 for the CPU (default = a GPU if it has one)")
         add("-o", "--overrides", default="", help="as for predict")
         add("--predictor-args", default="", help="as for predict")
+        add_force(subparser, "shards")
         subparser.set_defaults(func=_predict_shards)
         return subparser
 
@@ -48,8 +50,11 @@ def _predict_shards(args: argparse.Namespace) -> None:
         threads = args.threads or (1 if args.scheduler else max(1, torch.get_num_threads() // args.workers))
         options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
         model = ModelSpec(archive, archive_digest(archive), *options)
+        sources = input_files([args.input_file])
         with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
-            totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches)
+            totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches, sources, args.force)
         print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)
+        faults = list(totals.left)
         if totals.bad_lines:
-            raise CorefError(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")
+            faults.append(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")
+        fail_for(faults)

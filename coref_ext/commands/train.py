@@ -13,7 +13,7 @@ from more_itertools import always_iterable, collapse
 from coref_ext.archives.configs import files_named
 from coref_ext.commands.mistakes import as_coref_errors, users_mistakes
 from coref_ext.commands.options import option
-from coref_ext.commands.run_folder import run_folder
+from coref_ext.commands.run_folder import claim, default_folder, run_folder
 from coref_ext.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.validation import ValidationScores
@@ -32,13 +32,16 @@ class CorefTrain(Train):
 
 def _train(args: argparse.Namespace) -> None:
     with users_mistakes():
-        folder = Path(args.serialization_dir or Path("runs", Path(args.param_path).stem))
-        args.serialization_dir = str(folder)
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
         _check_early(params)
         # A missing data path is refused here, before any worker starts.
-        inputs = [Path(args.param_path), *_data_files(params), *_other_inputs(params)]
-        with run_folder(folder, args.recover, args.force, inputs) as args.recover, as_coref_errors():
+        config, data, is_default = Path(args.param_path), _data_files(params), not args.serialization_dir
+        folder = default_folder(config, params, args.recover) if is_default else Path(args.serialization_dir)
+        inputs = [config, *data, *_other_inputs(params)]
+        with run_folder(folder, args.recover, args.force, inputs, data) as args.recover, as_coref_errors():
+            if not args.recover:
+                claim(folder, config if is_default else None)
+            args.serialization_dir, args.force = str(folder), False  # the folder is ready
             train_model_from_args(args)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
+from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.errors import CorefError
 from coref_ext.formats.jsonl import parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
-from coref_ext.resources.shipped import shipped_model
-from coref_ext.storage import atomic_path, digest_of
+from coref_ext.storage import fingerprint, is_finished, reason_to_keep, write_output
 
 SHARD_NAME = re.compile(r"part-(\d+)-[0-9a-f]{12}\.jsonl")
 _one_at_a_time = threading.Lock()  # a worker's threads share one model
@@ -34,17 +34,11 @@ class ModelSpec(NamedTuple):
     threads: int = 1
 
 
-def archive_digest(archive: str) -> str:
-    """Of an archive or of a folder's files, or "" for what is not there."""
-    path = shipped_model(archive) or Path(archive)
-    files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
-    return " ".join(digest_of(file) for file in files if file.is_file())
-
-
 class Totals(NamedTuple):
     shards: int = 0
     skipped: int = 0
     bad_lines: int = 0
+    left: tuple[str, ...] = ()  # a message for each shard's file that was not ours to replace
 
 
 @contextmanager
@@ -69,14 +63,27 @@ def connect(scheduler: str | None, workers: int) -> Iterator[Any]:
         yield stack.enter_context(Client(cluster))
 
 
-def predict_shards(client: Any, model: ModelSpec, lines: Iterable[Line], folder: Path, shard_batches: int) -> Totals:
-    """Write what `allennlp predict` would, as `part-NUMBER-DIGEST.jsonl` files. Shards that are there are skipped."""
+def predict_shards(
+    client: Any,
+    model: ModelSpec,
+    lines: Iterable[Line],
+    folder: Path,
+    shard_batches: int,
+    sources: Sequence[Path] = (),
+    force: bool = False,
+) -> Totals:
+    """Write what `allennlp predict` would, as `part-NUMBER-DIGEST.jsonl` files that are as private as `sources`.
+
+    A shard that this code wrote is skipped. One that was edited is left, unless `force` is set.
+    """
     from distributed import KilledWorker, wait
 
     folder.mkdir(parents=True, exist_ok=True)
     earlier = {int(match[1]): path for path in folder.iterdir() if (match := SHARD_NAME.fullmatch(path.name))}
     running: dict[Any, Path] = {}
     shards = skipped = bad_lines = 0
+    left = []
+    made_from = fingerprint(code_digest(), model.cuda_device, model.packages)  # a shard's name has the rest
 
     def write_finished() -> int:
         bad = 0
@@ -86,8 +93,10 @@ def predict_shards(client: Any, model: ModelSpec, lines: Iterable[Line], folder:
                 content = future.result()
             except KilledWorker:
                 raise CorefError(f"{path.name} killed each worker that tried it: do they lack memory?") from None
-            with atomic_path(path) as partial:
-                partial.write_bytes(content)
+            if not force and (reason := reason_to_keep(path, content)):
+                left.append(reason)
+            else:
+                write_output(path, content, sources, made_from)
             bad += _count_errors(content)
         return bad
 
@@ -97,10 +106,10 @@ def predict_shards(client: Any, model: ModelSpec, lines: Iterable[Line], folder:
         path = folder / f"part-{number:06}-{hashlib.sha256(identity).hexdigest()[:12]}.jsonl"
         found = earlier.pop(number, None)
         shards += 1
-        if found == path:
+        if is_finished(path, made_from):
             skipped += 1
             bad_lines += _count_errors(path.read_bytes())
-        elif found is not None:
+        elif found is not None and found != path:
             raise _foreign(found)
         else:
             running[client.submit(_predict_shard, _Task(model, batches), pure=False)] = path
@@ -110,7 +119,7 @@ def predict_shards(client: Any, model: ModelSpec, lines: Iterable[Line], folder:
         bad_lines += write_finished()
     if earlier:
         raise _foreign(earlier[min(earlier)])
-    return Totals(shards, skipped, bad_lines)
+    return Totals(shards, skipped, bad_lines, tuple(sorted(left)))
 
 
 def _foreign(shard: Path) -> CorefError:

@@ -82,7 +82,7 @@ def test_a_run_killed_before_it_had_a_vocabulary_starts_again(tmp_path):
         for name in names:
             (tmp_path / "run" / name).touch()
         with run_folder(tmp_path / "run", recover=True, force=False, inputs=[]) as resuming:
-            assert (resuming, (tmp_path / "run").exists()) == (resumes, resumes)
+            assert (resuming, any((tmp_path / "run").iterdir())) == (resumes, resumes)
 
 
 def test_a_folder_in_use_is_left_alone(train):

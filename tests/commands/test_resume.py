@@ -123,3 +123,61 @@ def test_a_killed_process_keeps_the_old_output_and_is_resumed(allennlp, archive,
     status, rest, _ = allennlp(*arguments, "--resume")
     assert (status, 0 < rest.count("\n") <= 16) == (0, True)
     assert output.read_text() == allennlp(*arguments[:-2])[1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--resume"]])
+@pytest.mark.parametrize("content", [b"mine", b'{"settings": {"theme": "dark"}}\n'])
+@pytest.mark.parametrize("name", ["out.partial", "out.resume"])
+def test_a_users_file_beside_the_output_is_left_until_forced(job, name, content, flags):
+    Path("out").write_bytes(OLD)
+    Path(name).write_bytes(content)
+    status, errors, _ = job(*flags)
+    assert (status, f"{name} is left as it is" in errors, files()) == (1, True, {"out": OLD, name: content})
+    job("--force", *flags)
+    assert (list(files()), files()["out"].count(b"\n")) == (["out"], 7)
+
+
+@pytest.mark.parametrize("edit", [lambda old: old + b"{}\n", lambda old: old.replace(b"id", b"ID"), lambda _: b"mine"])
+def test_an_edited_partial_file_is_left(job, edit):
+    Path("out").write_bytes(OLD)
+    job(stop_after=2)
+    assert job(stop_after=2)[0] == 130  # as we left it, it may be replaced
+    Path("out.partial").write_bytes(edit(Path("out.partial").read_bytes()))
+    left = files()
+    for flags in [], ["--resume"]:
+        assert ("is left as it is" in job(*flags)[1], files()) == (True, left)
+
+
+def test_a_link_beside_the_output_is_not_written_through(job):
+    Path("out").write_bytes(OLD)
+    for name in "out.partial", "out.resume":
+        Path(name).symlink_to("elsewhere")
+    assert "is left as it is" in job()[1]
+    job("--force")
+    assert (list(files()), Path("elsewhere").exists()) == (["out"], False)
+
+
+@pytest.mark.parametrize("has_old", [True, False])
+def test_a_run_of_other_code_starts_again_and_is_as_private_as_its_input(job, has_old):
+    job(output="whole")
+    Path("in.jsonl").chmod(0o600)
+    if has_old:
+        Path("out").write_bytes(OLD)
+    job(stop_after=2)
+    journal = Path("out.resume")  # as the first release wrote it
+    journal.write_text(journal.read_text().replace('"code"', '"version of coref_ext"'))
+    _, errors, batches = job("--resume")
+    assert ("starting again" in errors, len(batches), files()) == (True, 4, {"out": Path("whole").read_bytes()})
+    assert Path("out").stat().st_mode & 0o777 == 0o600
+
+
+def test_evaluate_leaves_a_users_file_of_an_automatic_name(allennlp, archive, tmp_path):
+    data, metrics, predictions = (tmp_path / f"dev.{ending}" for ending in ("jsonl", "outputs", "preds"))
+    data.write_bytes(TRAIN.read_bytes())
+    data.chmod(0o600)
+    metrics.write_bytes(OLD)
+    command = "evaluate", archive, data, "--auto-names", "ALL", "--output-file", "x", "--predictions-output-file", "y"
+    status, _, errors = allennlp(*command)
+    assert (status, "dev.outputs is left as it is" in errors, metrics.read_bytes()) == (1, True, OLD)
+    assert (predictions.stat().st_size > 0, predictions.stat().st_mode & 0o777) == (True, 0o600)
+    assert (allennlp(*command, "--force")[0], "conll_f1" in metrics.read_text()) == (0, True)

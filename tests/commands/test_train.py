@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from allennlp.common import Params
 
+from coref_ext.archives.exporting import copy_with
 from coref_ext.formats.writing import write_file
 from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, read_lines, write_lines
 
@@ -166,3 +167,51 @@ def test_two_workers_on_seven_documents_report_the_metrics_of_one(allennlp, monk
     assert {name: two[f"best_validation_{name}"] for name in one} == pytest.approx(one)
     assert {name: two[f"test_{name}"] for name in one} == pytest.approx(one)
     assert 0 < one["conll_f1"] < 1
+
+
+@pytest.fixture
+def train_nothing(allennlp, monkeypatch):
+    """Trains a config of one name from some folder, as far as writing the run's config.json."""
+
+    def write_config(args):
+        Params.from_file(args.param_path, args.overrides).to_file(f"{args.serialization_dir}/config.json")
+
+    def train(folder, *flags, seed=0):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder, "x.jsonnet").write_text(f"(import '{CONFIG}') {{ note: '{folder}', random_seed: {seed} }}")
+        return allennlp("train", f"{folder}/x.jsonnet", *flags)
+
+    monkeypatch.setattr("coref_ext.commands.train.train_model_from_args", write_config)
+    return train
+
+
+def runs():
+    return {path.parent.name: json.loads(path.read_text())["note"] for path in Path("runs").glob("*/config.json")}
+
+
+def test_configs_of_one_name_each_keep_their_own_run(train_nothing):
+    Path("a").mkdir()
+    Path("a/x.jsonnet").touch()
+    for seed in 0, 1:  # an edited config still owns its run
+        for folder in "a/variant", "a", "b", "other/b":
+            assert train_nothing(folder, "--force", seed=seed)[0] == 0
+        assert len(runs()) == 4
+        assert runs().items() >= {"x": "a", "variant-x": "a/variant", "b-x": "b"}.items()
+    assert "runs/b-x holds an earlier run" in train_nothing("b")[2]
+
+
+def test_force_deletes_a_run_of_unknown_origin_only_if_it_is_named(train_nothing):
+    train_nothing("a", "-s", "runs/x")
+    assert "give -s runs/x" in train_nothing("b", "--force")[2]
+    assert (train_nothing("a", "--force")[0], runs()) == (0, {"x": "a"})
+    assert (train_nothing("b", "--force", "-s", "runs/x")[0], runs()) == (0, {"x": "b"})
+    assert (train_nothing("a", "--force")[0], runs()) == (1, {"x": "b"})
+
+
+def test_a_model_is_as_private_as_its_data(allennlp):
+    Path(shutil.copy(TRAIN, "mine.jsonl")).chmod(0o600)
+    assert allennlp("train", CONFIG, *briefly(train_data_path="mine.jsonl"))[0] == 0
+    for name in "copy", "copy.tar.gz":
+        copy_with(Path("runs/gnncr/model.tar.gz"), Path(name), {})
+    made = "runs/gnncr", "runs/gnncr/model.tar.gz", "copy", "copy.tar.gz"
+    assert [Path(name).stat().st_mode & 0o077 for name in made] == [0] * 4

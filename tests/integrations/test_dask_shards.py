@@ -37,7 +37,9 @@ def test_the_local_cluster_listens_on_this_machine_only(client):
     assert set(listening) == {"127.0.0.1"}
 
 
-def test_shards_equal_one_process_and_finished_ones_are_skipped(allennlp, archive, client, source, tmp_path):
+def test_shards_equal_one_process_and_finished_ones_are_skipped(
+    allennlp, archive, client, source, tmp_path, monkeypatch
+):
     command = ["predict-shards", archive, source, tmp_path / "out", "--scheduler", client.scheduler.address]
     status, _, errors = allennlp(*command, "--shard-batches", 2)
     assert (status, "6 shards; 0 were there" in errors, "1 lines could not be used" in errors) == (1, True, True)
@@ -50,6 +52,16 @@ def test_shards_equal_one_process_and_finished_ones_are_skipped(allennlp, archiv
     status, _, errors = allennlp(*command, "--shard-batches", 2)
     assert (status, "5 were there" in errors) == (1, True)
     assert (joined(tmp_path / "out"), first.stat().st_mtime_ns) == (expected, written)
+
+    first.write_text("edited\n")
+    second.write_text("")
+    errors = allennlp(*command, "--shard-batches", 2)[2]
+    assert ("4 were there" in errors, errors.count("is left as it is"), first.read_text()) == (True, 1, "edited\n")
+    assert "5 were there" in allennlp(*command, "--shard-batches", 2, "--force")[2]
+    monkeypatch.setattr(dask_shards, "code_digest", lambda: "new rules")
+    source.chmod(0o600)
+    assert "0 were there" in allennlp(*command, "--shard-batches", 2)[2]
+    assert first.stat().st_mode & 0o777 == 0o600
 
     _, _, errors = allennlp(*command, "--shard-batches", 2, "--predictor-args", '{"resolve": true}')
     assert "comes from another input, model or options" in errors
@@ -68,7 +80,7 @@ def test_each_worker_loads_once_and_a_killed_one_loses_nothing(allennlp, archive
 
     with open_lines(source) as lines:
         totals = dask_shards.predict_shards(client, model, with_a_death(lines), tmp_path / "out", 1)
-    assert totals == (12, 0, 1)
+    assert totals == (12, 0, 1, ())
     assert joined(tmp_path / "out") == allennlp("predict", archive, source)[1]
     client.wait_for_workers(2)
     assert max(client.run(lambda: dask_shards._predictor.cache_info().misses).values()) == 1
