@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from coref_ext import limits
 from coref_ext.errors import InputError
+from coref_ext.markup.files import read_file
 
 ReadBytes = Callable[[int], bytes]
 
@@ -58,13 +59,7 @@ def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
 def read_whole(path: Path) -> str:
     """A text with its own line endings, since offsets count them."""
     with _reading(os.fspath(path)), path.open("rb") as file:
-        data = file.read(limits.MAX_LINE_CHARACTERS + 1)
-        if len(data) > limits.MAX_LINE_CHARACTERS:
-            raise InputError(f"the file is larger than the limit of {limits.MAX_LINE_CHARACTERS:,} bytes")
-        try:
-            return data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError as error:
-            raise InputError(f"byte {error.start + 1:,} is not valid {error.encoding.upper()}: {_ADVICE}") from None
+        return read_file(file, format="text").text
 
 
 @contextmanager

@@ -1,13 +1,16 @@
 """A file of prose: its text and format, and how to spell another text as the file spells its own."""
 
-import json
 import re
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
+import chardet
+
 from coref_ext import limits
 from coref_ext.errors import InputError
+from coref_ext.markup.runs import is_subtitles
 from coref_ext.markup.transcript import is_transcript
+from coref_ext.text.word_classes import word_set
 
 # None: the content says which.
 ENDINGS: dict[str, str | None] = {
@@ -17,8 +20,15 @@ ENDINGS: dict[str, str | None] = {
     **dict.fromkeys([".vtt", ".srt"], "webvtt"),
 }
 _MARK = "\ufeff"
-_SUBTITLES = re.compile(r"\s*(?:WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->)")
-_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
+# Unicode's, Windows' and the web's. Each rarer one would be taken for Western text now and then, in a short file.
+_ENCODINGS = word_set(
+    """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
+    cp1256 cp1257 cp1258 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r iso8859-1 iso8859-2 mac-roman"""
+)
+_PAGE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
+_PART_OF_PAGE = re.compile(r"\s*<(?:p|div|h[1-6]|article|section|main|table|[ou]l|blockquote)(?:>|\s+[\w-]+=)", re.I)
+_MARKDOWN_LINE = re.compile(r"^(?:```|~~~|#+ )", re.MULTILINE)
+_MARKDOWN_OPENING = re.compile(r"""\s*(?:---\s*\n[a-z]\w*:|import [^\n'"]{1,200} from ['"])""")  # front matter, MDX
 
 
 class TextFile(NamedTuple):
@@ -33,7 +43,7 @@ class TextFile(NamedTuple):
 
 
 def read_file(file: BinaryIO, name: str = "", format: str | None = None, encoding: str | None = None) -> TextFile:
-    """`name`'s ending gives the format. `encoding` is that of a file with no byte-order mark, if not UTF-8."""
+    """`name`'s ending gives the format. `encoding` is that of a file that is not Unicode, in place of a guess."""
     ending = PurePath(name).suffix.lower()
     if format is None and ending and ending not in ENDINGS:
         raise InputError(f"{ending} is not among the endings {' '.join(ENDINGS)}: if this is text, give its --format")
@@ -41,6 +51,8 @@ def read_file(file: BinaryIO, name: str = "", format: str | None = None, encodin
     if len(data) > limits.MAX_LINE_CHARACTERS:
         raise InputError(f"the file is larger than the limit of {limits.MAX_LINE_CHARACTERS:,} bytes")
     encoding = _encoding_of(data, encoding)
+    if "\0" in data.decode(encoding, "ignore"):
+        raise InputError("this is not a text file: it holds null bytes")
     try:
         whole = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -49,8 +61,6 @@ def read_file(file: BinaryIO, name: str = "", format: str | None = None, encodin
             "or give its --encoding, such as cp1252",
             line=data.count(b"\n", 0, error.start) + 1,
         ) from None
-    if "\0" in whole:
-        raise InputError("this is not a text file: it holds null bytes")
     text = whole.removeprefix(_MARK)
     result = TextFile(text, format or ENDINGS.get(ending) or format_of(text), encoding, text != whole)
     if result.encode(text) != data:
@@ -60,16 +70,25 @@ def read_file(file: BinaryIO, name: str = "", format: str | None = None, encodin
 
 def format_of(text: str) -> str:
     """The format of a text whose name says nothing."""
-    if _SUBTITLES.match(text):
+    if is_subtitles(text):
         return "webvtt"
     if _PAGE.match(text):
         return "html"
+    if _PART_OF_PAGE.match(text):  # many a README opens with one
+        return "html" if text.rstrip().endswith(">") and not _MARKDOWN_LINE.search(text) else "markdown"
+    if _MARKDOWN_OPENING.match(text):
+        return "markdown"
     return "transcript" if is_transcript(text) else "text"
 
 
 def _encoding_of(data: bytes, given: str | None) -> str:
     """A codec that keeps the byte-order mark as a character, and so writes it back as it was."""
-    found = json.detect_encoding(data)
+    guess = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False
+    )
+    found = (guess["encoding"] or "utf-8").removesuffix("-sig")  # it names none for binary data
     if found in ("utf-16", "utf-32"):
         return found + ("-le" if data.startswith(b"\xff") else "-be")
-    return given if given and found == "utf-8" else found.removesuffix("-sig")
+    if data.isascii() and b"\0" not in data:  # it fits them all, and any name may be written into it
+        return given or "utf-8"
+    return given if given and not found.startswith("utf") else found

@@ -8,7 +8,7 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from coref_ext.markup import html
+from coref_ext.markup import html, mdx
 from coref_ext.markup.headings import is_heading
 from coref_ext.markup.markdown_inline import PARSER, inline_pieces
 from coref_ext.markup.runs import Piece, Run, line_bounds
@@ -20,8 +20,6 @@ _FRONT_MATTER = re.compile(
 # Jekyll's and Hugo's code blocks.
 _HIGHLIGHT = re.compile(r"^ *\{(?:%|\{<) *highlight\b.*?(?:(?:end|/ ?)highlight[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _ALL_BOLD = re.compile(r"\*\*([^*]+)\*\*")
-# Lines for a site generator, which CommonMark takes for a paragraph.
-_DIRECTIVE = re.compile(r"""import .* from ['"]|export (?:const|default|function) """)
 
 
 def read(source: str) -> Iterator[Run]:
@@ -30,7 +28,14 @@ def read(source: str) -> Iterator[Run]:
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     text = _HIGHLIGHT.sub(lambda block: "\n" * block[0].count("\n"), text)
-    finder = _Finder(source.replace("\0", "\ufffd"), bounds)
+    lines, parsed = mdx.masked_lines(text.replace("\0", "\ufffd"))
+    starts = pairwise([*(start for start, _ in bounds), len(source)])
+    masked = "".join(line.ljust(end - start) for line, (start, end) in zip(lines, starts, strict=False))
+    for run in _runs("\n".join(parsed), _Finder(masked, bounds)):
+        yield run._replace(pieces=[part for piece in run.pieces for part in mdx.unmasked(piece, masked)])
+
+
+def _runs(text: str, finder: "_Finder") -> Iterator[Run]:
     env: dict[str, Any] = {}
     kinds = ["paragraph"]
     for before, token in pairwise([Token("start", "", 0), *PARSER.parse(text, env)]):
@@ -40,9 +45,9 @@ def read(source: str) -> Iterator[Run]:
             kinds.pop()
         elif token.type == "html_block":
             places = finder.places(token)
-            for run in html.read(token.content):
+            for run in html.read(mdx.without_code_spans(token.content)):
                 yield run._replace(pieces=_in_source(run.pieces, places), in_html=True)
-        elif token.type == "inline" and token.content.strip() and not _DIRECTIVE.match(token.content):
+        elif token.type == "inline" and token.content.strip():
             places = finder.cell_places(token) if before.tag in ("td", "th") else finder.places(token)
             bold = _ALL_BOLD.fullmatch(token.content)
             kind = "heading" if bold and kinds[-1] == "paragraph" and is_heading(bold[1], "") else kinds[-1]

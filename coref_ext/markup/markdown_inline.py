@@ -17,7 +17,9 @@ Noted = tuple[Piece, Token | None]
 # What common extensions add, and CommonMark would take for prose.
 _EXTENSION = re.compile(
     r"<(?P<tag>code|kbd|samp|var|tt)\b[^<>]*>(?P<code>.{0,2000}?)</(?P=tag)>"
-    r"|(?P<formula>\$\$[^$]+\$\$|\$(?=[^\s\d])[^$\n]{0,200}[^\s$]\$(?!\w)|\{\{[^{}]*\}\}|\[\[[^\[\]]+\]\])"
+    r"|(?P<formula>\$\$[^$]+\$\$|\$(?=[^\s\d])[^$\n]{0,200}[^\s$]\$(?!\w))"
+    # A wiki link reads as its label, or else as its page's name: [[Folder/Page#Heading|label]].
+    r"|!\[\[[^\[\]]+\]\]|\[\[(?:[^\[\]|]*+\|(?P<label>[^\[\]]+)|(?:[^\[\]|#]*/)?+#?(?P<page>[^\[\]|#]++)[^\[\]]*+)\]\](?!\()"
     r"|<(?P<hidden>script|style|pre|sup)\b.{0,2000}?</(?P=hidden)>"
     r"|\{%[^{}]*%\}|\{[#:.][^{}]*\}|\[\^[^\s\[\]]+\]:?|\[![A-Z]+\]|^\[[ xX]\](?= )|(?<![^\n]):{3,}.*?(?=\n|$)",
     re.DOTALL,
@@ -89,6 +91,8 @@ def _piece(name: str, state: StateInline, start: int) -> Piece | None:
             return code(taken[1:-1], start, end)
         case "extension":
             found = _EXTENSION.match(source, start, end)
+            if found and found.lastgroup in ("label", "page"):
+                return verbatim(source, *found.span(found.lastgroup))._replace(is_fixed=True)
             return code(found["code"] or found["formula"] or "", start, end) if found else None
         case "html_inline":
             return space(start) if _PARTS_WORDS.match(taken) else None

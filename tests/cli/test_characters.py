@@ -78,7 +78,7 @@ def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
     [
         ("absent.txt -o out", "absent.txt"),
         ("empty.txt -o out", "empty.txt: it has no words"),
-        ("latin.txt -o out", "UTF-8"),
+        ("latin.txt -o out --encoding utf-8", "UTF-8"),
         ("book.html -o book.html", "book.html is a file"),
         ("book.html -o .", "book.html is also an input"),
         ("book.html -o out --cast empty.txt", "empty.txt: not valid JSON"),

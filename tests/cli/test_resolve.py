@@ -78,7 +78,8 @@ def test_a_folder_is_mirrored_and_a_second_run_does_only_what_changed(run, loads
         ("\ufeff", "utf-16-be", "\n", []),
         ("", "utf-16-le", "\n", []),
         ("\ufeff", "utf-32-le", "\n", []),
-        ("", "cp1252", " \r\n", ["--encoding", "cp1252"]),
+        ("", "cp1252", " \r\n", []),
+        ("", "cp850", "\n", ["--encoding", "cp850"]),
     ],
 )
 def test_files_come_back_byte_for_byte(run, mark, encoding, ending, flags):
@@ -125,7 +126,7 @@ def test_json_has_edits_that_slice_the_file(run):
 
 
 def test_the_run_goes_on_past_bad_files(run):
-    Path("in/0.txt").write_bytes(b"one\ncaf\xe9")
+    Path("in/0.txt").write_bytes(b"\xef\xbb\xbfone\ncaf\xe9")
     Path("in/1.md").write_bytes(b"GIF89a\0\0\0")
     Path("in/2.srt").write_text("Not subtitles")
     Path("in/3.txt").symlink_to("gone.txt")
@@ -133,7 +134,7 @@ def test_the_run_goes_on_past_bad_files(run):
     status, _, errors = run("in", "-o", "out")
     assert (status, sorted(files_in("out"))) == (1, list(FILES)[1:])
     for message in (
-        "in/0.txt, line 2: byte 8 is not valid UTF-8",
+        "in/0.txt, line 2: byte 11 is not valid UTF-8",
         "in/1.md: this is not a text file",
         "in/2.srt, line 1: subtitles must start",
         "in/3.txt: No such file",

@@ -5,6 +5,7 @@ import pytest
 from coref_ext.document import Block, Character, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.markup import html
 from coref_ext.markup.editing import is_editable, plain_text
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import FORMATS, read_text
@@ -70,10 +71,16 @@ def test_plain_text(text, expected):
         ("> a\nb\n> - c\n>   d", "quote: a b | item: c d"),
         ("a\n\n    it\n\n~~~\nit\n~~~\n- ```\n  it\n  ```", "a"),
         ('[a](/it "it") ![it](it) <https://a.b/it> [b][it]\n\n[it]: /it', "a `https://a.b/it` b"),
-        ("`it` <kbd>it</kbd> $f(it)$ {{ it }} $5 or $6", "`it` `it` `$f(it)$` `{{ it }}` $ 5 or $ 6"),
+        ("`it` <kbd>it</kbd> $f(it)$ {{ it }} $5 or $6", "`it` `it` `$f(it)$` `{ … }` $ 5 or $ 6"),
         ("a&nbsp;&amp; \\*b 2 * 3 ~~c~~<br>d[^1] <!-- it -->", "a & * b 2 * 3 c d"),
         ("| it | a\\|b |\n|-|-|\n| it | it |", "heading: it | heading: a | b | cell: it | cell: it"),
         ('<p lang="it">\n  a &lt; <code>it</code>\n</p>', "a < `it`"),
+        ("<details>\nCall `it` or {it}.\n</details>", "Call `{ … }` or `{ … }` ."),
+        (
+            "[[Al Roy]]'s [[A/B c#it]] [[it|Bo]] ![[it.png]] [[#Life]] [[1]](/it)",
+            "Al Roy 's B c Bo Life [ 1 ]",
+        ),
+        ("| a |\n|-|\n| [[it\\|Bo]] |", "heading: a | cell: Bo"),
     ],
 )
 def test_markdown(text, expected):
@@ -90,10 +97,89 @@ def test_markdown(text, expected):
         ('<nav>it</nav><dt class="sig">f(<em>it</em>)</dt><dd>a</dd>', "a"),
         ("<![if x]>a<![odd b]> 1 < 2 <a href='it", "a 1 < 2"),
         ("fish &", "fish &"),
+        ("<p>a<sup>1</p><p>b<sup>2<p>c", "a | b | c"),
+        ("<p>a <code>it</p><p>b <b>c</b> <code>it</code> d", "a `it` | b c `it` d"),
+        ("<div>a <kbd>it<p>b</p>c</div>", "a `it` | b | c"),
+        ("<ul><li><code>it<li>a</ul><table><td><tt>it<td>b</table>", "item: `it` | item: a | cell: `it` | cell: b"),
+        ("<p><b>a<sup>1</b> b <ruby>c<rp>(<rt>it<rp>)</ruby> d", "a b c d"),
+        ("<p>a <code>it<div>it</div></code> b", "a `itit` b"),
+        ("<div><nav><a>it</div><div><pre>it</div>a<button>it<p>b", "a | b"),
+        ("<dl><dt class=sig>it<dd>a</dl><div class=sig>b</div>", "a | b"),
+        ("<span class=highlight>a</span> b<div class=highlight><p>c</p><pre>it</pre></div>", "a b | c"),
+        ('<head><script src="it"/><title/></head><p>a <code/>b<br/>c <svg><title>it</title></svg> d', "a b c d"),
+        ("<p><![if !supportLists]>o <![endif]>a <st1:City>b</st1:City> c<o:p></o:p><xml><o:a>it</o:a></xml>", "a b c"),
+        ("<table><tr><td>a</td></tr><b>b</b> c</table>", "cell: a | b c"),
+        ("<div>" * 5000 + "<p>a <code>it</code> b<pre>it</pre><script>it</script>", "a `it` b"),
     ],
+    ids=lambda text: text[:60],
 )
 def test_html(text, expected):
     assert shown(text, "html") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('<p>a<div lang="es"><p>b<p lang="">c<p xml:lang="pt-BR">d</div>e', [None, "es", None, "pt-BR", None]),
+        ("<html lang=de><p><span lang=EN-US>Al left</span>.<p>b", ["EN-US", "de"]),
+        ("<p lang=es>a<p>b", ["es", None]),
+    ],
+)
+def test_a_block_has_the_language_in_force(text, expected):
+    assert [run.language for run in html.read(text)] == expected
+
+
+def test_a_phrase_in_another_language_is_not_edited():
+    document = read_text("<p>Al said <span lang=en-GB>he</span> wrote <i lang=es>he</i> there.", "html")
+    assert [is_editable(document, Span(index, index)) for index in (2, 4)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a {x.map(it => ({it}))} b {'}' + it} c {it || `} ${`${it}`} it`} d", "a X b X c X d"),
+        ("a {it &&\n  it} b {/* it's } */} c{' '}d {x.split(/}/, it)}", "a X b c d X"),
+        ("{x.map(it => {\n  // it's }\n\n  return <li>It's {it}</li>\n})}\n\na", "X | a"),
+        ("import {\n  it,\n\n  he\n} from 'x'\nimport it from 'it'\n\n# a\nimport 'it'\n\nb", "heading: a | b"),
+        ("export function A(it) {\n  it()\n\n  return it\n}\n\nexport const b = `\n\nit\n`\n\na", "a"),
+        ("export const a = [\n  it,\n\n  it,\n]\n\nexport {it}\n\na", "a"),
+        ("<A b={[\n\n  {it: 'it'},\n]} c=\"it > it\"\n  {...it} />\n\na <B c={() => it}>b</B>, c", "a b , c"),
+        (
+            "<Tabs>\n  <Tab a='it'>\n    a *b* `it`\n\n    ```\n    it {\n    ```\n    c\n  </Tab>\n</Tabs>",
+            "a b `it` | c",
+        ),
+        ("<div onClick={() => it}>\n    a {it}\n</div>\n\n<>b</>", "a X | b"),
+        ("<CodeBlock>\nit\n\nit\n</CodeBlock>\n\na <Code>it</Code> <A.b>b</A.b><Td>c</Td>", "X | a X b c"),
+        ("| a |\n|-|\n| {it || it} b |", "heading: a | cell: X b"),
+        ("> a {it +\n> it} b", "quote: a X b"),
+        # None of these is JavaScript.
+        ("a \\{b} `{` c `}` d {e\n\nf} g", "a { b } `{` c `}` d { e | f } g"),
+        (
+            "We may\nexport default values.\n\nimport duties rose.",
+            "We may export default values . | import duties rose .",
+        ),
+        ("    if it {\n\na\n\n    }\n    <App>\n      it\n    </App>", "a"),
+        ("```\n{\n```\na\n```\n}\n```", "a"),
+        ("A List<String> b\n\n    it", "A List b"),
+    ],
+)
+def test_mdx(text, expected):
+    assert shown(text, "markdown") == shown(text.replace("\n", "\r\n"), "markdown") == expected.replace("X", "`{ … }`")
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("<!-- saved from url -->\n<html><p>a", "html"),
+        ("<p>Al left.</p>\n", "html"),
+        ('<div align="center">a</div>\n\n```\nit\n```\n\n<br>', "markdown"),
+        ("---\r\ntitle: Al said he won\r\n---\r\nIt ran.", "markdown"),
+        ("import A from './a'\n\n<A b={it} />", "markdown"),
+        ("---\nAl left.", "text"),
+    ],
+)
+def test_a_text_that_opens_with_markup_has_its_format(text, format):
+    assert format_of(text) == format
 
 
 @pytest.mark.parametrize(
@@ -162,6 +248,7 @@ def test_subtitles(text, expected):
         ("The `Client` class ran", "markdown", "The Client class", False),
         ("[The old mill] ran\n\n[the old mill]: /a", "markdown", "The old mill", False),
         ("[The old mill](/a) ran", "markdown", "The old mill", True),
+        ("[[The old mill]] ran", "markdown", "The old mill", False),
         ("See https://a.b/it now", "text", "See https://a.b/it now", False),
         ("Call it() now", "text", "Call it(", False),
     ],

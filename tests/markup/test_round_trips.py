@@ -40,6 +40,7 @@ MARKDOWN_LINE = sentences(
     *["**PRO** ran.", "_PRO_ ran.", "~~PRO ran~~.", "See `she` go.", "See ``a ` she`` go.", "A &amp; \\* B."],
     *['[Then PRO ran](/she "she").', "![she](she.png)", "<https://a.b/she>", '<i title="she">PRO ran</i>.'],
     *["See [she] go.", "<!-- she --> ".join("AB"), "See <code>she</code> go.", "See https://a.b/she now."],
+    *["See {a(she => ({she}))} go.", "See [[she]] go."],
 ).filter(lambda line: not line.startswith("<i"))
 MARKDOWN = joined(
     filled(
@@ -157,6 +158,7 @@ DEBRIS += [
     "0:01",
     "\n    ",
     "===",
+    *["{", "}", "<A>", "</A>", "<A b={", "/>", "[[", "]]", "import 'a'", "<table>", "<sup>", "<svg>", "</>", "<?"],
 ]
 
 

@@ -2,12 +2,15 @@
 
 import textwrap
 import unicodedata
+from io import BytesIO
+from pathlib import Path
 
 import pytest
 
 import coref_ext
 from coref_ext.dataset_readers.spelling import break_marks
 from coref_ext.document import Block, Document
+from coref_ext.markup.files import read_file
 from coref_ext.markup.headings import with_headings
 from coref_ext.markup.reading import read_text
 
@@ -116,6 +119,53 @@ def test_names_go_only_into_prose(english, formats, frame, pronouns, names):
 def test_a_label_names_its_speaker(english, format, text, expected):
     resolved = english.resolve(text, format=format, speaker_pronouns=True).resolved
     assert [part for part in expected if part not in resolved] == [], resolved
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("cp1252.txt", {"She said": "Mara Lopez said", "she’d": "Mara Lopez would"}),
+        (
+            "word.htm",
+            {
+                "She<": "Mara Lopez<",
+                "she’d": "Mara Lopez would",
+                "She h": "Mara Lopez h",
+                "she p": "Mara Lopez p",
+                "he would": "Tom Reed would",
+            },
+        ),
+        ("expr.mdx", {}),
+        ("jsx.mdx", {}),
+        ("wikilink.md", {"she would": "Mara Lopez would", "She was": "Mara Lopez was", "he was": "Tom was"}),
+        ("highlight.html", {"she won": "Mara Lopez won", "he lost": "Tom lost"}),
+        ("unclosed.html", {"she won": "Mara won", "he lost": "Tom lost"}),
+    ],
+)
+def test_a_file_changes_in_its_pronouns_alone(english, name, changes):
+    saved = expected = (Path(__file__).parents[2] / "fixtures/markup" / name).read_bytes()
+    for pronoun, replacement in changes.items():
+        expected = expected.replace(pronoun.encode("cp1252"), replacement.encode("cp1252"))
+    file = read_file(BytesIO(saved), name)
+    assert file.encode(english.resolve(file.text, format=file.format).resolved) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "replacement"),
+    [
+        ("a.txt", "Renée Müller didn’t stay, and {} staff followed.", "Renée Müller’s"),
+        ("a.htm", "<p>Ren&eacute;e Dvo&#345;ák left the café, and {} staff followed.", "Renée Dvo&#345;ák's"),
+    ],
+)
+def test_a_name_is_spelt_in_the_encoding_of_its_file(english, name, frame, replacement):
+    file = read_file(BytesIO(frame.format("her").encode("cp1252")), name)
+    resolved = english.resolve(file.text, format=file.format).resolved
+    assert file.encode(resolved) == frame.format(replacement).encode("cp1252")
+
+
+def test_an_expression_is_no_name(english):
+    text = "{user.name} said she would call."
+    assert english.resolve(text, format="markdown", min_confidence=0).resolved == text
 
 
 STORY = (
