@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from coref_ext import limits
 from coref_ext.cli.failures import printable
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model
+from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.errors import CorefError, InputError
 from coref_ext.resources.shipped import DEFAULT_MODEL
 
@@ -48,10 +51,13 @@ def characters(
 
     # A book takes minutes, so whatever can be wrong is looked at first.
     known = None if cast is None else _read_cast(cast)
-    document = replace(_read_book(book, format, encoding), id=book.stem, cast=known)
+    load = cache(lambda: load_model(model, cuda_device, overrides))
+    document = replace(
+        _read_book(book, format, encoding, lambda: word_limit(model, overrides, load)), id=book.stem, cast=known
+    )
     inputs = [book] if cast is None else [book, cast]
     _prepare(output, inputs)
-    result = _resolve(load_model(model, cuda_device, overrides), document)
+    result = _resolve(load(), document)
 
     people = find_people(result, min_mentions)
     page = render_documents([replace(document, clusters=result.clusters, findings=result.to_json())], book.name)
@@ -77,14 +83,17 @@ def characters(
         raise typer.Exit(1)
 
 
-def _read_book(path: Path, format: str | None, encoding: str | None) -> Document:
+def _read_book(path: Path, format: str | None, encoding: str | None, word_limit: Callable[[], int]) -> Document:
     from coref_ext.books.reading import read_book
     from coref_ext.markup.files import read_file
+    from coref_ext.markup.reading import check_model_limit
 
-    import_spacy()
     try:
         with path.open("rb") as file:
             content = read_file(file, path.name, format, encoding)
+        if len(content.text) > limits.MAX_MODEL_WORDS:  # a shorter book may be faulted before the model loads
+            check_model_limit(content.text, content.format, word_limit())
+        import_spacy()
         # A header's "Title: …" lines look like turns, so what looked like a transcript is judged again without them.
         document = read_book(content.text, format or (None if content.format == "transcript" else content.format))
     except InputError as error:

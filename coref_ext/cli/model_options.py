@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from coref_ext import limits
 from coref_ext.errors import InputError
 from coref_ext.interrupts import exiting_on_signals
+from coref_ext.resources.shipped import shipped_model
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
@@ -51,3 +54,8 @@ def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
 
     with as_coref_errors():
         return load(model, cuda_device=cuda_device, overrides=changes)
+
+
+def word_limit(model: str, overrides: str, load: Callable[[], Resolver]) -> int:
+    """The longest document that the model takes. A shipped model's is known without the seconds that loading takes."""
+    return limits.MAX_MODEL_WORDS if shipped_model(model) and overrides == "{}" else load().predictor.max_words

@@ -1,11 +1,12 @@
 """`coref-ext resolve`."""
 
 import sys
+from functools import cache
 from typing import Annotated
 
 import typer
 
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model, word_limit
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions
@@ -36,6 +37,10 @@ def resolve(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="That of files with no byte-order mark. By default, detected.")
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="Such as en. By default, told for each block. Only English is rewritten."),
+    ] = None,
     min_confidence: Annotated[
         float, typer.Option(metavar="P", help="Leave a pronoun whose name is less sure than this. 0 replaces all.")
     ] = DEFAULT_MIN_CONFIDENCE,
@@ -64,6 +69,7 @@ def resolve(
     from coref_ext.cli.resolve_jobs import plan
     from coref_ext.cli.resolve_run import Settings, Work, model_version
     from coref_ext.markup.reading import check_format
+    from coref_ext.text.languages import language_code
 
     options = RewriteOptions(
         all_mentions=all_mentions,
@@ -81,6 +87,7 @@ def resolve(
         raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252 or latin-1") from None
     if not paths and sys.stdin.isatty():
         raise CorefError("name a file or a folder to resolve, or send text to standard input")
-    settings = Settings(format, encoding, as_json, options, (output and model_version(model), cuda_device, overrides))
-    work = Work(plan(paths or ["-"], output, as_json), settings, force)
-    work.run(lambda: load_model(model, cuda_device, overrides))
+    version = (output and model_version(model), cuda_device, overrides)
+    settings = Settings(format, encoding, language and language_code(language), as_json, options, version)
+    load = cache(lambda: load_model(model, cuda_device, overrides))
+    Work(plan(paths or ["-"], output, as_json), settings, force).run(load, lambda: word_limit(model, overrides, load))

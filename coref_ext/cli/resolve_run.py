@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import uuid
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,13 +22,14 @@ from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
 from coref_ext.cli.resolve_jobs import Job, Plan
 from coref_ext.document import Document
-from coref_ext.errors import CorefError, InputError
+from coref_ext.errors import CorefError, InputError, LanguageWarning
 from coref_ext.formats.jsonl import format_line
 from coref_ext.markup.files import TextFile, read_file
-from coref_ext.markup.reading import read_text
+from coref_ext.markup.reading import check_model_limit, read_text
 from coref_ext.predictors.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.storage import fingerprint, is_finished, narrow_mode, reason_to_keep, write_output
+from coref_ext.text.languages import is_english
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
@@ -40,6 +41,7 @@ class Settings(NamedTuple):
 
     format: str | None
     encoding: str | None
+    language: str | None
     as_json: bool
     options: RewriteOptions
     model: object
@@ -68,11 +70,11 @@ class Work:
         on_terminal = sys.stdout.isatty() and plan.jobs[0].target is None
         self.bar = tqdm(total=len(plan.jobs), unit=" files", leave=False, disable=on_terminal or None)
 
-    def run(self, load: Callable[[], Resolver]) -> None:
+    def run(self, resolver: Callable[[], Resolver], word_limit: Callable[[], int]) -> None:
         """The model is loaded only once there is something for it to do."""
-        resolver = cache(load)
-        with self.bar:
-            unfinished = self._unfinished()
+        with self.bar, warnings.catch_warnings():
+            warnings.simplefilter("ignore", LanguageWarning)  # `_write` gives it with the file's name
+            unfinished = self._unfinished(word_limit)
             for batch in constrained_batches(
                 unfinished, BATCH_CHARACTERS, BATCH_DOCUMENTS, get_len=lambda read: len(read.file.text), strict=False
             ):
@@ -88,15 +90,15 @@ class Work:
                         self._write(read, result)
         self._sum_up()
 
-    def _unfinished(self) -> Iterator[_Read]:
+    def _unfinished(self, word_limit: Callable[[], int]) -> Iterator[_Read]:
         for job in self.plan.jobs:
             read = None
             with self._going_on(job):
-                read = self._read(job)
+                read = self._read(job, word_limit)
             if read is not None:
                 yield read
 
-    def _read(self, job: Job) -> _Read | None:
+    def _read(self, job: Job, word_limit: Callable[[], int]) -> _Read | None:
         with job.source.open("rb") if job.source else nullcontext(sys.stdin.buffer) as stream:
             file = read_file(
                 stream, job.source.name if job.source else "", self.settings.format, self.settings.encoding
@@ -110,17 +112,24 @@ class Work:
                     self.counts["skipped"] += 1
                     self.bar.update()
                     return None
+        check_model_limit(file.text, file.format, word_limit())
         import_spacy()
-        document = replace(read_text(file.text, file.format), id=job.name if job.source else None)
+        document = replace(
+            read_text(file.text, file.format, self.settings.language), id=job.name if job.source else None
+        )
         return _Read(job, file, document, made_from)
 
     def _write(self, read: _Read, result: Resolution) -> None:
         job, file, _, made_from = read
         result = result.with_options(self.settings.options)
+        if result.warning:
+            _tell(f"warning: {job.name}: {result.warning}")
+        # A text that is declared to be in another language is copied, where rewriting would refuse it.
+        is_kept = not is_english(self.settings.language)
         if self.settings.as_json:
-            content = (format_line(result.to_json(result.options)) + "\n").encode()
+            content = (format_line(result.to_json(None if is_kept else result.options)) + "\n").encode()
         else:
-            content = file.encode(result.resolved)
+            content = file.encode(file.text if is_kept else result.resolved)
         if job.target is None:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
@@ -135,7 +144,7 @@ class Work:
         self.counts["resolved"] += 1
         self.bar.update()
         if self.bar.disable and not self.is_single:
-            edits = counted(len(result.edits()), "edit")
+            edits = counted(0 if is_kept else len(result.edits()), "edit")
             _tell(f"[{self.counts.total()}/{len(self.plan.jobs)}] {job.name}: {file.format}, {edits}")
 
     @contextmanager

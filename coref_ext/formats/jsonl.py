@@ -18,6 +18,7 @@ from coref_ext.formats.json_dialects import in_our_keys
 from coref_ext.formats.json_entities import with_entities
 from coref_ext.formats.json_types import refuse
 from coref_ext.formats.lines import Line
+from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import FORMATS, check_length, check_model_limit, read_text, read_utterances
 from coref_ext.text.languages import language_code
 
@@ -181,6 +182,9 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, m
         return _utterances(content, None if keeps_all else format, language, max_words)
     if not isinstance(content, str):
         refuse(form, "a string" if form == "text" else "a string or a list of words", content)
+    if "format" not in given and not keeps_all:
+        check_length(content)
+        format = format_of(content.removeprefix("\ufeff"))
     check_model_limit(content, format, max_words)
     return replace(tokenized(content, language), format=format) if keeps_all else read_text(content, format, language)
 

@@ -34,8 +34,8 @@ class CorefTransformer(BaseDocumentTransformer):
     """Puts names in place of pronouns, so that each chunk cut from a document afterwards says whom it is about.
 
     model: a shipped model's name, an archive's path, or what `coref_ext.load` returned.
-    format, characters: as on a JSON line, for every document. Without a format, each document's text and the ending
-        of its metadata's `source` say which it has.
+    format, language, characters: as on a JSON line, for every document. Without a format, each document's text and
+        the ending of its metadata's `source` say which it has.
     options: those of `RewriteOptions`.
 
     The methods take the keywords too, for one call.
@@ -46,10 +46,11 @@ class CorefTransformer(BaseDocumentTransformer):
         model: str | PathLike[str] | Resolver = DEFAULT_MODEL,
         *,
         format: str | None = None,
+        language: str | None = None,
         characters: Characters | None = None,
         **options: Any,
     ) -> None:
-        self._line = {"format": format, "characters": characters}
+        self._line = {"format": format, "language": language, "characters": characters}
         self._options = options
         # Mistakes show before the model is loaded.
         document_from_json({"text": "", **self._line})
@@ -99,7 +100,8 @@ class CorefTransformer(BaseDocumentTransformer):
     def _read(self, document: LangChainDocument, index: int, line: dict[str, Any]) -> Document:
         try:
             line = line | {"text": document.page_content, "format": line["format"] or _format_of(document)}
-            return self._resolver.predictor.checked(document_from_json(line))
+            predictor = self._resolver.predictor
+            return predictor.checked(document_from_json(line, max_words=predictor.max_words))
         except InputError as error:
             raise InputError(error.cause, str(document.metadata.get("source", f"document {index}"))) from None
 

@@ -4,7 +4,6 @@ import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from functools import partial
 from importlib.metadata import version
 from typing import Annotated
 
@@ -20,8 +19,8 @@ from coref_ext.errors import unknown_name
 from coref_ext.formats.jsonl import format_line
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
-from coref_ext.server.bodies import Order, read_order
-from coref_ext.server.form import read_pasted, render_form, render_result
+from coref_ext.server.bodies import Order
+from coref_ext.server.form import render_form, render_result
 from coref_ext.server.schema import FAILURES, HealthOut, LineOut, QueryOptions, request_body
 from coref_ext.server.service import Service, Writer
 from coref_ext.server.settings import Settings
@@ -43,11 +42,9 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
     guards = [] if settings.token is None else [Depends(_token_check(settings.token))]
     form = render_form(model_name, needs_token=settings.token is not None)
 
-    async def answer(
-        request: Request, query: QueryOptions, read: Callable[..., Order], write: Writer
-    ) -> str | list[str]:
+    async def answer(request: Request, query: QueryOptions, write: Writer) -> str | list[str]:
         started = time.monotonic()
-        answers = await service.answer(request, partial(read, options=RewriteOptions(**query.model_dump())), write)
+        answers = await service.answer(request, RewriteOptions(**query.model_dump()), write)
         logger.info("200 in %.0f ms", 1000 * (time.monotonic() - started))
         return answers
 
@@ -60,7 +57,7 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
     )
     async def resolve(request: Request, query: Annotated[QueryOptions, Query()]) -> Response:
         """Resolve one document, or a list of them. A document's own options win over those of the query."""
-        lines = await answer(request, query, read_order, _json_line)
+        lines = await answer(request, query, _json_line)
         return Response(lines if isinstance(lines, str) else f"[{', '.join(lines)}]", media_type="application/json")
 
     @app.get("/health")
@@ -75,14 +72,15 @@ def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
     @app.post("/view", dependencies=guards, include_in_schema=False)
     async def view(request: Request, query: Annotated[QueryOptions, Query()]) -> Response:
         """The same work as /resolve, answered as the HTML that the page shows."""
-        html = "".join(await answer(request, query, read_pasted, render_result))
+        html = "".join(await answer(request, query, render_result))
         return HTMLResponse(html.encode("utf-8", "xmlcharrefreplace"))
 
     return app
 
 
 def _json_line(order: Order, result: Resolution) -> str:
-    return format_line(result.to_json(order.options) | ({} if order.id is None else {"id": order.id}))
+    added = {"id": order.id, "warning": result.warning}
+    return format_line(result.to_json(order.options) | {key: one for key, one in added.items() if one is not None})
 
 
 def _site_check(app: ASGIApp, sites: Sites) -> ASGIApp:

@@ -30,7 +30,7 @@ def parse_body(body: bytes) -> object:
         raise InputError(f'{error.cause}. Send an object such as {{"text": "..."}}, or a list of them') from None
 
 
-def read_order(value: Any, options: RewriteOptions) -> Order:
+def read_order(value: Any, options: RewriteOptions, max_words: int) -> Order:
     """The object's own options win over `options`."""
     if not isinstance(value, dict):
         raise InputError(f'expected an object such as {{"text": "..."}}, not {shown(value)}')
@@ -42,6 +42,6 @@ def read_order(value: Any, options: RewriteOptions) -> Order:
             raise InputError(unknown_name("option", key, OPTION_NAMES))
     options = options.updated({name: value.get(name) for name in OPTION_NAMES})
     id = value.get("doc_key") if value.get("id") is None else value["id"]
-    document = document_from_json(value, gold=False)
+    document = document_from_json(value, gold=False, max_words=max_words)
     check_language(document)
     return Order(document, options, id)

@@ -2,15 +2,12 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import FORMATS
 from coref_ext.resolution import Resolution
-from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.server.bodies import Order, read_order
+from coref_ext.server.bodies import Order
 from coref_ext.server.schema import QueryOptions
 from coref_ext.view.page import section_of, templates
 
@@ -27,13 +24,6 @@ def render_form(model_name: str, needs_token: bool) -> str:
     return form.render(model=model_name, needs_token=needs_token, formats=FORMATS, options=QueryOptions.model_fields)
 
 
-def read_pasted(value: Any, options: RewriteOptions) -> Order:
-    """The form's fields. Unless a format was chosen, the text says which it has."""
-    if isinstance(value, dict) and isinstance(value.get("text"), str) and not value.get("format"):
-        value = value | {"format": format_of(value["text"].removeprefix("\ufeff"))}
-    return read_order(value, options)
-
-
 def render_result(order: Order, result: Resolution) -> str:
     result = result.with_options(order.options)
     line = result.to_json(order.options)
@@ -48,5 +38,5 @@ def render_result(order: Order, result: Resolution) -> str:
     return (
         _templates()
         .get_template("result.html")
-        .render(edits=edits, rest=text[starts[-1] :], view=view, format=result.document.format)
+        .render(edits=edits, rest=text[starts[-1] :], view=view, format=result.document.format, warning=result.warning)
     )

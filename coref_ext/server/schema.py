@@ -66,7 +66,8 @@ class LineOut(BaseModel):
     sentence_starts: list[int] | None = Field(None, description="The first word of each sentence.")
     mention_heads: list[tuple[int, int, int]] | None = Field(None, description="First word, last word and head.")
     genre: str | None = None
-    language: str | None = None
+    language: str = Field(description="The code of the language that most of the text is in.")
+    warning: str | None = Field(None, description="Present where that is not English, which alone is rewritten.")
     speakers: list[str | None] | None = Field(None, description="One for each word, where the input names them.")
     format: str | None = Field(None, description="What the text was read as, unless plain.")
     raw: RawOut | None = Field(None, description="The input, where it was text.")
@@ -97,7 +98,8 @@ def request_body() -> dict[str, Any]:
         tokens=_list(string),
         sentences=_list(_list(string)),
         utterances=_list(_object(speaker=string, text=string)),
-        format={"enum": list(FORMATS), "default": "text"},
+        format={"enum": list(FORMATS), "description": "By default, the text says which."},
+        language=string | {"description": "A code such as en. By default, the text says which."},
         characters=_list(_object(name=string, aliases=_list(string)), "People known in advance."),
         id={"type": ["string", "integer"], "description": "Comes back with the answer."},
         genre=string,

@@ -19,17 +19,19 @@ from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.server.batcher import Batcher, Ticket
-from coref_ext.server.bodies import Order, parse_body
+from coref_ext.server.bodies import Order, parse_body, read_order
 from coref_ext.server.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-Reader = Callable[[Any], Order]  # of one JSON value
 Writer = Callable[[Order, Resolution], str]
 
 
 class Resolving(Protocol):
     """What the service needs of `CorefPredictor`."""
+
+    @property
+    def max_words(self) -> int: ...
 
     def checked(self, document: Document) -> Document: ...
 
@@ -51,12 +53,12 @@ class Service:
         self._bytes = 0
         self._last_seconds = 0.0
 
-    async def answer(self, request: Request, read: Reader, write: Writer) -> str | list[str]:
+    async def answer(self, request: Request, options: RewriteOptions, write: Writer) -> str | list[str]:
         """What `write` makes of the body's document, or of each in its list. Any failure is an `HTTPException`."""
         try:
             async with self._admitted(request) as body:
                 loop = asyncio.get_running_loop()
-                orders, is_list = await loop.run_in_executor(self._parser, self._orders, bytes(body), read)
+                orders, is_list = await loop.run_in_executor(self._parser, self._orders, bytes(body), options)
                 tickets = [Ticket(order.document, partial(write, order)) for order in orders]
                 self._batcher.submit(tickets)
                 answers = await _answers(tickets, request)
@@ -112,7 +114,7 @@ class Service:
             wait = min(60, max(1, ceil(self._last_seconds)))
             raise HTTPException(503, "the queue is full: try again shortly", {"Retry-After": str(wait)})
 
-    def _orders(self, body: bytes, read: Reader) -> tuple[list[Order], bool]:
+    def _orders(self, body: bytes, options: RewriteOptions) -> tuple[list[Order], bool]:
         """The body's orders, and whether they came as a list."""
         try:
             value = parse_body(body)
@@ -124,7 +126,7 @@ class Service:
         orders = []
         for index, each in enumerate(values):
             try:
-                orders.append(read(each))
+                orders.append(read_order(each, options, self._predictor.max_words))
                 self._predictor.checked(orders[-1].document)
                 self._predictor.checked_options(orders[-1].options)
             except InputError as error:

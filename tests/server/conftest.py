@@ -23,6 +23,8 @@ class FirstWordModel:
         self.gate = threading.Event()
         self.gate.set()
 
+    max_words = 5000
+
     def checked(self, document):
         if len(document.words) > 5000:
             raise InputError("the document has too many words")

@@ -137,3 +137,19 @@ def test_the_openapi_docs_are_true(service):
         answer = service.post(example["value"]).json()
         for line in answer if isinstance(answer, list) else [answer]:
             assert LineOut.model_validate(line).model_dump(mode="json", exclude_unset=True) == line
+
+
+def test_another_language_is_left_and_named(service):
+    text = "Anna sagte: she ist gestern nicht zu uns gekommen."
+    line = service.post({"text": text}).json()
+    assert (line["resolved"], line["language"], "coref://multilingual" in line["warning"]) == (text, "de", True)
+    assert "warning" not in service.post({"text": text, "language": "en"}).json()
+
+
+def test_a_page_is_read_as_a_page(service):
+    page = "<html><p>Zoë said she won.</p><script>she = 1</script>"
+    assert service.post({"text": page}).json()["resolved"] == page.replace("said she", "said Zoë")
+
+
+def test_a_text_far_past_the_models_limit_is_refused_unsplit(service):
+    assert "over 5,000 words" in service.post({"text": "a " * 9000}).json()["error"]
