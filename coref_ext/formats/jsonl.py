@@ -175,18 +175,18 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, m
         if "sentence_starts" in given:
             return Document(values.as_sentences(given["sentence_starts"], words))
         return Document([words], has_sentences=False)
-    format = values.as_string(given.get("format", "text"), "format")
+    format = values.as_string(given.get("format", ""), "format")
     # Spans that come with no format count every word of the text, its markup too.
-    keeps_all = "format" not in given and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
+    keeps_all = not format and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
     if form == "utterances":
-        return _utterances(content, None if keeps_all else format, language, max_words)
+        return _utterances(content, None if keeps_all else format or "text", language, max_words)
     if not isinstance(content, str):
         refuse(form, "a string" if form == "text" else "a string or a list of words", content)
-    if "format" not in given and not keeps_all:
+    if not format and not keeps_all:
         check_length(content)
         format = format_of(content.removeprefix("\ufeff"))
-    check_model_limit(content, format, max_words)
-    return replace(tokenized(content, language), format=format) if keeps_all else read_text(content, format, language)
+    check_model_limit(content, format or "text", max_words)
+    return replace(tokenized(content, language), format="text") if keeps_all else read_text(content, format, language)
 
 
 def _are_texts(words: list[str]) -> bool:
