@@ -141,6 +141,11 @@ class CorefResolver(Model):
         if self.word_encoder.transformer is not None:
             self.word_encoder.transformer.run_in(precision)
 
+    def follow_amp(self) -> None:
+        """The trainer's `use_amp` means float16, unless the model already trains in bfloat16."""
+        if choose_precision(self.precision, self.device, training=True) != "bfloat16":
+            self.run_in("float16")
+
     @property
     def device(self) -> torch.device:
         return next(self.mention_detector.parameters()).device

@@ -37,8 +37,8 @@ class ChoosesPrecision(Protocol):
 
     precision: Any
 
-    def run_in(self, precision: Any) -> None:
-        """Compute in this precision from now on."""
+    def follow_amp(self) -> None:
+        """Called if the trainer has `use_amp`, which runs the model under float16 autocast."""
 
 
 @runtime_checkable

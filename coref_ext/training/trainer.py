@@ -11,7 +11,6 @@ import torch
 
 from coref_ext.compat.patching import around
 from coref_ext.devices import choose_device
-from coref_ext.encoders.precision import choose_precision
 from coref_ext.training.interfaces import (
     ChecksData,
     ChoosesPrecision,
@@ -35,10 +34,7 @@ def extend_trainer(module: Any) -> None:
 
 
 def scale_float16_gradients(trainer_class: Any) -> None:
-    """Small gradients round to zero in float16, so that precision implies a scaler, and `use_amp` implies it in turn.
-
-    "auto" keeps bfloat16 where the GPU has it, which needs no scaler.
-    """
+    """Small gradients round to zero in float16, so that precision implies a scaler, and `use_amp` implies it in turn."""
 
     @around(trainer_class, "__init__")
     def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
@@ -46,8 +42,8 @@ def scale_float16_gradients(trainer_class: Any) -> None:
         model, wrapped = self.model, self._ddp_wrapped_model
         if not isinstance(model, ChoosesPrecision):
             return
-        if self._use_amp and choose_precision(model.precision, self.cuda_device, training=True) != "bfloat16":
-            model.run_in("float16")
+        if self._use_amp:
+            model.follow_amp()
         scales = inspect.signature(original).bind(self, *args, **kwargs).arguments.get("grad_scaling", True)
         if model.precision == "float16" and scales:
             is_sharded = wrapped is not None and wrapped.is_sharded

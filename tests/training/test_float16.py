@@ -18,10 +18,10 @@ class Faint(Model):
     def __init__(self, precision):
         super().__init__(Vocabulary())
         self.weight = torch.nn.Parameter(torch.zeros(1, 1))
-        self.run_in(precision)
-
-    def run_in(self, precision):
         self.precision = precision
+
+    def follow_amp(self):
+        raise AssertionError("use_amp is off")
 
     def forward(self, value):
         with autocast(self.precision, value.device):
