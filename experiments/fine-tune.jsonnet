@@ -1,5 +1,6 @@
 // Fine-tunes a shipped model on your own JSON lines. Copy this file anywhere, and change the paths.
 local shipped = 'english-fast';
+local last_run = { english: import 'english-final.jsonnet', 'english-fast': import 'english-fast-pronouns.jsonnet' }[shipped];
 
 { english: import 'english.jsonnet', 'english-fast': import 'english-fast.jsonnet' }[shipped] {
   train_data_path: 'train.jsonl',
@@ -7,6 +8,7 @@ local shipped = 'english-fast';
   data_loader+: { batch_size: 1, partial_labels: {} },
   model+: {
     pretrained_file: 'coref://' + shipped,
+    temperature: last_run.model.temperature,  // keeps its calibration
     mention_detector+: (import 'lib/typed.libsonnet').model.mention_detector,  // keeps its entity types
     singleton_threshold: null,  // 0.5 if your data marks singletons
   },

@@ -181,6 +181,11 @@ def test_two_processes_fill_one_cache_at_once(cache):
     assert len(list(cache.iterdir())) == len(reader.cut(LONG))
 
 
+def test_only_their_owner_can_read_cached_features(cache):
+    make("frozen", layers=[2]).train()([Passage(LONG)])
+    assert {path.stat().st_mode & 0o777 for path in cache.iterdir()} == {0o600}
+
+
 def test_prediction_writes_no_cache(cache):
     make("frozen", layers=[2])([Passage(LONG)])
     assert not cache.exists()
