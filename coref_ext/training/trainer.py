@@ -34,7 +34,7 @@ def extend_trainer(module: Any) -> None:
 
 
 def scale_float16_gradients(trainer_class: Any) -> None:
-    """Small gradients round to zero in float16, so that precision implies a scaler, and `use_amp` implies it in turn."""
+    """Small gradients round to zero in float16, so it implies a scaler. In turn, `use_amp` implies float16."""
 
     @around(trainer_class, "__init__")
     def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
