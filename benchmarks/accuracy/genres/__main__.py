@@ -8,9 +8,9 @@ import typer
 from more_itertools import map_reduce
 
 import coref_ext
-from benchmarks.accuracy.genres.documents import find_documents, load_documents, write_listing
+from benchmarks.accuracy.genres.documents import find_documents, listing_of, load_documents, write_listing
 from benchmarks.accuracy.genres.labels import BENCHMARK, read_items, read_labels, write_rows
-from benchmarks.accuracy.genres.sheets import read_answers, sheet_parts
+from benchmarks.accuracy.genres.sheets import BEFORE, read_answers, sheet_parts
 from coref_ext.errors import CorefError
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)
@@ -31,12 +31,17 @@ def draw() -> None:
 
 
 @app.command()
-def sheets(output: Path, folder: Folder = BENCHMARK) -> None:
+def sheets(
+    output: Path,
+    folder: Folder = BENCHMARK,
+    before: Annotated[int, typer.Option(min=0, help="Words shown before a pronoun.")] = BEFORE,
+) -> None:
     """Write each sheet's parts to OUTPUT/sheet-S/part-NN.txt."""
-    documents, places = load_documents(), [(sheet, item) for item in read_items(folder) for sheet in item.sheets]
+    documents = load_documents(listing_of(folder))
+    places = [(sheet, item) for item in read_items(folder) for sheet in item.sheets]
     for sheet, items in map_reduce(places, lambda place: place[0], lambda place: place[1]).items():
         (parts := output / f"sheet-{sheet}").mkdir(parents=True, exist_ok=True)
-        for number, part in enumerate(sheet_parts(documents, items), 1):
+        for number, part in enumerate(sheet_parts(documents, items, before), 1):
             (parts / f"part-{number:02}.txt").write_text(part, "utf-8")
         print(f"{parts}: {len(items)} items in {number} parts")
 
@@ -46,7 +51,9 @@ def import_answers(sheet: str, answers: list[Path], folder: Folder = BENCHMARK) 
     """Turn a sheet's quoted answers into its labels file. Nothing is written until all of them are sound."""
     if not (items := [item for item in read_items(folder) if sheet in item.sheets]):
         raise CorefError(f"{folder} has no sheet {sheet}")
-    write_rows(read_answers(answers, load_documents(), items), file := folder / f"labels-{sheet}.jsonl")
+    write_rows(
+        read_answers(answers, load_documents(listing_of(folder)), items), file := folder / f"labels-{sheet}.jsonl"
+    )
     print(f"{file}: {len(items)} labels")
 
 
@@ -62,7 +69,7 @@ def score(
 
     if errors and split == "test":
         raise CorefError("errors are listed on dev only, so that the test set stays unread")
-    documents, labels = load_documents(), read_labels(folder)
+    documents, labels = load_documents(listing_of(folder)), read_labels(folder)
     items = [item for item in read_items(folder) if documents[item.document].split == split]
     if not (labelled := [item for item in items if item.number in labels]):
         raise CorefError(f"{folder} has no labels for {split}")
@@ -78,7 +85,7 @@ def agreement(folder: Folder = BENCHMARK) -> None:
     """How far the two labellings of the same items agree."""
     from benchmarks.accuracy.genres import scoring
 
-    documents, first, second = load_documents(), read_labels(folder), read_labels(folder, 1)
+    documents, first, second = load_documents(listing_of(folder)), read_labels(folder), read_labels(folder, 1)
     if not (items := [item for item in read_items(folder) if item.number in first and item.number in second]):
         raise CorefError(f"{folder} has no item that is labelled twice")
     print(scoring.agreement([(documents[one.document].text, first[one.number], second[one.number]) for one in items]))

@@ -56,7 +56,7 @@ def split_documents(documents: list[Text]) -> list[Text]:
     return [one._replace(split=splits[one.id]) for one in documents]
 
 
-def _candidates(documents: list[Text]) -> dict[str, list[tuple[str, Span]]]:
+def distinct_pronouns(documents: list[Text]) -> dict[str, list[tuple[str, Span]]]:
     """Each split's pronouns. Boilerplate counts once, and not at all if another split has it too."""
     places = defaultdict(list)
     for one in documents:
@@ -84,7 +84,7 @@ def draw_items(documents: list[Text]) -> list[Item]:
     """The items, numbered in the order of the sheets. Each sheet has an equal part of every genre."""
     rng, rows = random.Random(SEED), []
     for place, genre in enumerate(GENRES):
-        candidates = _candidates([one for one in documents if one.genre == genre])
+        candidates = distinct_pronouns([one for one in documents if one.genre == genre])
         drawn = sorted(_sample(candidates["dev"], rng) + _sample(candidates["test"], rng))
         rows += [(sheet, place, *one) for sheet, part in enumerate(divide(SHEETS, drawn), 1) for one in part]
     twice = set(rng.sample(range(1, len(rows) + 1), LABELLED_TWICE))

@@ -19,6 +19,7 @@ class Item(NamedTuple):
     start: int
     end: int
     sheets: list[str]
+    reason: str = ""  # why it was chosen for training, such as "random". The benchmark's items have none.
 
 
 class Label(NamedTuple):
@@ -32,7 +33,8 @@ class Label(NamedTuple):
 def write_rows(rows: Iterable[Item | Label], file: Path) -> None:
     """Write items or labels as JSON lines."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("".join(json.dumps(row._asdict()) + "\n" for row in rows), "utf-8")
+    lines = (json.dumps({key: value for key, value in row._asdict().items() if value != ""}) for row in rows)
+    file.write_text("".join(line + "\n" for line in lines), "utf-8")
 
 
 def read_items(folder: Path) -> list[Item]:

@@ -17,7 +17,7 @@ OPENING, BEFORE, AFTER = 90, 250, 50  # words shown
 SHORT = 500  # a document of up to this many words is shown whole
 
 
-def excerpt(document: Text, items: list[Item]) -> str:
+def excerpt(document: Text, items: list[Item], before: int) -> str:
     """The document's opening and the words round each item, which is marked like `{{17:she}}`."""
     text = without_tags(document.text)
     starts = [0, *(match.end() for match in re.finditer(r"\s[\s\0]*(?=[^\s\0])", text)), len(text)]
@@ -25,7 +25,7 @@ def excerpt(document: Text, items: list[Item]) -> str:
     shown = set(range(words if words <= SHORT else OPENING))
     for item in items:
         word = bisect_right(starts, item.start) - 1
-        shown.update(range(max(word - BEFORE, 0), min(word + AFTER + 1, words)))
+        shown.update(range(max(word - before, 0), min(word + AFTER + 1, words)))
     characters = list(text)
     for item in items:
         characters[item.start] = f"{{{{{item.number}:{characters[item.start]}"
@@ -35,13 +35,14 @@ def excerpt(document: Text, items: list[Item]) -> str:
     return re.sub(r"(?<=\S) +", " ", re.sub(r"\s*\n\s*\n", "\n\n", joined.replace("\0", ""))).strip()
 
 
-def sheet_parts(documents: Mapping[str, Text], items: list[Item]) -> Iterator[str]:
+def sheet_parts(documents: Mapping[str, Text], items: list[Item], before: int = BEFORE) -> Iterator[str]:
     """The sheet in parts of at most `PART_CHARACTERS`, cut between documents unless one alone is too long."""
     part = ""
     for id, own in map_reduce(items, lambda item: item.document).items():
         heading = f"\n\n======== {documents[id].genre}: {id} ========\n"
         room = PART_CHARACTERS - len(heading) - 20
-        pieces = re.findall(rf"(?s).{{1,{room}}}(?:\n|\Z)|.{{1,{room}}}\s|.{{1,{room}}}", excerpt(documents[id], own))
+        shown = excerpt(documents[id], own, before)
+        pieces = re.findall(rf"(?s).{{1,{room}}}(?:\n|\Z)|.{{1,{room}}}\s|.{{1,{room}}}", shown)
         for number, piece in enumerate(pieces):
             block = heading + ("(continued)\n" if number else "") + piece
             if len(part) + len(block) > PART_CHARACTERS:
