@@ -13,6 +13,7 @@ from coref_ext.entities.mentions import Role
 from coref_ext.entities.naming import Names
 from coref_ext.entities.partition import Conflict, Partition, conflict
 from coref_ext.entities.turns import Turn, TurnFinder
+from coref_ext.markup.editing import unnamed_voices
 from coref_ext.text.pronouns import ONE_SPEAKER, POSSESSIVES
 from coref_ext.text.word_classes import DETERMINERS, is_punctuation
 
@@ -50,11 +51,28 @@ class Voices:
     def tie_narration(self) -> None:
         """Outside quotation marks, "I" is the given speaker, or else the narrator."""
         table, speakers = self._table, self._table.document.speakers
-        by_label = groupby(self._inside[-1], key=lambda mention: speakers[self._at(mention)] if speakers else None)
-        stretches = [(label, list(mentions)) for label, mentions in by_label]
         # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
         starts = table.document.sentence_bounds[:-1]
         has_narrator = not speakers and sum(map(table.clauses.starts_turn, starts)) < max(2, len(starts) / 10)
+        strangers = unnamed_voices(table.document)
+        if not (speakers or has_narrator) and table.document.prose is not None:
+            for start, stop, _ in table.document.blocks or []:
+                if table.clauses.starts_turn(start):
+                    strangers.update(dict.fromkeys(range(start, stop), start))
+
+        def voice(mention: int) -> tuple[str | None, int | None]:
+            return speakers[self._at(mention)] if speakers else None, strangers.get(self._at(mention))
+
+        by_voice = [(key, list(mentions)) for key, mentions in groupby(self._inside[-1], key=voice)]
+        stretches = [(label, mentions) for (label, _), mentions in by_voice if label is not None]
+        stretches.append((None, [one for key, mentions in by_voice if key == (None, None) for one in mentions]))
+        unnamed: dict[int, list[int]] = defaultdict(list)
+        for (_, stranger), mentions in by_voice:
+            if stranger is not None:
+                unnamed[stranger] += [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+        for own in filter(None, unnamed.values()):
+            self._as_one(own)
+            self.tied.update(own)
         for label, mentions in stretches:
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if label is not None:
@@ -121,10 +139,13 @@ class Voices:
             starts.append(len(turn_at))
             turn_at += [len(labels)] * len(list(words))
             labels.append(label)
+        blocks = table.document.blocks or []
+        has_stranger = any(kind == "turn" and speakers[start] is None for start, _, kind in blocks)
+        are_two = len(names.bearers.speakers) == 2 and not has_stranger
         for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
             mentions, own = list(group), names.bearers.speakers.get(labels[turn] or "")
             before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
-            if len(names.bearers.speakers) == 2:
+            if are_two:
                 other, probability = before or after, ONLY_OTHER
             else:
                 is_answer = before == after or table.clauses.words[starts[turn] - 1] == "?"

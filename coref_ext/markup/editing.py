@@ -21,6 +21,26 @@ def plain_text(document: Document, span: Span) -> str:
     return as_read(document, span)
 
 
+def unnamed_voices(document: Document) -> dict[int, int]:
+    """For each word of a text whose "I" is neither a known speaker nor the narrator, a number for that voice.
+
+    A block quotation is one voice. Beside named speakers, so is each turn that has none, and so is all the rest.
+    """
+    voices: dict[int, int] = {}
+    if document.prose is None:
+        return voices
+    has_speakers = any(document.speakers or [])
+    kinds = {block.kind for block in document.blocks or []}
+    voice, before = 0, ""
+    for start, stop, kind in document.blocks or []:
+        is_apart = kind == "quote" or (kind == "turn" and (has_speakers or "quote" in kinds))
+        voice = voice if kind == before == "quote" else start
+        if (is_apart or has_speakers) and not (document.speakers and document.speakers[start]):
+            voices.update(dict.fromkeys(range(start, stop), voice if is_apart else -1))
+        before = kind
+    return voices
+
+
 def is_editable(document: Document, span: Span) -> bool:
     """Whether `document.characters(span)` can be replaced with no harm to code, an address or markup."""
     if document.prose is None:

@@ -8,11 +8,12 @@ from coref_ext import limits
 from coref_ext.document import Document
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.markup.assembly import assemble
+from coref_ext.markup.markdown_turns import with_turns
 from coref_ext.markup.runs import Run
 
 # Each format's module has `read(source) -> Iterable[Run]`, and is imported when needed, with its parser.
 _MODULES = {
-    "text": "plain",
+    "text": "mail",
     "markdown": "markdown",
     "html": "html",
     "transcript": "transcript",
@@ -65,7 +66,8 @@ def read_utterances(
         start = 0
         for speaker, text in pairs:
             for run in _runs(text, format, start):
-                yield run._replace(kind="turn", speaker=speaker or run.speaker)
+                is_own = run.kind != "quote" and (format != "text" or run.speaker is None)  # not a quoted message
+                yield run._replace(kind="turn", speaker=(speaker or run.speaker) if is_own else run.speaker)
             start += len(text) + 1
 
     document = assemble(joined, turns(), format, language)
@@ -75,4 +77,5 @@ def read_utterances(
 def _runs(text: str, format: str, start: int) -> Iterator[Run]:
     body = text.removeprefix("\ufeff")
     reader = import_module(f"coref_ext.markup.{_MODULES[format]}")
-    return (run.moved(start + len(text) - len(body)) for run in reader.read(body))
+    runs = with_turns(body, reader.read(body)) if _MODULES[format] == "markdown" else reader.read(body)
+    return (run.moved(start + len(text) - len(body)) for run in runs)

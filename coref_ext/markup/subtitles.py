@@ -3,79 +3,161 @@
 import re
 from collections.abc import Iterator
 from html import unescape
-
-from webvtt import WebVTT
-from webvtt.errors import MalformedCaptionError, MalformedFileError
+from itertools import pairwise
+from typing import NamedTuple
 
 from coref_ext.errors import InputError
-from coref_ext.markup.runs import Piece, Run, is_webvtt, line_bounds, space, verbatim, with_references
-from coref_ext.markup.transcript import find_labels
+from coref_ext.markup.labels import Frame, Label, find_labels
+from coref_ext.markup.runs import Piece, Run, is_subtitles, is_webvtt, line_bounds, space, verbatim, with_references
+from coref_ext.markup.speaker_names import names_in
 from coref_ext.text.sentences import ends_with_stop
 
+_TIMINGS = re.compile(r"\s*({0}\s*-->\s*{0})".format(r"(?:\d{1,4}:){1,3}\d\d?(?:[.,]\d{1,9})?"))
+_NO_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s(?P<voice>[^<>]*))?>|</v>")
 # Tags, SubRip's overrides such as {\an8}, and sounds such as [music].
-_NOT_SPEECH = re.compile(r"<v(?:\.[^\s<>]*)?\s(?P<voice>[^<>]+)>|</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]")
-_NEW_SPEAKER = re.compile(r"(?:<[biu]>)?(?:[-–—](?!-)|>>+|(?:&gt;){2,})\s*")
+_NOT_SPEECH = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]")
+_MARGIN = re.compile(r"(?:<(?!v\b)[^<>]*>|\{\\[^{}]*\}|\s)*+(?P<mark>[-–—](?!-)|>>+|(?:&gt;){2,})?\s*")
+_WORD = re.compile(r"<[^<>]*>|([^\s<]+)")
+_BLINK = 0.05  # seconds between cues. After a longer gap, the same words were said again.
+
+Bounds = tuple[int, int]
+
+
+class _Cue(NamedTuple):
+    timings: Bounds
+    lines: list[Bounds]
 
 
 def read(source: str) -> Iterator[Run]:
-    lines = list(_spoken_lines(source))
-    marks = [_NEW_SPEAKER.match(source, start, end) for start, end in lines]
-    lines = [(mark.end() if mark else start, end) for mark, (start, end) in zip(marks, lines, strict=True)]
-    labels = {
-        label.start: label for label in find_labels(source, lines) if label.speaker and source[label.start] != "<"
-    }
-    has_references = is_webvtt(source)
     pieces: list[Piece] = []
     speaker = None
+    for voice, is_new, own in _stretches(source):
+        if not any(piece.text.strip() for piece in own):
+            pieces += own
+            continue
+        if is_new or voice != speaker:
+            yield Run(pieces, "turn", speaker)
+            pieces, speaker = [], voice
+        pieces += own
+    yield Run(pieces, "turn", speaker)
+
+
+def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
+    """(speaker, whether a turn surely starts, pieces) for each stretch of speech between tags and line ends."""
+    cues = _cues(source)
+    repeats = _repeats(source, cues)
+    repeated = {word for words in repeats.values() for word in words}
+    margins = {line: found for cue in cues for line in cue.lines if (found := _MARGIN.match(source, *line))}
+    lines = [line for cue in cues for line in (cue.timings, *((margins[one].end(), one[1]) for one in cue.lines))]
+    labels = {label.start: label for label in find_labels(source, lines) if _is_label(source, label)}
+    voices = names_in(unescape(found["voice"] or "") for found in _VOICE.finditer(source))
+    holds = _labels_hold(source, cues, labels, margins)
+    has_references = is_webvtt(source)
+    speaker, is_new, said = None, False, ""
 
     def text(start: int, end: int) -> list[Piece]:
-        return list(with_references(source, start, end)) if has_references else [verbatim(source, start, end)]
+        pieces = with_references(source, start, end) if has_references else [verbatim(source, start, end)]
+        return [piece._replace(is_fixed=bool(repeats)) for piece in pieces]
 
-    def turn_to(following: str | None) -> Iterator[Run]:
-        nonlocal pieces, speaker
-        yield Run(pieces, "turn", speaker)
-        pieces, speaker = [], following
+    for cue in cues:
+        above = labels.get(cue.timings[0])
+        if above or (not holds and (holds is None or ends_with_stop(said))):
+            speaker = above.speaker if above else None
+        for line in cue.lines[1 if above else 0 :]:
+            words = [word.span(1) for word in _WORD.finditer(source, *line) if word[1]]
+            unread = max((end for start, end in words if (start, end) in repeated), default=0)
+            start, end = margins[line].end(), line[1]
+            label = labels.get(start)
+            if label or (margins[line]["mark"] and not unread):
+                speaker = label.speaker if label else None
+                is_new |= not unread and (speaker is None or bool(margins[line]["mark"]))
+                start = label.end if label and (speaker or source[start] in "([") else start
+            is_new |= speaker is None and ends_with_stop(said)
+            for tag in [*_NOT_SPEECH.finditer(source, start, end), None]:
+                stop = tag.start() if tag else end
+                pieces = text(min(max(start, unread), stop), stop)
+                yield speaker, is_new, pieces if tag else [*pieces, space(end)]
+                if (spoken := "".join(piece.text for piece in pieces)).strip():
+                    is_new, said = False, (said + spoken)[-20:].rstrip()
+                if tag and (voice := _VOICE.match(tag[0])):
+                    speaker = voices[unescape(voice["voice"] or "")] or None
+                start = tag.end() if tag else end
 
-    for mark, (start, end) in zip(marks, lines, strict=True):
-        label = labels.get(start)
-        if mark or (label and label.speaker != speaker):
-            yield from turn_to(label and label.speaker)
-        elif speaker is None and ends_with_stop("".join(piece.text for piece in pieces[-8:])):
-            yield from turn_to(None)
-        start = label.end if label else start
-        for found in _NOT_SPEECH.finditer(source, start, end):
-            pieces += text(start, found.start())
-            start = found.end()
-            if found["voice"] and (voice := " ".join(unescape(found["voice"]).split()) or None) != speaker:
-                yield from turn_to(voice)
-        pieces += [*text(start, end), space(end)]
-    yield from turn_to(None)
+
+def _is_label(source: str, label: Label) -> bool:
+    """Not a tag, nor a cue's timings with a word of speech."""
+    frames = (Frame.COLON, Frame.BRACKETS, Frame.BELOW_TIME)
+    return label.shape is not None and label.shape.frame in frames and "<v" not in source[label.start : label.end]
 
 
-def _spoken_lines(source: str) -> Iterator[tuple[int, int]]:
-    """The (start, end) of each line of each cue. The library gives their text, which is then found in the source."""
+def _labels_hold(
+    source: str, cues: list[_Cue], labels: dict[int, Label], margins: dict[Bounds, re.Match[str]]
+) -> bool | None:
+    """Whether a cue with no name is the last speaker's: always (True), to end a sentence (False), or never (None).
+
+    Some files name each change of speaker. Films name only those out of sight. Meetings name every cue that they can.
+    """
+    names: list[str | None] = []
+    for cue in cues:
+        own = [labels.get(start) for start in (cue.timings[0], *(margins[line].end() for line in cue.lines))]
+        voices = [found["voice"] for found in _VOICE.finditer(source, cue.lines[0][0], cue.lines[-1][1])]
+        names.append(next(filter(None, [*(label.speaker for label in own if label), *voices]), None))
+    if any(name and name == following for name, following in pairwise(names)):
+        return None
+    named = list(filter(None, names))
+    has_marks = any(margin["mark"] and margin.end() not in labels for margin in margins.values())
+    alternate = len(set(named)) > 1 and all(name != following for name, following in pairwise(named))
+    return alternate and not has_marks and names[0] is not None and 2 * len(named) <= len(names)
+
+
+def _cues(source: str) -> list[_Cue]:
+    """A cue's text runs up to the next cue or note, since some programs put blank lines in it."""
     bounds = line_bounds(source)
     lines = [source[start:end].strip() for start, end in bounds]
-    first = next((number for number, line in enumerate(lines) if line), None)
-    if first is None:
-        return
-    # Automatic captions put a line of one space between a cue's timings and its text.
-    given = [
-        line or (" " if "-->" in lines[number - 1] and bounds[number][0] < bounds[number][1] else "")
-        for number, line in enumerate(lines)
-    ]
-    try:
-        cues = WebVTT.from_buffer([f"{line}\n" for line in given[first:]], "vtt" if is_webvtt(source) else "srt")
-    except MalformedFileError:
-        raise InputError(
-            "subtitles must start with WEBVTT, or as SubRip does with a cue's number and timings", line=first + 1
-        ) from None
-    except MalformedCaptionError as error:
-        raise InputError(f"a cue cannot be read ({error})") from None
-    numbers = iter(range(len(lines)))
-    for cue in cues.captions:
-        if spoken := [line for line in cue.lines if line.strip()]:
-            next(number for number in numbers if "-->" in lines[number])
-            for line in spoken:
-                start, end = bounds[next(number for number in numbers if lines[number] == line)]
-                yield source.index(line, start, end), end
+    if any(lines) and not is_subtitles(source):
+        first = next(number for number, line in enumerate(lines, start=1) if line)
+        raise InputError("subtitles must start with WEBVTT, or as SubRip does with a cue's timings", line=first)
+    cues: list[_Cue] = []
+    in_cue, has_names = False, is_webvtt(source)
+    for number, (before, line, after) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False)):
+        if timings := _TIMINGS.match(source, *bounds[number]):
+            cues.append(_Cue(timings.span(1), []))
+            in_cue = True
+        elif not before and has_names and _NO_CUE.match(line):
+            in_cue = False
+        elif in_cue and line:
+            is_apart = not before and bool(cues[-1].lines or bounds[number - 1][0] == bounds[number - 1][1])
+            if not (_TIMINGS.match(after) and (line.isdigit() or (is_apart and has_names))):  # the next cue's name
+                cues[-1].lines.append(bounds[number])
+    return [cue for cue in cues if cue.lines]
+
+
+def _seconds(time: str) -> float:
+    *larger, seconds = time.replace(",", ".").split(":")[-3:]
+    whole = sum(int(part) * 60**power for power, part in enumerate(reversed(larger), start=1))
+    return whole + float(seconds)
+
+
+def _repeats(source: str, cues: list[_Cue]) -> dict[Bounds, list[Bounds]]:
+    """Where each word is shown again, in rolling captions: most cues open with the last lines of the cue before."""
+    repeats: dict[Bounds, list[Bounds]] = {}
+    shown: list[list[tuple[str, Bounds]]] = []  # each line's words, and where each first stood
+    rolling, began, ended = 0, 0.0, 0.0
+    for cue in cues:
+        start, end = map(_seconds, source[slice(*cue.timings)].split("-->"))
+        shown = shown if began < start <= ended + _BLINK else []
+        began, ended = start, end
+        lines = [[(word[1], word.span(1)) for word in _WORD.finditer(source, *line) if word[1]] for line in cue.lines]
+        words = [word for line in lines for word in line]
+        for first in range(max(0, len(shown) - 4), len(shown)):
+            kept = [word for line in shown[first:] for word in line]
+            if kept and [text for text, _ in kept] == [text for text, _ in words[: len(kept)]]:
+                origins = {place: origin for (_, origin), (_, place) in zip(kept, words, strict=False)}
+                for place, origin in origins.items():
+                    repeats.setdefault(origin, []).append(place)
+                lines = [[(text, origins.get(place, place)) for text, place in line] for line in lines]
+                rolling += len(kept) > 1 or len(lines) > 1
+                break
+        shown = lines
+    return repeats if 3 * rolling >= len(cues) else {}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name
+from coref_ext.markup.editing import unnamed_voices
 from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.rewriting.quantifiers import is_quantified
 from coref_ext.text import pronouns
@@ -24,6 +25,7 @@ _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
 _PERSONAL = pronouns.GENDERED | pronouns.ONE_SPEAKER
 _UNFINISHED = RELATIVES | ARTICLES | word_set("that and or but of")
 _REMARK = re.compile(r"(?<=\S) \([^()]*\)$")
+_NAMELESS = {"me", "you", "unknown", "unknown speaker", "unidentified speaker"}
 _NEUTER = word_set("it its itself")
 _SINGULAR_ENDINGS = ("ics", "news", "series", "species", "means", "data", "media", "as", "os", "lens", "quarters")
 
@@ -86,7 +88,20 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
         if len(members) == len(parts) > 0:
             group = Referent(owners.get(span), NamedCluster(document, [span]), members=members)
             found[span] = Reading(group.entity.name, group, probability)
-    return found
+    doubtful = _without_speaker(document, grouping)
+    return {span: reading for span, reading in found.items() if span.first != span.last or span.first not in doubtful}
+
+
+def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
+    """Each "I", "me" and "my" in a turn or a message whose speaker is not known. A quotation has its own."""
+    places = set(unnamed_voices(document))
+    for start, stop, kind in document.blocks or []:
+        if kind == "turn" and not (document.speakers and document.speakers[start]):
+            places.update(range(start, stop))
+    for span, _, _ in grouping.quotations:
+        places.difference_update(range(span.first, span.last + 1))
+    words = document.words
+    return {index for index in places if words[index].lower() in pronouns.ONE_SPEAKER}
 
 
 class _Names:
@@ -161,7 +176,10 @@ class _Names:
         # A speaker's label like "SPEAKER_2" or "IsabelRuiz" gives way to what the others call them.
         is_label = _HANDLE.fullmatch(name.text) and name.text not in (one.name for one in document.cast or [])
         is_called = any(self.mentions[span].kind is Kind.PROPER for span in self.usable)
-        if self.anchors and self.main is None and not (is_label and is_called and name.span is None):
+        is_no_name = (
+            name.text.lower() in _NAMELESS
+        )  # a program's label for its own user, or for a voice it cannot place
+        if self.anchors and self.main is None and not (is_no_name or (is_label and is_called and name.span is None)):
             # "The" may only have opened the sentence that the name was taken from.
             text = f"the {name.text[4:]}" if name.span and name.text.startswith("The ") else name.text
             text = _REMARK.sub("", text)  # "Ann Roe (Chair)"

@@ -1,0 +1,140 @@
+"""Plain text that may hold pasted mail. Headers are not prose, and each message has its own writer."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from coref_ext.markup import plain
+from coref_ext.markup.runs import Run, line_bounds
+from coref_ext.markup.speaker_names import is_prose, name_in
+
+_MARGIN = re.compile(r"(?:\s*>)*\s*")
+_FIELD = re.compile(
+    r"\**(from|to|cc|bcc|sent|sent by|date|when|where|subject|reply-to|importance|priority|attachments?|message-id"
+    r"|in-reply-to|references|received|return-path|mime-version|content-[\w-]+|x-[\w-]+)\**:\**\s*(.*)",
+    re.IGNORECASE,
+)
+_DIVIDER = re.compile(
+    r"[-_ ]*+(?:(?:begin )?(?:original|forwarded) (?:message|appointment):?[-_ ]*|(?<=- )forwarded by .*)$",
+    re.IGNORECASE,
+)
+_END_OF_FORWARD = re.compile(r"[- ]*+end (?:of )?forwarded message[- ]*$", re.IGNORECASE)
+_WROTE = re.compile(r"(.{1,250}?),? (?:wrote|writes) ?:$")
+# All up to the last time or year: "On Mon, 4 Mar 2019 at 9:12 AM (CET), "
+_WHEN = re.compile(
+    r"(?:On|At|In) .*(?:\d:\d\d|\b\d{4}\b|\d/\d\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?(?: \(?(?:[A-Z]{1,2}[SD]?T|UTC)\b\)?)?,?\s"
+)
+_ADDRESS = re.compile(r"<[^<>]*>+|\[mailto:[^\[\]]*\]|\S+@\S+")
+_DEPUTY = re.compile(r".* on behalf of | via .*", re.IGNORECASE)
+
+
+class Header(NamedTuple):
+    """The numbers of the lines that open a message, and its writer if they name one."""
+
+    lines: range
+    writer: str | None
+    is_attribution: bool = False  # "On Monday, Ann wrote:", whose message may be quoted one level deeper
+
+
+def read(source: str, writer: str | None = None) -> Iterator[Run]:
+    """`writer` wrote whatever is neither quoted nor under a header."""
+    bounds = line_bounds(source)
+    headers = {header.lines.start: header for header in find_headers(source, bounds)}
+    lines = [(number, *_split(source, *bounds[number])) for number in range(len(bounds))]
+    lines = [line for line in lines if line[2]]
+    outermost = min((depth for _, depth, _ in lines), default=0)
+    # For each depth of quoting, the writer, and the kind that marks the blocks of someone who is not named.
+    voices: dict[int, tuple[str | None, str | None]] = {outermost: (writer, None)}
+    spoken: list[tuple[int, int, tuple[str | None, str | None]]] = []  # (message, line, voice)
+    message = skip_to = 0
+    for index, (number, depth, text) in enumerate(lines):
+        if header := headers.get(number):
+            skip_to, message = header.lines.stop, message + 1
+            below = next((line[1] for line in lines[index : index + 50] if line[0] >= skip_to), depth)
+            depth += header.is_attribution and below > depth
+            voices = {level: voice for level, voice in voices.items() if level < depth}
+            voices[depth] = header.writer, None if header.writer or not spoken else "quote"
+        elif _END_OF_FORWARD.match(text):
+            voices[depth], message = (None, "quote"), message + 1
+        elif number >= skip_to:
+            name, kind = voices.get(depth, (None, "quote" if depth == outermost + 1 else "turn"))
+            spoken.append((message, number, (name, kind or ("quote" if depth > outermost else None))))
+    for (_, (name, kind)), group in groupby(spoken, key=lambda line: (line[0], line[2])):
+        numbers = [number for _, number, _ in group]
+        start, end = bounds[numbers[0]][0], bounds[numbers[-1]][1]
+        for run in plain.read(source[start:end]):
+            yield run.moved(start)._replace(speaker=name, kind=kind if kind and run.kind != "heading" else run.kind)
+
+
+def find_headers(source: str, bounds: list[tuple[int, int]]) -> Iterator[Header]:
+    """Blocks of fields such as "From:", lines such as "Original Message", and "On Monday, Ann wrote:"."""
+    lines = [_split(source, start, end) for start, end in bounds]
+    number = 0
+    while number < len(lines):
+        header = _fields(lines, number) or _attribution(lines, number)
+        if header or _DIVIDER.match(lines[number][1]):
+            yield (header := header or Header(range(number, number + 1), None))
+        number = header.lines.stop if header else number + 1
+
+
+def _split(source: str, start: int, end: int) -> tuple[int, str]:
+    """A line's depth of quoting, and its text."""
+    margin = _MARGIN.match(source, start, end)
+    assert margin is not None
+    return margin[0].count(">"), source[margin.end() : end].rstrip()
+
+
+def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
+    fields: dict[str, str] = {}
+    stop, key = first, ""
+    for number in range(first, min(first + 200, len(lines))):
+        depth, text = lines[number]
+        found = _FIELD.match(text)
+        if depth != lines[first][0] or (found and found[1].lower() == "from" and "from" in fields):
+            break
+        if found and (number == stop or found[1].lower() not in fields):
+            key, stop = found[1].lower(), number + 1
+            fields[key] = found[2]
+        elif not fields or (text and number > stop) or number > stop + 1:
+            break
+        elif text:  # a long field runs on, if it is unfinished or another follows
+            ahead = (line for _, line in lines[number + 1 : number + 8])
+            is_inside = bool(next((line for line in ahead if not line or _FIELD.match(line)), ""))
+            if not ((is_inside and key != "subject") or (key in ("to", "cc") and fields[key].endswith((",", ";")))):
+                break
+            fields[key], stop = f"{fields[key]} {text}", number + 1
+    is_mail = len(fields) > 1 and ("subject" in fields or "sent" in fields or "cc" in fields)
+    if (is_mail and not fields.keys().isdisjoint(("from", "to"))) or (
+        "from" in fields and len(fields) > 1 and ("@" in fields["from"] or len(fields) > 2)
+    ):
+        return Header(range(first, stop), _writer(fields.get("from", "")))
+    return None
+
+
+def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
+    """It may be wrapped. In prose, "Keats wrote:" has no address, no time and no quoting after it."""
+    text = lines[first][1]
+    stop = first + 1
+    if _WHEN.match(text + " ") and not _WROTE.match(text) and stop < len(lines) and len(lines[stop][1]) < 80:
+        text, stop = f"{text} {lines[stop][1]}", stop + 1
+    if not (found := _WROTE.match(text)):
+        return None
+    when = _WHEN.match(_ADDRESS.sub(lambda address: "@" * len(address[0]), found[1]))
+    who = found[1][when.end() if when else 0 :]
+    is_quoted = next((depth for depth, line in lines[stop : stop + 3] if line), 0) > lines[first][0]
+    if not ("@" in who or (when and (is_quoted or re.search(r"\d:\d\d", when[0])))):
+        if not is_quoted or len(who.split()) > 6:
+            return None
+        if not all(word[0].isupper() for word in who.split()):  # "On Monday, Ann wrote:"
+            who = who.rpartition(", ")[2] if who.startswith("On ") else ""
+    who = re.sub(r"^On \w+, ", "", who)
+    return Header(range(first, stop), _writer(who), is_attribution=True) if who else None
+
+
+def _writer(sender: str) -> str | None:
+    """The name in `"Haas, Ingrid" <ih@example.com>`, or else the address."""
+    name = name_in(_DEPUTY.sub("", _ADDRESS.sub("", sender)).replace('"', "").strip(" '"))
+    if address := not name and re.search(r"[\w.+-]+@[\w.-]+\w", sender):
+        return address[0]
+    return name if name and not is_prose(name) and name.lower() not in ("you", "i", "he", "she", "they") else None
