@@ -19,7 +19,7 @@ from coref_ext.text.word_classes import FUNCTION_WORDS, INTERJECTIONS, is_past, 
 _HALF_DAY = r"\s?[AaPp]\.?\s?[Mm]\b\.?"
 _CLOCK = (
     rf"(?:\d{{1,2}}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{{1,3}}(?![\d:]))?(?:{_HALF_DAY})?Z?"
-    r"|(?:\d+ hours? )?\d+ minutes? \d+ seconds?[\d:]*)"
+    r"|(?:\d+ hours? )?\d+ minutes? \d+ seconds?[\d:]*|(?:\d+|[Aa]n?) (?:minute|hour|day|month|year)s? ago$|Just now$)"
 )
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|[eyt])?\b\.?"
 _DATE = (
@@ -32,10 +32,12 @@ _TIME = (
 )
 _BRACKETED = rf"(?:\[{_TIME}\]|\({_TIME}\))"
 _STAMP = rf"(?:{_BRACKETED}|{_TIME})"
-_OPENING = re.compile(rf"[\s\u200e\u200f\ufeff]*+(?P<stamp>{_STAMP}(?:\*\*)?(?: [-–|](?= )|:)?(?:\s++|$))?")
+_EMOJI_CODES = r"(?:\s*:[a-z_+-][a-z_\d+-]*:){0,3}"  # a status in Slack
+_OPENING = re.compile(
+    rf"[\s\u200e\u200f\ufeff]*+(?P<stamp>{_EMOJI_CODES}(?:APP)?\s*+{_STAMP}(?:\*\*)?(?: [-–|](?= )|:)?(?:\s++|$))?"
+)
 _DATED = re.compile(r"\d[./-]\d\d?[./-]\d|\d/\d")
 _NAME = r"(?P<name>(?:\([^()]{0,40}\)|[^:：\s]|(?<=\S)\s{1,2}(?=\S)){1,100}?)"
-_EMOJI_CODES = r"(?:\s*:[a-z_\d+-]+:)*"  # a status in Slack
 _NOTICE = re.compile(r"\*{1,3} |-!- |<?-->? |={3} ")  # "*** lena has joined"
 _SOUND = re.compile(
     r"\b(?:music|applause|laughter|silence|inaudible|crosstalk|noise|pause|(?:laugh|sigh|cheer|cough|chuckle|gasp)s?"
@@ -137,7 +139,8 @@ def _candidates(source: str, lines: list[re.Match[str]]) -> Iterator[Label]:
         start, end, stamp = line.pos, line.endpos, line["stamp"] or ""
         when = bool(stamp), bool(_DATED.search(stamp))
         for frame, pattern in _IN_LINE.items():
-            if (found := pattern.match(source, line.end(), end)) and not (stamp and frame is Frame.BEFORE_TIME):
+            found = pattern.match(source, line.end(), end)
+            if found and not (frame is Frame.BEFORE_TIME and (stamp or found[0].endswith((" ago", " now")))):
                 layout = (apart[number], found["gap"] == " ") if frame is Frame.BEFORE_TIME else ()
                 yield Label(start, found.end(), found["name"], Shape(frame, *when, layout))
                 break
@@ -147,7 +150,7 @@ def _candidates(source: str, lines: list[re.Match[str]]) -> Iterator[Label]:
             if alone and stamp.startswith("[") and not (below["stamp"] or _NOTICE.match(alone[0])):
                 yield Label(start, end, alone["name"], Shape(Frame.AFTER_TIME, *when))
             elif alone and not stamp and times[number + 1] and "-->" not in below["stamp"]:
-                layout = apart[number], source[below.pos].isspace(), "m" in below["stamp"].lower()
+                layout = apart[number], not below[0][0].isdigit(), any(map(str.isalpha, below["stamp"]))
                 yield Label(start, below.endpos, alone["name"], Shape(Frame.ABOVE_TIME, layout=layout))
             elif times[number] and is_followed and not (apart[number + 2] or below["stamp"]):
                 alone = _ALONE.match(source, below.end(), below.endpos)
@@ -206,7 +209,7 @@ class _Style:
         if not label.shape or label.shape.frame is not Frame.BRACKETS:
             return False
         is_full_name = " " in name and name.istitle() and self._is_whole_line(label) and "Music" not in name
-        return name.isupper() or len(name) == 1 or (bool(_SOUND.search(name)) and not is_full_name)
+        return name.isupper() or (len(name) == 1 and name.isalnum()) or (bool(_SOUND.search(name)) and not is_full_name)
 
     def _runs_on(self, label: Label) -> bool:
         return self._source[label.end : label.end + 4].lstrip()[:1].islower()

@@ -10,9 +10,20 @@ from coref_ext.markup.runs import Run, line_bounds
 from coref_ext.markup.speaker_names import is_prose, name_in
 
 _MARGIN = re.compile(r"(?:\s*>)*\s*")
+# A mail program writes its headers in its user's language, whatever the message's.
+_IN_ENGLISH = {
+    **dict.fromkeys(["von", "de", "van", "da", "fra", "från"], "from"),
+    **dict.fromkeys(["an", "à", "para", "aan", "a", "til", "till"], "to"),
+    **dict.fromkeys(
+        ["gesendet", "envoyé", "enviado", "enviado el", "verzonden", "inviato", "sendt", "skickat"], "sent"
+    ),
+    **dict.fromkeys(["datum", "fecha", "data", "dato"], "date"),
+    **dict.fromkeys(["betreff", "objet", "asunto", "assunto", "onderwerp", "oggetto", "emne", "ämne"], "subject"),
+}
 _FIELD = re.compile(
     r"\**(from|to|cc|bcc|sent|sent by|date|when|where|subject|reply-to|importance|priority|attachments?|message-id"
-    r"|in-reply-to|references|received|return-path|mime-version|content-[\w-]+|x-[\w-]+)\**:\**\s*(.*)",
+    rf"|in-reply-to|references|received|return-path|mime-version|content-[\w-]+|x-[\w-]+|{'|'.join(_IN_ENGLISH)})"
+    r"\**\s?:\**\s*(.*)",
     re.IGNORECASE,
 )
 _DIVIDER = re.compile(
@@ -21,6 +32,7 @@ _DIVIDER = re.compile(
 )
 _END_OF_FORWARD = re.compile(r"[- ]*+end (?:of )?forwarded message[- ]*$", re.IGNORECASE)
 _WROTE = re.compile(r"(.{1,250}?),? (?:wrote|writes) ?:$")
+_IN_ANY_LANGUAGE = re.compile(r"\d:\d\d.*<\S+@\S+>.{0,20}:$")  # "Am 1.3.19 um 10:00 schrieb Uwe <u@example.com>:"
 # All up to the last time or year: "On Mon, 4 Mar 2019 at 9:12 AM (CET), "
 _WHEN = re.compile(
     r"(?:On|At|In) .*(?:\d:\d\d|\b\d{4}\b|\d/\d\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?(?: \(?(?:[A-Z]{1,2}[SD]?T|UTC)\b\)?)?,?\s"
@@ -91,10 +103,11 @@ def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
     for number in range(first, min(first + 200, len(lines))):
         depth, text = lines[number]
         found = _FIELD.match(text)
-        if depth != lines[first][0] or (found and found[1].lower() == "from" and "from" in fields):
+        name = _IN_ENGLISH.get(found[1].lower(), found[1].lower()) if found else ""
+        if depth != lines[first][0] or (name == "from" and "from" in fields):
             break
-        if found and (number == stop or found[1].lower() not in fields):
-            key, stop = found[1].lower(), number + 1
+        if found and (number == stop or name not in fields):
+            key, stop = name, number + 1
             fields[key] = found[2]
         elif not fields or (text and number > stop) or number > stop + 1:
             break
@@ -119,7 +132,8 @@ def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
     if _WHEN.match(text + " ") and not _WROTE.match(text) and stop < len(lines) and len(lines[stop][1]) < 80:
         text, stop = f"{text} {lines[stop][1]}", stop + 1
     if not (found := _WROTE.match(text)):
-        return None
+        is_foreign = len(text) < 250 and _IN_ANY_LANGUAGE.search(lines[first][1])
+        return Header(range(first, first + 1), None, is_attribution=True) if is_foreign else None
     when = _WHEN.match(_ADDRESS.sub(lambda address: "@" * len(address[0]), found[1]))
     who = found[1][when.end() if when else 0 :]
     is_quoted = next((depth for depth, line in lines[stop : stop + 3] if line), 0) > lines[first][0]

@@ -113,6 +113,14 @@ def cues(*texts, step=2):
             "Al: I won . | Bo: I lost .",
         ),
         ("00:00:00\n\nAl: I won.\nBo: I lost,\n00:05:00\nand I left.", "Al: I won . | Bo: I lost , and I left ."),
+        (
+            "Al\n:palm_tree:  10:02 AM\nI won.\n\nJira\nAPP  10:03 AM\nI shut it.\n\nBo\n  2 days ago\nI left.",
+            "Al: I won . | Jira: I shut it . | Bo: I left .",
+        ),
+        (
+            "From: Al\nSubject: Tea\n\nI won.\n\nAm 1.3.19 um 10:00 schrieb Uwe <u@example.com>:\nI lost.",
+            "Al: I won . | ?: I lost .",
+        ),
         ("Alex (Sales): I won.\nAlex (Legal): I lost.", "Alex (Sales): I won . | Alex (Legal): I lost ."),
         ("Al: I won.\nAl (laughs): I did.\nBo: I lost.", "Al: I won . I did . | Bo: I lost ."),
         ("Al: I won.\nTom said: I lost.\nBo: I see.", "Al: I won . | ?: Tom said : I lost . | Bo: I see ."),
@@ -135,10 +143,6 @@ def cues(*texts, step=2):
         (cues("we met\nin May", "in May\nand wed", "and wed\nin June"), "?: we met in May and wed in June"),
         (cues("Mara Lopez\nwon it.", "Tom Reed\nlost it."), "?: Mara Lopez won it . Tom Reed lost it ."),
         (cues("Go away.", "Go away.", step=3), "?: Go away . Go away ."),
-        (
-            "00:00:01,000 --> 00:00:02,000\nI was born in\n1984\n\n00:00:03,000 --> 00:00:04,000\nhere.",
-            "?: I was born in 1984 here .",
-        ),
     ],
 )
 def test_notices_doubts_and_cues(text, expected):
@@ -146,6 +150,11 @@ def test_notices_doubts_and_cues(text, expected):
         assert [turn for turn in turns(text) if turn[0] != "?"] == ["Al Roe: I am free , say", "Bo Li: I won ."]
     else:
         assert " | ".join(turns(text)) == expected
+
+
+def test_subrip_needs_no_cue_numbers():
+    text = "00:00:01,000 --> 00:00:02,000\nI was born in\n1984\n\n00:00:03,000 --> 00:00:04,000\nhere."
+    assert turns(text, "webvtt") == ["?: I was born in 1984 here ."]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +205,7 @@ def test_transcripts_inside_markdown(text, expected):
         "On Mon, 4 Mar 2019 at 09:12, Ingrid Haas <\nih@example.com> wrote:\n> ",
         "> On Mar 4, 2019, at 9:12 AM, Haas, Ingrid <ih@example.com> wrote:\n>\n> ",
         "On 3/4/19 9:12 AM, Ingrid Haas wrote:\n",
+        "Von: Ingrid Haas\nGesendet: Montag, 4. März 2019 09:12\nAn: Luca\nBetreff: Budget\n\n",
         "On Monday, Ingrid Haas wrote:\n> ",
         "Ingrid Haas <ih@example.com> writes:\n> ",
     ],
