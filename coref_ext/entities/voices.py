@@ -64,8 +64,8 @@ class Voices:
             return speakers[self._at(mention)] if speakers else None, strangers.get(self._at(mention))
 
         by_voice = [(key, list(mentions)) for key, mentions in groupby(self._inside[-1], key=voice)]
-        stretches = [(label, mentions) for (label, _), mentions in by_voice if label is not None]
-        stretches.append((None, [one for key, mentions in by_voice if key == (None, None) for one in mentions]))
+        narration = [one for key, mentions in by_voice if key == (None, None) for one in mentions]
+        stretches = [*((label, mentions) for (label, _), mentions in by_voice if label is not None), (None, narration)]
         unnamed: dict[int, list[int]] = defaultdict(list)
         for (_, stranger), mentions in by_voice:
             if stranger is not None:

@@ -135,6 +135,7 @@ def _candidates(source: str, lines: list[re.Match[str]]) -> Iterator[Label]:
     times = [bool(line["stamp"]) and line.end() == line.endpos for line in lines]
     apart = [source.count("\n", before.endpos, line.pos) > 1 for before, line in pairwise(lines)]
     apart.insert(0, any(apart))
+    layout: tuple[bool, ...]
     for number, line in enumerate(lines):
         start, end, stamp = line.pos, line.endpos, line["stamp"] or ""
         when = bool(stamp), bool(_DATED.search(stamp))
