@@ -87,10 +87,11 @@ class _Finder:
 
 
 def _in_source(pieces: Iterable[Piece], places: list[tuple[int, int]]) -> list[Piece]:
-    starts = [start for start, _ in places]
+    def up_to(at: int) -> int:
+        return bisect_right(places, at, key=lambda place: place[0])
 
     def place(at: int) -> int:
-        start, found = places[max(0, bisect_right(starts, at) - 1)]
+        start, found = places[max(0, up_to(at) - 1)]
         return found + max(0, at - start)
 
     moved = []
@@ -99,7 +100,7 @@ def _in_source(pieces: Iterable[Piece], places: list[tuple[int, int]]) -> list[P
         if piece.is_code or len(text) != end - start or not text:
             moved.append(piece._replace(start=place(start), end=place(end - 1) + 1 if start < end else place(start)))
             continue
-        for left, right in pairwise([start, *starts[bisect_right(starts, start) : bisect_right(starts, end - 1)], end]):
+        for left, right in pairwise([start, *(at for at, _ in places[up_to(start) : up_to(end - 1)]), end]):
             own = text[left - start : right - start]
             moved.append(piece._replace(text=own, start=place(left), end=place(left) + len(own)))
     return moved

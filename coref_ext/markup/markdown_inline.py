@@ -21,7 +21,8 @@ _EXTENSION = re.compile(
     # A wiki link reads as its label, or else as its page's name: [[Folder/Page#Heading|label]].
     r"|!\[\[[^\[\]]+\]\]|\[\[(?:[^\[\]|]*+\|(?P<label>[^\[\]]+)|(?:[^\[\]|#]*/)?+#?(?P<page>[^\[\]|#]++)[^\[\]]*+)\]\](?!\()"
     r"|<(?P<hidden>script|style|pre|sup)\b.{0,2000}?</(?P=hidden)>"
-    r"|\{%[^{}]*%\}|\{[#:.][^{}]*\}|\[\^[^\s\[\]]+\]:?|\[![A-Z]+\]|^\[[ xX]\](?= )|(?<![^\n]):{3,}.*?(?=\n|$)",
+    r"|\{%[^{}]*%\}|\{[#:.][^{}]*\}|\{[\w:]+\}(?=`)"
+    r"|\[\^[^\s\[\]]+\]:?|\[![A-Z]+\]|^\[[ xX]\](?= )|(?<![^\n]):{3,}.*?(?=\n|$)",
     re.DOTALL,
 )
 _PARTS_WORDS = re.compile(r"</?(?:br|img|hr|p|div|li|td)\b", re.IGNORECASE)

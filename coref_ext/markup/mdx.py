@@ -17,7 +17,7 @@ _NEXT = re.compile(
     # What is passed over: fenced and inline code, formulas, addresses, escapes, and other generators' tags.
     r"^(?:[ \t>*+-]|\d+[.)])*+(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+).*?(?:^[ \t>]*+(?P=fence)[`~]*+[ \t]*$|\Z)"
     rf"|{_CODE_SPAN}|\$\$[^$]+\$\$|\$(?=[^\s\d{{])[^$\n]{{0,200}}[^\s$]\$(?!\w)|://[^\s<>)]+|\\."
-    r"|<!--.{0,2000}?-->|\{%[^{}]*%\}|\{[#:.][^.{}][^{}]*\}"
+    r"|<!--.{0,2000}?-->|\{%[^{}]*%\}|\{[#:.][^.{}][^{}]*\}|\{[\w:]+\}(?=`)"
     r"|<(?P<raw>script|style|pre|code)\b[^<>{]*>.{0,2000}?</(?P=raw)>"
     # What may be JavaScript.
     r"""|^(?P<statement>import\s+(?:type\s+)?(?:['"{*]|[\w$]+\s*(?:,\s*[{*]|from\s*['"]))"""
@@ -47,9 +47,7 @@ def masked_lines(text: str) -> tuple[list[str], list[str]]:
     scanner = _Scanner(text)
     parts, done = [], 0
     for start, end, mask in scanner.scripts():
-        first, *others = text[start:end].split("\n")
-        rest = (f"\n{(_NOTHING * len(line.lstrip())).rjust(len(line))}" for line in others)
-        parts += [text[done:start], mask * len(first), *rest]
+        parts += [text[done:start], _masked(text[start:end], mask)]
         done = end
     masked = "".join([*parts, text[done:]])
     parts, done = [], 0
@@ -62,7 +60,7 @@ def masked_lines(text: str) -> tuple[list[str], list[str]]:
 
 def without_code_spans(html: str) -> str:
     """MDX reads Markdown inside an HTML block, so backticks there are code."""
-    return re.sub(_CODE_SPAN, lambda span: re.sub(r"\S", _WORD, span[0]), html, flags=re.DOTALL)
+    return re.sub(_CODE_SPAN, lambda span: _masked(span[0], _WORD), html, flags=re.DOTALL)
 
 
 def unmasked(piece: Piece, masked: str) -> Iterator[Piece]:
@@ -80,6 +78,11 @@ def unmasked(piece: Piece, masked: str) -> Iterator[Piece]:
             yield space(start)
         done = mask.end()
     yield piece._replace(text=piece.text[done:], start=min(piece.start + done, piece.end))
+
+
+def _masked(script: str, mask: str) -> str:
+    """Each line keeps its indent, by which the parser tells what block it is in."""
+    return "\n".join((mask * len(line.lstrip())).rjust(len(line)) for line in script.split("\n"))
 
 
 class _Scanner:

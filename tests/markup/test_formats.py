@@ -138,8 +138,8 @@ def test_a_phrase_in_another_language_is_not_edited():
     ("text", "expected"),
     [
         ("a {x.map(it => ({it}))} b {'}' + it} c {it || `} ${`${it}`} it`} d", "a X b X c X d"),
-        ("a {it &&\n  it} b {/* it's } */} c{' '}d {x.split(/}/, it)}", "a X b c d X"),
-        ("{x.map(it => {\n  // it's }\n\n  return <li>It's {it}</li>\n})}\n\na", "X | a"),
+        ("a {it &&\n  it} b {/* it's } */} c{' '}d {x.split(/}/, it)}", "a X X b c d X"),
+        ("{x.map(it => {\n  // it's }\n\n  return <li>It's {it}</li>\n})}\n\na", "X X | X X | a"),
         ("import {\n  it,\n\n  he\n} from 'x'\nimport it from 'it'\n\n# a\nimport 'it'\n\nb", "heading: a | b"),
         ("export function A(it) {\n  it()\n\n  return it\n}\n\nexport const b = `\n\nit\n`\n\na", "a"),
         ("export const a = [\n  it,\n\n  it,\n]\n\nexport {it}\n\na", "a"),
@@ -149,9 +149,9 @@ def test_a_phrase_in_another_language_is_not_edited():
             "a b `it` | c",
         ),
         ("<div onClick={() => it}>\n    a {it}\n</div>\n\n<>b</>", "a X | b"),
-        ("<CodeBlock>\nit\n\nit\n</CodeBlock>\n\na <Code>it</Code> <A.b>b</A.b><Td>c</Td>", "X | a X b c"),
+        ("<CodeBlock>\nit\n\nit\n</CodeBlock>\n\na <Code>it</Code> <A.b>b</A.b><Td>c</Td>", "X X | X X | a X b c"),
         ("| a |\n|-|\n| {it || it} b |", "heading: a | cell: X b"),
-        ("> a {it +\n> it} b", "quote: a X b"),
+        ("> a {it +\n> it} b", "quote: a X X b"),
         # None of these is JavaScript.
         ("a \\{b} `{` c `}` d {e\n\nf} g", "a { b } `{` c `}` d { e | f } g"),
         (
@@ -160,6 +160,7 @@ def test_a_phrase_in_another_language_is_not_edited():
         ),
         ("    if it {\n\na\n\n    }\n    <App>\n      it\n    </App>", "a"),
         ("```\n{\n```\na\n```\n}\n```", "a"),
+        ("See {ref}`it` now", "See `it` now"),
         ("A List<String> b\n\n    it", "A List b"),
     ],
 )
