@@ -134,7 +134,7 @@ def test_edits_change_the_pronouns_and_nothing_else(format, templates, parse, na
     template = data.draw(templates).replace("\n", data.draw(st.sampled_from(["\n", "\r\n"])))
     name = data.draw(st.sampled_from(names))
     source = template.replace("PRO", "she")
-    document = read_text(source, format)
+    document = read_text(source, format, "en")
     assert Resolution(document, [], []).resolved == source
     expected = [
         tuple(part.replace("PRO", name) if isinstance(part, str) else part for part in event)
