@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean, mode
 from typing import Any
 
+from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.typography import unpunctuated
 from coref_ext.document import Span
@@ -18,7 +19,6 @@ from coref_ext.evaluation.gap import GENDERS
 from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
 from coref_ext.formats.writing import write_file
-from coref_ext.integrations.dask_shards import archive_digest
 from coref_ext.resources import read_data
 
 BIN = Path(sys.executable).parent
@@ -27,7 +27,7 @@ BIN = Path(sys.executable).parent
 def predictions(model: str, corpus: str, folder: Path) -> Path:
     """Made once for each model."""
     name = corpus.removeprefix("coref://").replace("/", "-")
-    path = folder / f"{name}-{sha256(archive_digest(model).encode()).hexdigest()[:12]}.jsonl"
+    path = folder / f"{name}-{sha256((archive_digest(model) + code_digest()).encode()).hexdigest()[:12]}.jsonl"
     if not path.exists():
         partial = path.with_suffix(".partial")
         command = [BIN / "allennlp", "predict", model, corpus, "--output-file", partial, "--silent"]

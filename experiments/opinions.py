@@ -12,10 +12,10 @@ import torch
 from more_itertools import chunked
 
 import coref_ext
+from coref_ext.archives.digests import archive_digest
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.entities.grouping import Linked
-from coref_ext.integrations.dask_shards import archive_digest
 from coref_ext.models.resolver import CorefResolver
 from coref_ext.resources import read_data
 from coref_ext.storage import atomic_path

@@ -1,6 +1,7 @@
 """`allennlp train`, with a default folder, and care for an earlier run."""
 
 import argparse
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from coref_ext.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.models.validation import ValidationScores
 from coref_ext.resources.data import find_source
+from coref_ext.resources.shipped import OUR_NAME
 
 
 @Subcommand.register("train", exist_ok=True)
@@ -77,10 +79,16 @@ def _data_files(params: dict[str, Any]) -> list[Path]:
     """Other readers have their own ideas of a data path, so only what is plainly a file counts for them."""
     paths = [params.get(f"{split}_data_path") for split in ("train", "validation", "test")]
     named = [list(path.values()) if isinstance(path, dict) else path for path in paths]
-    names = [name for name in collapse(named) if isinstance(name, str)]
+    names = [[name for name in collapse([split]) if isinstance(name, str)] for split in named]
     if _type_of(params.get("dataset_reader")) != "coref_ext":
-        return list(map(Path, names))
-    return [file for name in names for file in find_source(name).files]
+        return list(map(Path, collapse(names)))
+    train, *held_out = ([find_source(name) for name in split] for split in names)
+    # A fixture may name the same data twice on purpose. A folder that takes in its dev split is an accident.
+    for source, other in product(train, chain(*held_out)):
+        is_inside = {file.resolve() for file in other.files} < {file.resolve() for file in source.files}
+        if is_inside and not OUR_NAME.fullmatch(source.name):
+            raise CorefError(f"the training data {source.name} includes {other.name}: name the training files alone")
+    return [file for source in chain(train, *held_out) for file in source.files]
 
 
 def _other_inputs(params: dict[str, Any]) -> list[Path]:

@@ -43,7 +43,7 @@ class Totals(NamedTuple):
 
 @contextmanager
 def connect(scheduler: str | None, workers: int) -> Iterator[Any]:
-    """A client of the scheduler at that address, or else of a local cluster that only this machine can reach."""
+    """A client of the scheduler at that address, or else of a local cluster that only this process can reach."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:
@@ -54,6 +54,7 @@ def connect(scheduler: str | None, workers: int) -> Iterator[Any]:
                 n_workers=workers,
                 threads_per_worker=1,
                 host="127.0.0.1",
+                security=True,  # throwaway TLS keys, or any user of the machine could run code on it
                 dashboard_address=None,
                 # Without a dashboard the scheduler still serves its health pages, by default on every interface.
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},

@@ -33,6 +33,7 @@ class Source(NamedTuple):
     name: str
     files: list[Path]
     read: Callable[[Losses], Iterator[Document]]
+    outside: Sequence[Path] = ()  # files of a named folder that a link takes from elsewhere
 
     def includes(self, path: DataPath) -> bool:
         """Whether `path` is one of the files, under any name."""
@@ -43,6 +44,12 @@ class Source(NamedTuple):
         return False
 
     def refuse_as_output(self, path: DataPath) -> None:
+        """Raises where writing this data to `path` would destroy an input, or copy a file that nobody named."""
+        if self.outside:
+            raise CorefError(
+                f"{self.outside[0]} leads out of its folder by a link, so it is not copied into {path}: "
+                "name the file itself, or a pattern that matches it"
+            )
         if self.includes(path):
             raise CorefError(f"{path} is also an input: choose another name for the output")
 
@@ -90,8 +97,9 @@ def _local_source(name: str) -> Source:
     matches = [local] if local.is_dir() else sorted(map(Path, glob.glob(str(local), recursive=True)))  # noqa: PTH207
     if not matches:
         raise InputError("no file matches this pattern" if re.search(r"[*?]", name) else "no such file or folder", name)
-    files = list(dict.fromkeys(file for match in matches for file in _files_under(match)))
-    return Source(name, files, partial(_read_found_files, files))
+    found = {file: match.resolve() for match in matches for file in _files_under(match)}
+    outside = [file for file, top in found.items() if not file.resolve().is_relative_to(top)]
+    return Source(name, list(found), partial(_read_found_files, list(found)), outside)
 
 
 def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

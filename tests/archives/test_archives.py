@@ -63,7 +63,7 @@ def test_each_format_gives_its_recorded_output_offline(path, members, tmp_path, 
     results = predictor.predict_batch_json(read_lines((FIXTURES / "sample.jsonl").read_text()))
     expected = read_lines(path.with_name(path.name.replace("-small", "").replace(".tar.gz", ".jsonl")).read_text())
     for result in results:  # the keys that were added after format 1
-        for key in ("quotations", "raw", "speakers", "sentence_starts", "mention_heads", "genre"):
+        for key in ("quotations", "raw", "speakers", "sentence_starts", "mention_heads", "genre", "language"):
             result.pop(key, None)
         for entity in result["entities"]:
             del entity["aliases"]

@@ -37,3 +37,12 @@ def test_a_page_keeps_its_mode(coref_ext, write, mode):
 def test_a_new_page_gets_the_usual_mode(coref_ext, write):
     assert coref_ext("view", write("in.jsonl", DOCUMENTS), "-o", "page.html").status == 0
     assert Path("page.html").stat().st_mode == Path("in.jsonl").stat().st_mode
+
+
+@pytest.mark.parametrize("command", [["view", "@", "-o", "out.html"], ["convert", "@", "out.jsonl"]])
+def test_a_link_out_of_a_folder_is_copied_only_if_it_is_named(coref_ext, write, tmp_path, command):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.jsonl").symlink_to(tmp_path / write("private.jsonl", {"a": [[0, 2]]}))
+    status, _, errors = coref_ext(*(part.replace("@", "in") for part in command))
+    assert (status, "leads out of its folder" in errors, list(tmp_path.glob("out.*"))) == (1, True, [])
+    assert coref_ext(*(part.replace("@", "in/*.jsonl") for part in command)).status == 0

@@ -80,6 +80,15 @@ def test_a_mistake_is_one_line(allennlp, overrides, message):
     assert not Path("runs/gnncr").exists()
 
 
+def test_training_data_may_not_take_in_the_validation_data(allennlp):
+    Path("data/dev").mkdir(parents=True)
+    for name in "data/train.jsonl", "data/dev/a.jsonl":
+        shutil.copy(TRAIN, name)
+    paths = {"train_data_path": "data", "validation_data_path": "data/dev"}
+    status, _, errors = allennlp("train", CONFIG, "-o", json.dumps(paths))
+    assert (status, "data includes data/dev" in errors) == (1, True)
+
+
 def test_training_goes_on_from_an_archive(allennlp, archive):
     shutil.copy(archive, "start.tar.gz")
     model = {"type": "from_archive", "archive_file": "start.tar.gz"}

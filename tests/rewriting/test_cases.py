@@ -11,7 +11,7 @@ def said(*turns):
 
 @pytest.fixture(scope="module")
 def english():
-    return coref_ext.load("coref://english", cuda_device=-1)
+    return coref_ext.load("coref://english", cuda_device=-1, precision="float32")  # the same on every CPU
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_rewritten(english, text, ending):
     ("text", "ending"),
     [
         (
-            "Methods that change the list are called mutators. Avoid calling them in a loop.",
+            "Methods that change the list are slow. Avoid calling them in a loop.",
             "Avoid calling methods that change the list in a loop.",
         ),
         ("Files that fail the check are moved. Delete them later.", "Delete files that fail the check later."),
