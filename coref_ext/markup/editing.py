@@ -9,7 +9,7 @@ from coref_ext.markup.runs import is_webvtt
 from coref_ext.text.names import as_read
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
-_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
+_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]{}<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
 _MARKDOWN_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|\d+$|(?=[#>+=-]))")
 _LINE_OPENING = re.compile(r"(?:^|[\r\n])(?:[ \t>*+-]|\d+[.)])*\Z")
 _FOR_SUBRIP = str.maketrans("<>{}", "‹›()")  # it has tags, but no escapes

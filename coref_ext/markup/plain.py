@@ -17,6 +17,8 @@ _MARGIN = re.compile(r"((?:\s*>)*)(\s*)")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)([^`~]*)$")
 _NO_BLANK_LINE = re.compile(r"\r?\n[ \t]*\S")
 _CODE = re.compile(r"\w[(\[][^\ds]|\s[-+:=!]?=\s|[{}]|^\$ ")
+# What reStructuredText indents under one of these is code.
+_LITERAL = re.compile(r"^\.\. (?:code(?:-block)?|sourcecode|doctest|math|raw)::|^(?!\.\. ).*::$")
 _RULE = re.compile(r"(?:[-=*_~#] *+){3,}+$")
 _MARKED_HEADING = re.compile(r"#{1,6} ++(\S.*)|={2,6}+ *+([^=]+)={2,6}$")
 _BULLET = re.compile(r"[-*•◦▪‣]\s")
@@ -59,16 +61,24 @@ def _lines(source: str) -> Iterator[_Line]:
     """The lines of prose: no fenced code, and no rules."""
     last: _Line | None = None
     blanks, fence = 0, ""
+    literal: int | None = None  # the indent of the line that opens a literal block
     bounds = line_bounds(source)
     for start, end in bounds:
         margin = _MARGIN.match(source, start, end)
         assert margin is not None
         start, depth = margin.end(), margin[1].count(">")
         text = source[start:end].rstrip()
+        indent = len(margin[2].expandtabs(4))
+        if text and literal is not None and indent > literal:
+            continue
+        if text and not fence:
+            literal = indent if _LITERAL.search(text) else None
         if fence:
             fence = "" if text.startswith(fence) and not text.strip(fence[0]) else fence
         elif opening := _opening_fence(source, text, end):
             fence, blanks = opening, 2
+        elif literal is not None and text.startswith(".. "):
+            blanks = 2
         elif _RULE.match(text):
             if last and not blanks and abs(len(text) - len(last.text)) <= 3 + len(text) // 2:
                 last.is_marked_heading = not last.text.endswith(".")
@@ -80,7 +90,7 @@ def _lines(source: str) -> Iterator[_Line]:
                 part = marked.lastindex or 0
                 text, start = marked[part].rstrip(" #") or marked[part], start + marked.start(part)
             blanks = 2 if last and last.depth != depth else blanks
-            yield (last := _Line(text, start, len(margin[2].expandtabs(4)), depth, blanks, bool(marked)))
+            yield (last := _Line(text, start, indent, depth, blanks, bool(marked)))
             blanks = 0
 
 

@@ -1,6 +1,7 @@
 """WebVTT and SubRip subtitles. A sentence may run on from one cue into the next, so a block is a whole turn."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from html import unescape
 from itertools import pairwise
@@ -43,11 +44,27 @@ def read(source: str) -> Iterator[Run]:
     yield Run(pieces, "turn", speaker)
 
 
+def shown_again(source: str, stretches: list[Bounds]) -> list[list[Bounds]]:
+    """For each stretch of speech, the places where rolling captions repeat it."""
+    repeats = _repeats(source, _cues(source))
+    words = sorted(repeats)
+
+    def copies(at: int) -> list[int]:
+        number = bisect_right(words, at, key=lambda word: word[0]) - 1
+        if number < 0 or at >= words[number][1]:
+            return []
+        return [start + at - words[number][0] for start, _ in repeats[words[number]]]
+
+    return [
+        [(first, last + 1) for first, last in zip(copies(start), copies(end - 1), strict=False) if first <= last]
+        for start, end in stretches
+    ]
+
+
 def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
     """(speaker, whether a turn surely starts, pieces) for each stretch of speech between tags and line ends."""
     cues = _cues(source)
-    repeats = _repeats(source, cues)
-    repeated = {word for words in repeats.values() for word in words}
+    repeated = {word for words in _repeats(source, cues).values() for word in words}
     margins = {line: found for cue in cues for line in cue.lines if (found := _MARGIN.match(source, *line))}
     lines = [line for cue in cues for line in (cue.timings, *((margins[one].end(), one[1]) for one in cue.lines))]
     labels = {label.start: label for label in find_labels(source, lines) if _is_label(source, label)}
@@ -57,8 +74,7 @@ def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
     speaker, is_new, said = None, False, ""
 
     def text(start: int, end: int) -> list[Piece]:
-        pieces = with_references(source, start, end) if has_references else [verbatim(source, start, end)]
-        return [piece._replace(is_fixed=bool(repeats)) for piece in pieces]
+        return list(with_references(source, start, end)) if has_references else [verbatim(source, start, end)]
 
     for cue in cues:
         above = labels.get(cue.timings[0])

@@ -3,6 +3,7 @@ import signal
 
 import psutil
 import pytest
+from distributed import LocalCluster
 
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
@@ -15,7 +16,9 @@ pytest.importorskip("distributed")
 
 @pytest.fixture(scope="module")
 def client():
-    with dask_shards.connect(None, workers=2) as connected:
+    """Of a cluster such as a user starts, and names with --scheduler."""
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with cluster, dask_shards.connect(cluster.scheduler_address, workers=2) as connected:
         yield connected
 
 
@@ -30,9 +33,11 @@ def joined(folder):
     return "".join(path.read_text() for path in sorted(folder.iterdir()))
 
 
-def test_the_local_cluster_listens_on_this_machine_only(client):
-    processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
-    listening = [one.laddr.ip for process in processes for one in process.net_connections() if one.status == "LISTEN"]
+def test_the_local_cluster_listens_on_this_machine_only_and_needs_its_keys():
+    with dask_shards.connect(None, workers=1) as client:
+        processes = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
+        listening = [one.laddr.ip for each in processes for one in each.net_connections() if one.status == "LISTEN"]
+        assert client.scheduler.address.startswith("tls://")
     assert listening
     assert set(listening) == {"127.0.0.1"}
 

@@ -331,3 +331,9 @@ def test_utterances_take_a_format():
 def test_a_mistake_on_a_line_is_named(keys, message):
     with pytest.raises(InputError, match=message):
         document_from_json({"text": "Hi.", **keys})
+
+
+@pytest.mark.parametrize("opening", [".. code-block:: python", "For example::"])
+def test_restructured_texts_code_is_not_prose(opening):
+    document = read_text(f"Mara won.\n\n{opening}\n\n   Tom said he lost\n\nShe left.\n")
+    assert ("Tom" in document.words, "She" in document.words) == (False, True)
