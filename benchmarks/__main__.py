@@ -13,7 +13,7 @@ from more_itertools import divide
 
 from benchmarks.contender import Contender
 from benchmarks.setting import Setting, write_offline_encoder
-from coref_ext.devices import choose_device
+from coref_ext.common.devices import choose_device
 from coref_ext.resources import read_data
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import fmean, mode
 from typing import Any
 
-from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.typography import unpunctuated
 from coref_ext.document import Span
@@ -20,6 +19,7 @@ from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
 from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
+from coref_ext.training.archives.digests import archive_digest, code_digest
 
 BIN = Path(sys.executable).parent
 

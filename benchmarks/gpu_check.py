@@ -19,7 +19,7 @@ from more_itertools import constrained_batches
 import coref_ext
 from benchmarks.__main__ import hardware, speed
 from benchmarks.setting import Setting, write_offline_encoder
-from coref_ext.devices import choose_device
+from coref_ext.common.devices import choose_device
 from coref_ext.document import Document
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.formats.writing import write_file

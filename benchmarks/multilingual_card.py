@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.cards import BIN, show
 from coref_ext.document import Document
-from coref_ext.formats.nodes import Nodes, node_clusters
+from coref_ext.formats.conllu.nodes import Nodes, node_clusters
 from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import EXPERIMENTS

@@ -21,9 +21,9 @@ from benchmarks.setting import Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
-from coref_ext.encoders.half_batches import in_halves
-from coref_ext.encoders.precision import Precision
 from coref_ext.formats.lines import Line
+from coref_ext.modules.encoding.half_batches import in_halves
+from coref_ext.modules.encoding.precision import Precision
 from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor
 
@@ -161,9 +161,9 @@ class TorchCalls(TorchFunctionMode):
 def calls_before_decoding(model: Any, documents: list[Document]) -> int:
     passages = [Passage(document) for document in documents]
     with torch.no_grad():
-        model.score(passages)  # the first call builds the engine
+        model.run(passages, decode=False)  # the first call builds the engine
         with TorchCalls() as calls:
-            model.score(passages)
+            model.run(passages, decode=False)
     return calls.count
 
 

@@ -13,10 +13,10 @@ from more_itertools import chunked
 from benchmarks.job import Job
 from benchmarks.ours import load, predict_lines
 from benchmarks.setting import Setting
-from coref_ext import garbage
+from coref_ext.common import memory as garbage
 from coref_ext.document import Document, Span
 from coref_ext.evaluation.metrics import Tally
-from coref_ext.models.blocks import Blocks
+from coref_ext.models.long_documents import Segments
 from coref_ext.predictors.predictor import CorefPredictor
 from coref_ext.resources.data import find_source, read_data
 from coref_ext.text.tokenize import tokenize
@@ -30,13 +30,13 @@ def conll_f1(predictor: CorefPredictor, documents: list[Document], blocks_per_do
     for document in documents:
         if blocks_per_document > 1:
             # What is carried forward shrinks with the block, or it would hold all that came before.
-            words, usual = ceil(len(document.words) / blocks_per_document), Blocks()
+            words, usual = ceil(len(document.words) / blocks_per_document), Segments()
             share = words / usual.block_words
-            predictor._model.blocks = Blocks(
+            predictor._model.segments = Segments(
                 words, ceil(usual.recent_spans * share), ceil(usual.recent_entities * share)
             )
         tallies.append(Tally.of(document.clusters or [], predictor.resolve_documents([document])[0].clusters))
-    predictor._model.blocks = Blocks()
+    predictor._model.segments = Segments()
     return 100 * Tally.total(tallies).conll_f1
 
 

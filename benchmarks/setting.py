@@ -35,7 +35,7 @@ class Setting:
     def config(self) -> dict[str, Any]:
         """The experiment that our archive was trained from."""
         if self.archive is not None:
-            from coref_ext.archives.loading import opened
+            from coref_ext.training.archives.loading import opened
 
             with opened(shipped_model(self.archive) or Path(self.archive)) as folder:
                 return json.loads((folder / "config.json").read_text(encoding="utf-8"))
@@ -52,7 +52,7 @@ class Setting:
     @property
     def encoder(self) -> str:
         """Our base encoder's name or folder, for the peers."""
-        from coref_ext.encoders.pretrained import encoder_source
+        from coref_ext.modules.encoding.pretrained import encoder_source
 
         return encoder_source(self.transformer["model_name"])
 

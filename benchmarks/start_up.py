@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import coref_ext
-from coref_ext.archives import CONFIG, ENCODER
-from coref_ext.archives.configs import read_json
-from coref_ext.archives.loading import opened
 from coref_ext.resources.shipped import shipped_model
+from coref_ext.training.archives import CONFIG, ENCODER
+from coref_ext.training.archives.configs import read_json
+from coref_ext.training.archives.loading import opened
 
 TIMED = """
 import os, time

@@ -1,17 +1,12 @@
 """Coreference resolution for AllenNLP. Start with `coref_ext.load().resolve(text)`."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-from coref_ext.compat.moved import MovedNamesFinder
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver, load
 
 __all__ = ["Resolver", "load"]
-
-sys.meta_path.insert(0, MovedNamesFinder())
 
 
 def __getattr__(name: str) -> Any:

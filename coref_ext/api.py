@@ -6,11 +6,11 @@ from itertools import chain, count
 from os import PathLike
 from typing import Any
 
+from coref_ext.common.memory import collection_paused
 from coref_ext.compat import require_allennlp
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json
-from coref_ext.garbage import collection_paused
+from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import RewriteOptions
@@ -19,7 +19,7 @@ require_allennlp()
 
 with collection_paused():
     import coref_ext.plugin  # noqa: F401
-from coref_ext.encoders.precision import Precision  # noqa: E402
+from coref_ext.modules.encoding.precision import Precision  # noqa: E402
 from coref_ext.predictors.batching import document_batches  # noqa: E402
 from coref_ext.predictors.loading import load_predictor  # noqa: E402
 from coref_ext.predictors.predictor import CorefPredictor  # noqa: E402

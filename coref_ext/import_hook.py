@@ -13,11 +13,11 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from coref_ext.common.memory import collection_paused
 from coref_ext.compat import require_allennlp
 from coref_ext.compat.deferred import deferring_import
 from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
 from coref_ext.compat.start_up import FIRST_IMPORTS, starting_up
-from coref_ext.garbage import collection_paused
 
 # Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
 EXTENSIONS = {
@@ -25,9 +25,9 @@ EXTENSIONS = {
     "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
     "allennlp.common.params": ["training.recovery:write_config_whole", "training.experiments:find_imports_among_ours"],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
-    "allennlp.common.registrable": ["archives.allennlp_hooks:guard_class_names"],
-    "allennlp.models.archival": ["archives.allennlp_hooks:extend_archival"],
-    "allennlp.nn.util": ["archives.allennlp_hooks:read_safetensors"],
+    "allennlp.common.registrable": ["training.archives.allennlp_hooks:guard_class_names"],
+    "allennlp.models.archival": ["training.archives.allennlp_hooks:extend_archival"],
+    "allennlp.nn.util": ["training.archives.allennlp_hooks:read_safetensors"],
     "allennlp.training.gradient_descent_trainer": ["training.trainer:extend_trainer"],
     "allennlp.training.util": ["training.recovery:recover_an_empty_folder"],
 }
@@ -67,4 +67,4 @@ def make_us_a_default(plugins: Any) -> None:
 def add_our_commands(_commands: Any) -> None:
     """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
     require_allennlp()
-    import_module("coref_ext.commands")
+    import_module("coref_ext.cli.allennlp")

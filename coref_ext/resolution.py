@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
 from coref_ext.entities.grouping import Grouping, Name
-from coref_ext.formats.json_corefud import corefud_to_json
-from coref_ext.formats.nodes import Nodes
-from coref_ext.formats.syntax import with_predictions
+from coref_ext.formats.conllu.nodes import Nodes
+from coref_ext.formats.conllu.syntax import with_predictions
+from coref_ext.formats.json.corefud import corefud_to_json
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import rewritten
-from coref_ext.text.languages.identification import languages_of
+from coref_ext.text.lang.identification import languages_of
 from coref_ext.text.names import name_of
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save
 
-from coref_ext.archives import WEIGHTS
-from coref_ext.archives.exporting import LOCK
-from coref_ext.storage import copy_files
+from coref_ext.common.storage import copy_files
+from coref_ext.training.archives import WEIGHTS
+from coref_ext.training.archives.exporting import LOCK
 
 
 def blend(earlier: Path, later: Path, output: Path, share: float) -> None:

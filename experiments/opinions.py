@@ -12,13 +12,13 @@ import torch
 from more_itertools import chunked
 
 import coref_ext
-from coref_ext.archives.digests import archive_digest
+from coref_ext.common.storage import atomic_path
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.entities.grouping import Linked
 from coref_ext.models.resolver import CorefResolver
 from coref_ext.resources import read_data
-from coref_ext.storage import atomic_path
+from coref_ext.training.archives.digests import archive_digest
 
 SHARD_DOCUMENTS = 16
 
@@ -26,7 +26,7 @@ SHARD_DOCUMENTS = 16
 def opinion(teacher: CorefResolver, document: Document) -> Linked:
     """As in validation, so a frozen encoder's features are cached for every head that is trained on them later."""
     with torch.no_grad(), teacher.training_run():
-        return next(teacher.link(teacher.score([Passage(document)])))
+        return next(teacher.run([Passage(document)]).linked(teacher.singleton_threshold))
 
 
 def opinions(text: str, teacher: str, folder: Path) -> Iterator[Linked]:

@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from statistics import fmean
 
+from coref_ext.common.storage import atomic_path
 from coref_ext.dataset_readers.model_labelled import to_json
 from coref_ext.document import Cluster, Document, Judgement, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Linked
-from coref_ext.formats.jsonl import format_line
-from coref_ext.storage import atomic_path
+from coref_ext.formats.json.lines import format_line
 from experiments.opinions import opinions
 from experiments.voting import voted
 

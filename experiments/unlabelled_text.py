@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from more_itertools import roundrobin
 
+from coref_ext.common.segments import segment
 from coref_ext.document import Document
 from coref_ext.errors import CorefError
 from coref_ext.formats.writing import write_file
 from coref_ext.markup.reading import read_text, read_utterances
 from coref_ext.resources.repositories import Repository
-from coref_ext.segments import segment
 
 PASSAGE_WORDS = 1400
 LEAST_WORDS = 300  # a shorter Wikipedia article is a stub

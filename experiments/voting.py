@@ -23,11 +23,11 @@ def voted(opinions: Sequence[Linked]) -> Linked:
         mentions[own] += one.mention_probabilities / len(opinions)
         for row, column in zip(*one.links.probabilities.nonzero(), strict=True):
             mass = float(one.links.probabilities[row, column]) / len(opinions)
-            rows[own[row]][int(own[one.links.antecedents[row, column]])] += mass
+            rows[own[row]][int(own[one.links.candidates[row, column]])] += mass
     shape = len(spans), max([1, *map(len, rows)])
     links = Links(_heads(rows), np.zeros(shape, np.int64), np.zeros(shape, np.float32))
     for place, masses in enumerate(rows):
-        links.antecedents[place, : len(masses)] = list(masses)
+        links.candidates[place, : len(masses)] = list(masses)
         links.probabilities[place, : len(masses)] = list(masses.values())
     table, alone = np.array(spans, np.int64).reshape(-1, 2), np.zeros(len(spans), bool)
     return Linked(opinions[0].document, table, mentions, alone, links, opinions[0].typed)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from coref_ext.storage import cache_folder
+from coref_ext.common.storage import cache_folder
 from study.results import RESULTS, ROOT, ROWS, Config, code_digest, digest, read_configs, read_result, write_result
 
 

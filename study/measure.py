@@ -95,10 +95,10 @@ def measure(model: Any, documents: list[Document], thresholds: Sequence[float]) 
         if model.refiner is not None:
             stack.enter_context(model.refiner.gate.register_forward_hook(lambda *call: gates.append(call[2].sigmoid())))
         for document in documents:
-            batch = model.score([Passage(document)])
-            ((_, graph),) = batch.undecoded  # one block each
+            batch = model.run([Passage(document)])
+            ((graph, *_),) = batch.labelled.graphs  # one segment each
             scored.append((document, graph))
-            model.decode(batch)
+            model.entities(next(batch.linked()))
     dev = Dev(scored, model.sibling_scorer)
     result = dev.at_best(model.decoder, thresholds)
     mistakes = Counter(one.type.value for pair in dev.pairs(model.decoder) for one in find_mistakes(pair))

@@ -8,7 +8,7 @@ from typing import Any
 
 import _jsonnet
 
-from coref_ext.storage import atomic_path
+from coref_ext.common.storage import atomic_path
 
 ROOT = Path(__file__).parent.parent
 ROWS = ROOT / "experiments/study/rows.jsonnet"
@@ -25,7 +25,7 @@ CODE = (
     "coref_ext/formats",
     "coref_ext/text",
     "coref_ext/document.py",
-    "coref_ext/segments.py",
+    "coref_ext/common/segments.py",
     "study/measure.py",
 )
 

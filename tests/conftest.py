@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from coref_ext.garbage import collection_paused
+from coref_ext.common.memory import collection_paused
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
-        from coref_ext.devices import choose_device
+        from coref_ext.common.devices import choose_device
 
         if choose_device(None) < 0:
             pytest.skip("needs a CUDA device")

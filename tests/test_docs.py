@@ -13,7 +13,7 @@ from allennlp.common import Registrable
 
 from coref_ext.dataset_readers.loader import Corpus
 from coref_ext.dataset_readers.partial_labels import PartialCorpus
-from coref_ext.models.blocks import Blocks
+from coref_ext.models.long_documents import Segments
 from tests.support import FIXTURES, ROOT, TRAIN
 
 RUNNABLE = "predicting", "training", "annotating", "extending", "scaling"
@@ -52,10 +52,10 @@ def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
 
 def test_every_config_key_and_registered_name_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
-    names, classes = set(), {Blocks, Corpus, PartialCorpus}
+    names, classes = set(), {Segments, Corpus, PartialCorpus}
     for registry in Registrable._registry.values():
         for name, (registered, _) in registry.items():
-            if re.match(r"coref_ext\.(modules|encoders|models|dataset_readers)", registered.__module__):
+            if re.match(r"coref_ext\.(modules|models|dataset_readers)", registered.__module__):
                 names.add(name)
                 classes.update(base for base in registered.__mro__ if base.__module__.startswith("coref_ext"))
     keys = {key for one in classes for key in inspect.signature(one.__init__).parameters}

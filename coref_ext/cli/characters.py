@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from coref_ext import limits
 from coref_ext.cli.failures import printable
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
+from coref_ext.common import limits
 from coref_ext.errors import CorefError, InputError
 from coref_ext.resources.shipped import DEFAULT_MODEL
 
@@ -43,10 +43,10 @@ def characters(
     overrides: Overrides = "{}",
 ) -> None:
     """List a book's people and quotations, graph who appears with whom, and make a page to read it in."""
-    from coref_ext.books.network import graphml, network
-    from coref_ext.books.people import find_people
-    from coref_ext.books.tables import people_table, quotations_table
-    from coref_ext.storage import reason_to_keep, write_output
+    from coref_ext.collection.network import graphml, network
+    from coref_ext.collection.people import find_people
+    from coref_ext.collection.tables import people_table, quotations_table
+    from coref_ext.common.storage import reason_to_keep, write_output
     from coref_ext.view.page import render_documents
 
     # A book takes minutes, so whatever can be wrong is looked at first.
@@ -84,7 +84,7 @@ def characters(
 
 
 def _read_book(path: Path, format: str | None, encoding: str | None, word_limit: Callable[[], int]) -> Document:
-    from coref_ext.books.reading import read_book
+    from coref_ext.collection.reading import read_book
     from coref_ext.markup.files import read_file
     from coref_ext.markup.reading import check_model_limit
 
@@ -108,8 +108,8 @@ def _read_book(path: Path, format: str | None, encoding: str | None, word_limit:
 
 
 def _read_cast(path: Path) -> list[Character]:
-    from coref_ext.formats.json_values import as_cast
-    from coref_ext.formats.jsonl import parse_line
+    from coref_ext.formats.json.lines import parse_line
+    from coref_ext.formats.json.values import as_cast
     from coref_ext.markup.files import read_file
 
     try:

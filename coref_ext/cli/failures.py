@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from coref_ext.common.interrupts import Stopped, unwinding_on_signals
 from coref_ext.errors import CorefError, DataWarning
-from coref_ext.interrupts import Stopped, unwinding_on_signals
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 # Control characters, line separators, lone surrogates, and the marks that reorder a line.

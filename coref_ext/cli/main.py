@@ -3,7 +3,7 @@
 import io
 import sys
 
-from coref_ext.interrupts import exiting_on_signals
+from coref_ext.common.interrupts import exiting_on_signals
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from coref_ext import limits
+from coref_ext.common import limits
+from coref_ext.common.interrupts import exiting_on_signals
 from coref_ext.errors import InputError
-from coref_ext.interrupts import exiting_on_signals
 from coref_ext.resources.shipped import shipped_model
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def import_spacy() -> None:
 
 
 def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
-    from coref_ext.formats.jsonl import parse_line
+    from coref_ext.formats.json.lines import parse_line
 
     try:
         changes: Any = parse_line(overrides)
@@ -50,7 +50,7 @@ def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
 
     with exiting_on_signals():
         from coref_ext.api import load
-        from coref_ext.commands.mistakes import as_coref_errors
+        from coref_ext.cli.allennlp.mistakes import as_coref_errors
 
     with as_coref_errors():
         return load(model, cuda_device=cuda_device, overrides=changes)

@@ -69,7 +69,7 @@ def resolve(
     from coref_ext.cli.resolve_jobs import plan
     from coref_ext.cli.resolve_run import Settings, Work, model_version
     from coref_ext.markup.reading import check_format
-    from coref_ext.text.languages import language_code
+    from coref_ext.text.lang import language_code
 
     options = RewriteOptions(
         all_mentions=all_mentions,

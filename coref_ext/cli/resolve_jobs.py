@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from coref_ext.common.storage import narrow_mode, record_of
 from coref_ext.errors import CorefError, DataWarning, InputError
 from coref_ext.markup.files import ENDINGS
-from coref_ext.storage import narrow_mode, record_of
 
 
 class Job(NamedTuple):

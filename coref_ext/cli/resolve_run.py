@@ -16,20 +16,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from more_itertools import constrained_batches
 from tqdm import tqdm
 
-from coref_ext.archives.digests import archive_digest, code_digest
 from coref_ext.cli.failures import printable
 from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
 from coref_ext.cli.resolve_jobs import Job, Plan
+from coref_ext.common.storage import fingerprint, is_finished, narrow_mode, reason_to_keep, write_output
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, LanguageWarning
-from coref_ext.formats.jsonl import format_line
+from coref_ext.formats.json.lines import format_line
 from coref_ext.markup.files import TextFile, read_file
 from coref_ext.markup.reading import check_model_limit, read_text
 from coref_ext.predictors.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.storage import fingerprint, is_finished, narrow_mode, reason_to_keep, write_output
-from coref_ext.text.languages import is_english
+from coref_ext.text.lang import is_english
+from coref_ext.training.archives.digests import archive_digest, code_digest
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver

@@ -21,9 +21,9 @@ def view(
     singletons: Singletons = True,
 ) -> None:
     """Show IN's entities on one self-contained HTML page."""
+    from coref_ext.common.storage import atomic_path
     from coref_ext.evaluation.pairing import clusters_of, without_singletons
     from coref_ext.resources.data import find_source, read_data
-    from coref_ext.storage import atomic_path
     from coref_ext.view.page import render_documents, render_pairs
 
     sources = [find_source(each) for each in ([data] if key is None else [data, key])]

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from coref_ext.interrupts import exiting_on_signals
+from coref_ext.common.interrupts import exiting_on_signals
 
 FIRST_IMPORTS = ("allennlp", "allennlp.commands")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from coref_ext.document import Document, Judgement, Span
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.formats.json.lines import document_from_json, document_to_json
 
 
 def to_json(document: Document) -> dict[str, Any]:

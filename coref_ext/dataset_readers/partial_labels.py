@@ -8,7 +8,7 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.document import Document, Span
-from coref_ext.text.languages import word_lists
+from coref_ext.text.lang import word_lists
 
 NEAREST_MENTIONS = 4
 

@@ -12,7 +12,7 @@ from allennlp.data.fields import TextField
 from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.dataset_readers.spelling import encoder_words
 from coref_ext.document import Document
-from coref_ext.formats.jsonl import document_to_json
+from coref_ext.formats.json.lines import document_to_json
 
 GENRES = "genres"  # the vocabulary's namespace
 
@@ -31,6 +31,11 @@ class Passage:
     @staticmethod
     def of(instance: Instance) -> Passage:
         return cast(PassageField, instance["passages"]).passage
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it gives a loss."""
+        return self.document.clusters is not None or bool(self.known_pairs)
 
     def excerpt(self, start: int, stop: int) -> Passage:
         return replace(self, document=self.document.excerpt(start, stop), cut_from=None)

@@ -8,7 +8,7 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer
 
 from coref_ext.dataset_readers.passage import Passage, PassageField
 from coref_ext.document import Document
-from coref_ext.formats.nodes import on_nodes
+from coref_ext.formats.conllu.nodes import on_nodes
 from coref_ext.markup.headings import with_headings
 from coref_ext.resources import read_data
 from coref_ext.text.tokenize import with_sentences

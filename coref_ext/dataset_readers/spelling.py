@@ -9,9 +9,9 @@ from itertools import pairwise
 import regex
 
 from coref_ext.document import Document
-from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
 from coref_ext.text.sentences import ends_with_stop
-from coref_ext.text.word_classes import FUNCTION_WORDS, is_punctuation
 from coref_ext.text.words import is_code
 
 TREEBANK_ESCAPES = {

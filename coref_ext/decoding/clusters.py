@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from coref_ext.decoding import ROOT
 
@@ -10,8 +11,8 @@ from coref_ext.decoding import ROOT
 class Links(NamedTuple):
     """An antecedent tree, with the distribution that it was decoded from."""
 
-    heads: np.ndarray  # (M,)
-    antecedents: np.ndarray  # (M, K)
+    antecedents: np.ndarray  # (M,) the chosen one of each span, or ROOT
+    candidates: np.ndarray  # (M, K)
     probabilities: np.ndarray  # (M, K); the dummy has the rest
 
     @classmethod
@@ -20,21 +21,26 @@ class Links(NamedTuple):
 
     @property
     def columns(self) -> np.ndarray:
-        """Where each head stands among its span's antecedents, or -1: (M,)."""
-        return np.where(self.heads == ROOT, -1, (self.antecedents == self.heads[:, None]).argmax(axis=1))
+        """Where each antecedent stands among its span's candidates, or -1: (M,)."""
+        return np.where(self.antecedents == ROOT, -1, (self.candidates == self.antecedents[:, None]).argmax(axis=1))
 
 
-def first_mentions(heads: np.ndarray) -> np.ndarray:
+def link_probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
+    """P(y) of Lee eq. 2 for (M, K) scores, without the dummy's column."""
+    return softmax(np.pad(scores, ((0, 0), (1, 0))) / np.float32(temperature), axis=1)[:, 1:]
+
+
+def first_mentions(antecedents: np.ndarray) -> np.ndarray:
     """For each span, the first span of its entity: (M,)."""
-    first = np.where(heads == ROOT, np.arange(len(heads)), heads)
+    first = np.where(antecedents == ROOT, np.arange(len(antecedents)), antecedents)
     while not np.array_equal(first, jumped := first[first]):
         first = jumped
     return first
 
 
-def entities(heads: np.ndarray, stands_alone: np.ndarray) -> list[list[int]]:
+def entities(antecedents: np.ndarray, stands_alone: np.ndarray) -> list[list[int]]:
     """The spans of each entity, in order. An unlinked span is an entity only where `stands_alone` (M,) holds."""
-    first = first_mentions(heads)
+    first = first_mentions(antecedents)
     members: dict[int, list[int]] = {}
     for span in np.flatnonzero(stands_alone | (np.bincount(first, minlength=len(first))[first] > 1)).tolist():
         members.setdefault(first[span], []).append(span)
@@ -47,9 +53,9 @@ def confidences(links: Links, mention_probabilities: np.ndarray) -> np.ndarray:
     A linked span has the mass of its antecedents in that entity. A first mention takes the best of the spans that link
     to it, and a span that stands alone has its probability of being a mention.
     """
-    first = first_mentions(links.heads)
-    result = (links.probabilities * (first[links.antecedents] == first[:, None])).sum(axis=1)
-    second = np.flatnonzero(links.heads == first)
+    first = first_mentions(links.antecedents)
+    result = (links.probabilities * (first[links.candidates] == first[:, None])).sum(axis=1)
+    second = np.flatnonzero(links.antecedents == first)
     np.maximum.at(result, first[second], result[second])
     alone = np.bincount(first, minlength=len(first))[first] == 1
     return np.where(alone, mention_probabilities, result).clip(0, 1)

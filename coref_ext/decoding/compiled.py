@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from coref_ext.garbage import collection_paused
+from coref_ext.common.memory import collection_paused
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -10,7 +10,7 @@ from coref_ext.entities.grouping import Grouping, Join, Linked
 
 def connected_components(linked: Linked) -> Grouping:
     """Every link is accepted. Its probability is the mass of the span's antecedents in its entity."""
-    heads, spans = linked.links.heads, [Span(*span) for span in linked.spans.tolist()]
+    heads, spans = linked.links.antecedents, [Span(*span) for span in linked.spans.tolist()]
     members = entities(heads, linked.stands_alone)
     confidence = confidences(linked.links, linked.mention_probabilities).tolist()
     return Grouping(

@@ -12,10 +12,10 @@ from coref_ext.entities.descriptions import Kin, adopt_strays
 from coref_ext.entities.grouping import Grouping, Join, Linked, Name, Quotation
 from coref_ext.entities.linking import Linker
 from coref_ext.entities.mentions import MentionTable, Role
-from coref_ext.entities.naming import Names
+from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import PERSONAL, Partition, Profile
 from coref_ext.entities.plurals import find_pairs
-from coref_ext.entities.voices import Voices
+from coref_ext.entities.speakers.resolution import Voices
 
 
 def consistent_entities(linked: Linked) -> Grouping:

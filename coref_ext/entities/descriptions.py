@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from coref_ext.entities.naming import Names
+from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Partition, Profile, conflict
-from coref_ext.text.english.lexicon import PARENTS_TITLES
+from coref_ext.text.lang.en.lexicon import PARENTS_TITLES
 
 SAME_KIN, PARENT_BY_SURNAME = 0.8, 0.7  # how often each rule is right
 _LIKELY_MENTION = 0.3

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
-from coref_ext.entities.naming import Names
+from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
-from coref_ext.text.english.lexicon import Gender
+from coref_ext.text.lang.en.lexicon import Gender
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender

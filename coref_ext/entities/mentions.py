@@ -8,10 +8,9 @@ import numpy as np
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.grouping import Linked
-from coref_ext.text import pronouns
-from coref_ext.text.english import lexicon
-from coref_ext.text.english.clauses import Clauses
-from coref_ext.text.english.lexicon import Gender
+from coref_ext.text.lang.en import lexicon, pronouns
+from coref_ext.text.lang.en.clauses import Clauses
+from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.quotations import nested_quotations, paragraph_starts
 
 _NEGLIGIBLE = 1e-3
@@ -43,7 +42,7 @@ class MentionTable:
         self.may_add = document.mentions is None
         self.spans = list(map(Span._make, linked.spans.tolist()))
         self.probabilities: list[float] = linked.mention_probabilities.tolist()
-        self.heads: list[int] = linked.links.heads.tolist()
+        self.heads: list[int] = linked.links.antecedents.tolist()
         self.roles = [self._role(span) for span in self.spans]
         self.starting: dict[int, list[int]] = defaultdict(list)
         for mention, span in enumerate(self.spans):
@@ -54,7 +53,7 @@ class MentionTable:
 
         rows, columns = np.nonzero(linked.links.probabilities > _NEGLIGIBLE)
         self._rows = np.searchsorted(rows, np.arange(len(self.spans) + 1)).tolist()
-        self._antecedents = linked.links.antecedents[rows, columns].tolist()
+        self._antecedents = linked.links.candidates[rows, columns].tolist()
         self._masses = linked.links.probabilities[rows, columns].tolist()
 
         self.paragraphs = paragraph_starts(document)

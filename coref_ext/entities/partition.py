@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from coref_ext.entities.bearers import HABIT, Bearer
 from coref_ext.entities.mentions import MentionTable, Role
-from coref_ext.text.english.lexicon import Gender
-from coref_ext.text.english.proper_names import are_alike, is_pet_form
+from coref_ext.entities.names.characters import HABIT, Bearer
+from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.text.lang.en.proper_names import are_alike, is_pet_form
 
 PERSONAL = frozenset({Gender.MALE, Gender.FEMALE})
 _IMPERSONAL = frozenset({Gender.NEUTER, Gender.PLURAL})

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
-from coref_ext.entities.naming import Names
+from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Partition, Profile
-from coref_ext.text.english.lexicon import Gender
+from coref_ext.text.lang.en.lexicon import Gender
 
 # How often the rule is right where the two are one verb's subject and object, and elsewhere.
 ONE_CLAUSE, APART = 0.8, 0.4

@@ -14,7 +14,7 @@ from coref_ext.errors import InputError
 from coref_ext.evaluation.metrics import entity_numbers
 from coref_ext.evaluation.pairing import Pair
 from coref_ext.evaluation.span_errors import match_spans
-from coref_ext.text.pronouns import is_pronoun
+from coref_ext.text.lang.en.pronouns import is_pronoun
 
 _OTHER_PRONOUNS = frozenset(
     ["this", "that", "these", "those", "who", "whom", "whose", "which", "what", "where", "when"]

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from coref_ext.document import Document, NodeMention
 from coref_ext.evaluation.assignment import best_pairs
 from coref_ext.evaluation.metrics import Score, Tally
-from coref_ext.formats.nodes import Nodes, count_beyond_words, node_clusters, with_node_clusters
-from coref_ext.formats.syntax import Syntax, dependencies, has_heads, with_syntax_heads
+from coref_ext.formats.conllu.nodes import Nodes, count_beyond_words, node_clusters, with_node_clusters
+from coref_ext.formats.conllu.syntax import Syntax, dependencies, has_heads, with_syntax_heads
 
 Match = Literal["exact", "partial", "head"]
 # A node that key and response can both name, though their empty nodes differ: (the word, 0, 0) or, for an empty node,

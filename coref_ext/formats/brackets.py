@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.document import Cluster, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_count, shown, without_repeats

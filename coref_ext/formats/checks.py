@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.document import Cluster, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.data_loss import Losses

@@ -8,9 +8,9 @@ from coref_ext.document import Document, PronounChoice, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_words, shown
 from coref_ext.formats.data_loss import Losses
-from coref_ext.formats.jsonl import tokenized
+from coref_ext.formats.json.lines import tokenized
 from coref_ext.formats.lines import Line
-from coref_ext.formats.standoff import words_under
+from coref_ext.formats.tools.standoff import words_under
 
 _COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref")
 _ANSWERS = {"true": True, "1": True, "false": False, "0": False}

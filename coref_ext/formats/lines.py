@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.errors import InputError
 from coref_ext.markup.files import read_file
 

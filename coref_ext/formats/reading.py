@@ -9,11 +9,14 @@ from pathlib import Path
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats import brat, conll, conllu, gap, jsonl, label_studio, webanno
+from coref_ext.formats import conll, gap
 from coref_ext.formats.checks import shown
 from coref_ext.formats.columns import NOTHING, is_mention_cell, split_on_gaps
+from coref_ext.formats.conllu import reader as conllu
 from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.json import lines as jsonl
 from coref_ext.formats.lines import Line, open_lines, source_name
+from coref_ext.formats.tools import brat, label_studio, webanno
 
 Reader = Callable[[Iterable[Line], str, Losses], Iterator[Document]]
 

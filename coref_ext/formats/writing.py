@@ -7,15 +7,18 @@ from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coref_ext import limits
+from coref_ext.common import limits
+from coref_ext.common.storage import atomic_path, narrow_mode
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, unknown_name
-from coref_ext.formats import brat, conll, conllu, jsonl, label_studio, webanno_writer
+from coref_ext.formats import conll
 from coref_ext.formats.checks import shown
-from coref_ext.formats.conllu_writer import out_of_corefud
+from coref_ext.formats.conllu import reader as conllu
+from coref_ext.formats.conllu.writer import out_of_corefud
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import file_name_of
-from coref_ext.storage import atomic_path, narrow_mode
+from coref_ext.formats.json import lines as jsonl
+from coref_ext.formats.tools import brat, label_studio, webanno_writer
 
 _COLUMN_WRITERS: dict[str, type[conll.Writer | conllu.Writer]] = {".conll": conll.Writer, ".conllu": conllu.Writer}
 _JSON_ENDINGS = (".jsonl", ".jsonlines")

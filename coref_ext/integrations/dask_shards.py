@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
-from coref_ext.archives.digests import archive_digest, code_digest
+from coref_ext.common.storage import fingerprint, is_finished, reason_to_keep, write_output
 from coref_ext.errors import CorefError
-from coref_ext.formats.jsonl import parse_line
+from coref_ext.formats.json.lines import parse_line
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
-from coref_ext.storage import fingerprint, is_finished, reason_to_keep, write_output
+from coref_ext.training.archives.digests import archive_digest, code_digest
 
 SHARD_NAME = re.compile(r"part-(\d+)-[0-9a-f]{12}\.jsonl")
 _one_at_a_time = threading.Lock()  # a worker's threads share one model
@@ -154,7 +154,7 @@ def _predictor(model: ModelSpec) -> Any:
     from allennlp.common.util import import_module_and_submodules
 
     import coref_ext.plugin  # noqa: F401
-    from coref_ext.devices import choose_device, turn_on_this_host
+    from coref_ext.common.devices import choose_device, turn_on_this_host
     from coref_ext.predictors.loading import load_predictor
 
     if archive_digest(model.archive) != model.digest:

@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+from coref_ext.common.extras import needs_extra
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
-from coref_ext.extras import needs_extra
-from coref_ext.formats.jsonl import document_from_json
+from coref_ext.formats.json.lines import document_from_json
 from coref_ext.markup.files import ENDINGS, format_of
 from coref_ext.markup.reading import check_length
 from coref_ext.resources.shipped import DEFAULT_MODEL

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from coref_ext.document import Block, Document, Prose, RawText
 from coref_ext.markup.runs import Piece, Run
-from coref_ext.text.languages.identification import declared_language
+from coref_ext.text.lang.identification import declared_language
 from coref_ext.text.sentences import sentence_starts
 from coref_ext.text.words import find_words, is_address
 

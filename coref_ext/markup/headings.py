@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from coref_ext.document import Block, Document
-from coref_ext.text.pronouns import SUBJECTS
-from coref_ext.text.sentences import ends_with_stop
-from coref_ext.text.word_classes import (
+from coref_ext.text.lang.en.pronouns import SUBJECTS
+from coref_ext.text.lang.en.word_classes import (
     ARTICLES,
     AUXILIARIES,
     CONJUNCTIONS,
@@ -18,6 +17,7 @@ from coref_ext.text.word_classes import (
     is_past,
     word_set,
 )
+from coref_ext.text.sentences import ends_with_stop
 
 _MOST_WORDS = 14
 _WORD = re.compile(r"[^\W_]+")

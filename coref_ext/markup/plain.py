@@ -10,7 +10,7 @@ from more_itertools import split_before
 from coref_ext.markup.headings import is_heading, is_open, is_title
 from coref_ext.markup.runs import Run, line_bounds
 from coref_ext.markup.typed import TypedText
-from coref_ext.text.abbreviations import LEADING
+from coref_ext.text.lang.en.abbreviations import LEADING
 from coref_ext.text.sentences import ends_with_stop
 
 _MARGIN = re.compile(r"((?:\s*>)*)(\s*)")

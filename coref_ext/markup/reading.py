@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.document import Document
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.markup.assembly import assemble

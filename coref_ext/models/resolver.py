@@ -1,7 +1,11 @@
-"""The one model. Each system of the papers is a choice of its parts."""
+"""The one model. Each system of the two papers is a choice of its parts, and `run` is the pass that they share.
+
+"Lee" is Lee, He and Zettlemoyer (2018), and "GNNCR" is Liu et al. Shapes: T words, M kept spans, K candidate
+antecedents of each, and G numbers in a span's vector.
+"""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -15,39 +19,35 @@ from allennlp.common.util import is_distributed
 from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
-from more_itertools import constrained_batches
 from torch import Tensor
 
+from coref_ext.common.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.decoding.clusters import Links
-from coref_ext.encoders.precision import Precision, autocast, check_precision, choose_precision
-from coref_ext.encoders.pretrained import weights_will_follow
-from coref_ext.encoders.word_encoder import WordEncoder
+from coref_ext.document import Document
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
 from coref_ext.evaluation.matching import Match
-from coref_ext.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
-from coref_ext.models.blocks import BlockLinker, Blocks
-from coref_ext.models.linking import ScoredBatch, link_probabilities, linkings
+from coref_ext.models.batch import Batch
+from coref_ext.models.long_documents import Segments
 from coref_ext.models.pair_scores import PairScores
 from coref_ext.models.validation import ValidationScores
 from coref_ext.models.warm_start import start_from
-from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
 from coref_ext.modules.decoders import Decoder, GreedyDecoder
+from coref_ext.modules.encoding.precision import Precision, autocast, check_precision, choose_precision
+from coref_ext.modules.encoding.pretrained import weights_will_follow
 from coref_ext.modules.entity_builders import ConnectedComponents, EntityBuilder
-from coref_ext.modules.mention_detector import MentionDetector
-from coref_ext.modules.mentions import Mentions, PackedMentions, takes_batches
+from coref_ext.modules.mention_detector import MentionDetector, ScoredSpans
+from coref_ext.modules.mentions import Mentions, takes_batches
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
 from coref_ext.modules.tensors import reuse_freed_memory
-from coref_ext.objectives.joint import JointLoss, ObjectiveSetting
-from coref_ext.objectives.losses import gold_entities
+from coref_ext.modules.word_encoder import WordEncoder, WordVectors
+from coref_ext.objectives.joint import JointLoss
 from coref_ext.objectives.objective import Objective, Scores
 from coref_ext.objectives.siblings import Siblings
 
-ENCODED_TOGETHER = 8192  # words
 TREE_KEYS = ("top_spans", "antecedent_indices", "predicted_antecedents")  # as in allennlp-models
 OUTPUT_KEYS = ("document", "clusters", "confidences", *TREE_KEYS)
 
@@ -56,16 +56,13 @@ OUTPUT_KEYS = ("document", "clusters", "confidences", *TREE_KEYS)
 class CorefResolver(Model):
     """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → entities
 
-    docs/configuration.md gives each argument. Up to the decoder, a batch's documents are packed end to end.
+    Each argument is a config key, which docs/configuration.md describes. A `Lazy` part is built here, since its sizes
+    follow from the parts before it.
     """
 
     default_predictor = "coref_ext"
-    self_contained = True  # see archives.allennlp_hooks.SelfContained
+    self_contained = True  # see training.archives.allennlp_hooks.SelfContained
     reduces_metrics_once = True  # this, `check_data` and `training_run` are in training.interfaces
-
-    sibling_loss_weight = ObjectiveSetting("siblings", "weight")
-    max_training_siblings = ObjectiveSetting("siblings", "max_siblings")
-    mention_loss_weight = ObjectiveSetting("mentions", "weight")
 
     def __init__(
         self,
@@ -81,7 +78,7 @@ class CorefResolver(Model):
         max_training_siblings: int | None = 10,
         mention_loss_weight: float = 0.0,
         singleton_threshold: float | None = None,
-        blocks: Blocks | None = None,
+        blocks: Segments | None = None,
         precision: Precision = "auto",
         initializer: InitializerApplicator | None = None,
         pretrained_file: str | None = None,  # AllenNLP drops a key of this name when it loads an archive
@@ -120,7 +117,7 @@ class CorefResolver(Model):
             mention_loss_weight,
         )
         self.singleton_threshold = singleton_threshold
-        self.blocks = blocks or Blocks()
+        self.segments = blocks or Segments()
         self.run_in(precision)
         self._validation = ValidationScores(validation_match)
         if initializer is not None:
@@ -133,6 +130,104 @@ class CorefResolver(Model):
             if not (weights_will_follow or resuming):  # a trained model must still open
                 raise ConfigurationError(f"{cause}: set mention_loss_weight above 0")
             warnings.warn(f"{cause}, and this model was trained without one", stacklevel=2)
+
+    def run(self, passages: list[Passage], decode: bool = True) -> Batch:
+        """From words to each document's antecedent tree or, without `decode`, only to the scores.
+
+        The documents' spans are packed end to end, so there is no batch dimension. Each loop runs once, unless
+        the batch is very large or a document is long: `Batch` then hands out the work a segment at a time.
+        """
+        refuse_a_forked_gpu(self.device)
+        batch = Batch(passages, self.segments, Scores(self.antecedent_pruner, self.sibling_scorer))
+        with self._mixed_precision():
+            for segments in batch.to_encode():
+                # 1. A vector for each word, in its context: (T, D) for each document.
+                words = self.word_encoder(segments)
+
+                # 2. A vector g_i and a mention score s_m(i) for each span (Lee eq. 3). The best M are kept.
+                batch.add_mentions(self._detect_mentions([one.document for one in segments], words))
+
+            for mentions in batch.to_link(together=self._links_in_batches):
+                vectors = mentions.vectors  # (M, G)
+
+                # 3. K candidate antecedents for each span, by distance or by the coarse score s_c (Lee eq. 9).
+                candidates = self.antecedent_pruner(mentions)  # (M, K) indices and scores
+
+                # 4. s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j) (Lee eq. 10, GNNCR eq. 1), from any vectors.
+                score = PairScores(mentions, candidates, self.antecedent_pruner, self.antecedent_scorer)
+
+                # 5. Each span takes in the spans that it may corefer with, weighted by their scores: its antecedents
+                #    (Lee eqs. 5 to 8), or its neighbours in the graph (GNNCR eqs. 3 to 9).
+                if self.refiner is not None:
+                    vectors = self.refiner(vectors, candidates.indices, score)  # (M, G)
+
+                # 6. The final scores, from the refined vectors.
+                graph = score.graph(vectors, self.average_passes)  # (M, K) scores
+                batch.add_graph(graph)
+
+                # 7. One antecedent for each span, or none: its best, or those of the best tree, in which pairs of
+                #    sibling arcs are scored too (GNNCR eqs. 10 and 11).
+                if decode or batch.needs_links:
+                    with torch.no_grad():
+                        batch.add_links(graph, self.decoder(graph, self.sibling_scorer), self.temperature)  # (M,)
+        return batch
+
+    def forward(self, passages: list[Passage], groupings: bool = False) -> dict[str, Any]:
+        """`loss` where documents have labels and, unless training, each of `OUTPUT_KEYS` for each document.
+
+        `groupings` adds each document's whole `Grouping`, which JSON cannot hold, as `grouping`.
+        """
+        batch, output = self.run(passages, decode=not self.training), dict[str, Any]()
+
+        # 8. The spans that a tree connects are one entity.
+        if not self.training:
+            results = [self.entities(linked) for linked in batch.linked(self.singleton_threshold)]
+            output = {key: [one[key] for one in results] for key in (*OUTPUT_KEYS, *["grouping"] * groupings)}
+
+        # 9. The likelihood of the gold antecedents (Lee eq. 1), and of the gold siblings (GNNCR eqs. 12 and 13).
+        if any(passage.is_labelled for passage in passages):
+            output["loss"] = self.loss(batch)
+        return output
+
+    def entities(self, linked: Linked) -> dict[str, Any]:
+        """One document's output, from its antecedent tree. If it has gold clusters, it counts in the metrics."""
+        grouping = self.entity_builder(linked)
+        grouping = replace(grouping, typed=linked.typed, annotations=linked.annotations(grouping.clusters))
+        self._validation.add(linked, grouping)
+        tree = zip(TREE_KEYS, (linked.spans, linked.links.candidates, linked.links.columns), strict=True)
+        return {
+            "document": linked.document.words,
+            "clusters": grouping.clusters,
+            "confidences": grouping.confidences,
+            "grouping": grouping,
+            **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
+        }
+
+    def loss(self, batch: Batch) -> Tensor:
+        """The weighted sum of the objectives over the batch's labelled documents: a scalar."""
+        with self._mixed_precision():
+            loss = torch.zeros((), device=self.device) + self.objectives(batch.labelled)
+        if self.training and not loss.isfinite():
+            raise CorefError(f"the loss is not a finite number on document {' or '.join(batch.suspects())}")
+        if self.training and (is_distributed() or not loss.requires_grad):
+            # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
+            loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
+        return loss
+
+    # The rest is how the model runs, and is in neither paper.
+
+    def _detect_mentions(
+        self, documents: list[Document], words: Sequence[WordVectors]
+    ) -> list[tuple[Mentions, ScoredSpans]]:
+        detector = self.mention_detector
+        return detector.detect(documents, words) if takes_batches(detector) else [*map(detector, documents, words)]
+
+    @property
+    def _links_in_batches(self) -> bool:
+        """Whether every part after the detector takes several documents at once. A plugin's may not."""
+        parts = (self.antecedent_pruner, self.antecedent_scorer, self.refiner, self.sibling_scorer, self.decoder)
+        lists = (getattr(part, name, []) for part in parts for name in ("features", "selection_features"))
+        return takes_batches(*parts) and takes_batches(*chain.from_iterable(lists))
 
     def run_in(self, precision: Precision) -> None:
         """Choose how the model computes from now on. "float32" is exact."""
@@ -155,8 +250,6 @@ class CorefResolver(Model):
         """Whether two threads may predict at once, and would gain by it. AllenNLP's embedders can keep state."""
         return self.device.type == "cpu" and not self.word_encoder.embedders and not self._runs_as_in_training
 
-    runs_in_lanes = predicts_in_threads  # its released name
-
     @property
     def _runs_as_in_training(self) -> bool:
         transformer = self.word_encoder.transformer
@@ -174,123 +267,7 @@ class CorefResolver(Model):
     def check_data(self, instances: Iterable[Instance]) -> None:
         """The trainer calls this before the first epoch."""
         for instance in instances:
-            self.blocks.check(Passage.of(instance).document)
-
-    def forward(self, passages: list[Passage], groupings: bool = False) -> dict[str, Any]:
-        """`loss` where documents have labels and, unless training, each of `OUTPUT_KEYS` for each document.
-
-        `groupings` adds each document's whole `Grouping`, which JSON cannot hold, as `grouping`.
-        """
-        scored = self.score(passages)
-        output = {} if self.training else self.decode(scored, groupings)
-        if any(passage.document.clusters is not None or passage.known_pairs for passage in passages):
-            output["loss"] = self.loss(scored)
-        return output
-
-    def score(self, passages: list[Passage]) -> ScoredBatch:
-        """Words to mentions, and mentions to scored candidates."""
-        refuse_a_forked_gpu(self.device)
-        labelled, undecoded = Scores(self.antecedent_pruner, self.sibling_scorer), []
-        linkers = self._find_mentions(passages, labelled)
-        with self._mixed_precision():
-            for linking in linkings(passages, linkers, self._links_in_batches):
-                graph = self.score_antecedents(linking.mentions)
-                if linking.is_labelled:
-                    labelled.graphs.append(linking.labelled(graph))
-                if linking.is_last:
-                    undecoded.append((linking, graph))
-                else:
-                    linking.accept(self._decode(graph))
-        return ScoredBatch(passages, linkers, undecoded, labelled)
-
-    def loss(self, scored: ScoredBatch) -> Tensor:
-        with self._mixed_precision():
-            loss = torch.zeros((), device=self.device) + self.objectives(scored.labelled)
-        if self.training and not loss.isfinite():
-            raise CorefError(f"the loss is not a finite number on document {' or '.join(scored.suspects())}")
-        if self.training and (is_distributed() or not loss.requires_grad):
-            # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
-            loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
-        return loss
-
-    def decode(self, scored: ScoredBatch, groupings: bool = False) -> dict[str, Any]:
-        """Scores to trees, and trees to entities."""
-        results = [self._result(linked) for linked in self.link(scored)]
-        keys = (*OUTPUT_KEYS, "grouping") if groupings else OUTPUT_KEYS
-        return {key: [one[key] for one in results] for key in keys}
-
-    def link(self, scored: ScoredBatch) -> Iterator[Linked]:
-        """Each document's antecedent tree."""
-        with self._mixed_precision():
-            while scored.undecoded:
-                linking, graph = scored.undecoded.pop()
-                linking.accept(self._decode(graph))
-        return scored.linked(self.singleton_threshold)
-
-    def score_antecedents(self, mentions: PackedMentions) -> AntecedentGraph:
-        """Prune, refine and score."""
-        pairs = PairScores(mentions, self.antecedent_pruner, self.antecedent_scorer)
-        return pairs.graph(self.refiner, self.average_passes)
-
-    @property
-    def _links_in_batches(self) -> bool:
-        parts = (self.antecedent_pruner, self.antecedent_scorer, self.refiner, self.sibling_scorer, self.decoder)
-        lists = (getattr(part, name, []) for part in parts for name in ("features", "selection_features"))
-        return takes_batches(*parts) and takes_batches(*chain.from_iterable(lists))
-
-    def _find_mentions(self, passages: list[Passage], labelled: Scores) -> list[BlockLinker | None]:
-        for passage in passages:
-            self.blocks.check(passage.document)
-        blocks = [self.blocks.split(passage) for passage in passages]
-        found = self._detect([block for own in blocks for _, block in own], labelled)
-        linkers: list[BlockLinker | None] = []
-        for passage, own in zip(passages, blocks, strict=True):
-            parts = [(start, next(found)) for start, _ in own]
-            sizes = [len(mentions) for _, mentions in parts]
-            linkers.append(
-                BlockLinker(Mentions.join(passage.document, parts), sizes, self.blocks) if any(sizes) else None
-            )
-        return linkers
-
-    def _detect(self, blocks: list[Passage], labelled: Scores) -> Iterator[Mentions]:
-        """A group of blocks at a time, so that a book's word vectors are never all in memory."""
-        detector = self.mention_detector
-        for group in constrained_batches(
-            blocks, ENCODED_TOGETHER, get_len=lambda one: len(one.document.words), strict=False
-        ):
-            documents = [block.document for block in group]
-            with self._mixed_precision():
-                words = self.word_encoder(group)
-                found = (
-                    detector.detect(documents, words) if takes_batches(detector) else [*map(detector, documents, words)]
-                )
-            for document, (mentions, considered) in zip(documents, found, strict=True):
-                if document.clusters is not None:
-                    labelled.considered.append((document, considered))
-                yield mentions
-
-    @torch.no_grad()
-    def _decode(self, graph: AntecedentGraph) -> Links:
-        antecedents, scores = graph.arrays
-        return Links(
-            self.decoder(graph, self.sibling_scorer), antecedents, link_probabilities(scores, self.temperature)
-        )
-
-    def _result(self, linked: Linked) -> dict[str, Any]:
-        document, links, grouping = linked.document, linked.links, self.entity_builder(linked)
-        grouping = replace(grouping, typed=linked.typed, annotations=linked.annotations(grouping.clusters))
-        if document.clusters is not None:
-            self._validation.add(document.clusters, grouping.clusters, linked.spans)
-            self._validation.add_matched(document, grouping)
-            self._validation.add_candidates(gold_entities(linked.spans, document.clusters), links.antecedents)
-        tree = zip(TREE_KEYS, (linked.spans, links.antecedents, links.columns), strict=True)
-        return {
-            "document": document.words,
-            "clusters": grouping.clusters,
-            "confidences": grouping.confidences,
-            "grouping": grouping,
-            **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
-        }
+            self.segments.check(Passage.of(instance).document)
 
     def _mixed_precision(self) -> AbstractContextManager:
         """On a CPU only the transformer gains: the other parts' shapes change with every document."""

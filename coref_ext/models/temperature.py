@@ -8,10 +8,10 @@ import torch
 from scipy.optimize import minimize_scalar
 
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.decoding.clusters import link_probabilities
 from coref_ext.entities.grouping import Linked
 from coref_ext.errors import CorefError
 from coref_ext.evaluation.calibration import Judged, brier_score, calibration_error, judged_mentions
-from coref_ext.models.linking import link_probabilities
 from coref_ext.models.resolver import CorefResolver
 
 LOWEST, HIGHEST = 0.25, 8.0
@@ -21,7 +21,7 @@ LOWEST, HIGHEST = 0.25, 8.0
 def fit_temperature(model: CorefResolver, passages: Iterable[Passage]) -> dict[str, float]:
     """Give `model` the temperature with the best Brier score on these labelled passages, and report it."""
     before, model.temperature = model.temperature, HIGHEST  # so that no probability rounds to 0 or 1
-    linked = [one for passage in passages for one in model.link(model.score([passage]))]
+    linked = [one for passage in passages for one in model.run([passage]).linked(model.singleton_threshold)]
 
     def judged(temperature: float) -> list[Judged]:
         groupings = ((one.document, model.entity_builder(_cooled(one, temperature))) for one in linked)

@@ -7,12 +7,12 @@ import torch
 import torch.distributed as dist
 from allennlp.common.checks import ConfigurationError
 
-from coref_ext.document import Cluster, Document
-from coref_ext.entities.grouping import Grouping
+from coref_ext.entities.grouping import Grouping, Linked
 from coref_ext.errors import unknown_name
 from coref_ext.evaluation.matching import Match, Matching, matched_tally
 from coref_ext.evaluation.metrics import Tally
-from coref_ext.formats.syntax import with_predictions
+from coref_ext.formats.conllu.syntax import with_predictions
+from coref_ext.objectives.losses import gold_entities
 from coref_ext.training.workers import rank_and_count
 
 REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")
@@ -31,13 +31,16 @@ class ValidationScores:
         self._tally, self._matched = Tally.empty(), Tally.empty()
         self._kept_gold = self._gold = self._with_candidate = self._anaphors = 0
 
-    def add(self, gold: list[Cluster], predicted: list[Cluster], kept_spans: np.ndarray) -> None:
-        self._tally += Tally.of(gold, predicted)
+    def add(self, linked: Linked, found: Grouping) -> None:
+        """Counts one document's result, if it has gold clusters."""
+        document, kept_spans = linked.document, linked.spans
+        if (gold := document.clusters) is None:
+            return
+        self._tally += Tally.of(gold, found.clusters)
         mentions = {span for cluster in gold for span in cluster}
         self._kept_gold += len(mentions.intersection(map(tuple, kept_spans.tolist())))
         self._gold += len(mentions)
-
-    def add_matched(self, document: Document, found: Grouping) -> None:
+        self.add_candidates(gold_entities(kept_spans, gold), linked.links.candidates)
         if self._match is not None:
             response = with_predictions(document, found.clusters, found.annotations)
             matching = Matching(self._match, singletons=False, syntax_heads=True)

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from allennlp.common.checks import ConfigurationError
 
-from coref_ext.archives.base_encoder import checksum
-from coref_ext.archives.loading import require_archive
 from coref_ext.modules.pair_features import Genre, PairFeature
 from coref_ext.resources.shipped import shipped_model
+from coref_ext.training.archives.base_encoder import checksum
+from coref_ext.training.archives.loading import require_archive
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from allennlp.common import Registrable
 from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import Grouping, Linked
-from coref_ext.text.languages import is_english
+from coref_ext.text.lang import is_english
 
 
 class EntityBuilder(Registrable):

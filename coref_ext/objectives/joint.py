@@ -1,7 +1,6 @@
 """The whole loss: a weighted sum of objectives (GNNCR eq. 13)."""
 
 from collections.abc import Mapping
-from typing import Any, cast
 
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
@@ -40,32 +39,11 @@ class JointLoss(nn.ModuleDict):
                 raise ConfigurationError(f"objectives.{name} needs a sibling_scorer")
             if isinstance(objective, Selection) and not isinstance(pruner, CoarseToFinePruner):
                 raise ConfigurationError(f"objectives.{name} needs an antecedent_pruner with a coarse score")
-        # With no objective to take them, the sibling settings wait here. A tuple keeps them out of the loss.
-        self._spare = (siblings,)
 
     @property
     def trains_mentions(self) -> bool:
         """Whether the mention score is trained to be a probability."""
         return any(one.weight for name, one in self.items() if name == "mentions" or isinstance(one, GoldMentions))
 
-    def holder_of(self, name: str, setting: str) -> Objective:
-        return cast(Objective, self[name]) if name in self and hasattr(self[name], setting) else self._spare[0]
-
     def forward(self, scores: Scores) -> Tensor | float:
         return sum(objective.weight * objective(scores) for objective in self.values() if objective.weight)
-
-
-class ObjectiveSetting:
-    """An attribute of the model that is one of its objectives' settings, so that changing it changes the loss."""
-
-    def __init__(self, objective: str, setting: str) -> None:
-        self._objective, self._setting = objective, setting
-
-    def __get__(self, model: Any, _owner: type | None = None) -> Any:
-        return self if model is None else getattr(self._holder(model), self._setting)
-
-    def __set__(self, model: Any, value: Any) -> None:
-        setattr(self._holder(model), self._setting, value)
-
-    def _holder(self, model: Any) -> Objective:
-        return model.objectives.holder_of(self._objective, self._setting)

@@ -10,7 +10,7 @@ from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.document import Document, Span
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.tensors import with_dummy
-from coref_ext.text.languages import word_lists
+from coref_ext.text.lang import word_lists
 
 FLOOR = 1e-6  # bounds what one wrong label can cost
 

@@ -7,9 +7,9 @@ from typing import Any
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
-from coref_ext.archives.loading import require_archive
-from coref_ext.devices import choose_device
+from coref_ext.common.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
+from coref_ext.training.archives.loading import require_archive
 
 
 def load_predictor(

@@ -11,15 +11,15 @@ from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.predictors import Predictor
 
+from coref_ext.common.memory import release_freed_memory
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
-from coref_ext.encoders.half_batches import in_halves
-from coref_ext.encoders.precision import Precision
 from coref_ext.errors import CorefError, InputError, LanguageWarning
-from coref_ext.formats.jsonl import document_from_json, format_line, parse_line
+from coref_ext.formats.json.lines import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
-from coref_ext.garbage import release_freed_memory
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
+from coref_ext.modules.encoding.half_batches import in_halves
+from coref_ext.modules.encoding.precision import Precision
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import check_language
@@ -88,11 +88,11 @@ class CorefPredictor(Predictor):
     @property
     def max_words(self) -> int:
         """The longest document that the model takes."""
-        return self._model.blocks.max_document_words
+        return self._model.segments.max_document_words
 
     def checked(self, document: Document) -> Document:
         """The document, or an `InputError` now rather than in the middle of a batch."""
-        self._model.blocks.check(document)
+        self._model.segments.check(document)
         if self.resolve:
             check_language(document)
         return document

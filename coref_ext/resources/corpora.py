@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats import brat
+from coref_ext.formats.conllu.syntax import with_syntax_heads
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.lines import open_lines
 from coref_ext.formats.reading import read_file
-from coref_ext.formats.syntax import with_syntax_heads
+from coref_ext.formats.tools import brat
 from coref_ext.resources.gum_annotations import read_annotations
 from coref_ext.resources.repositories import FileSet, Repository, locate
 

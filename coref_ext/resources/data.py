@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
-from coref_ext.formats.brat import text_file
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import source_name
 from coref_ext.formats.reading import FORMAT_NAMES, UnknownFormatError, is_brat, read_file
+from coref_ext.formats.tools.brat import text_file
 from coref_ext.resources.copies import without_copies
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME

@@ -6,7 +6,7 @@ from pathlib import Path
 import requests
 from pooch.core import stream_download
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.errors import CorefError
 
 STALL_SECONDS = 30.0

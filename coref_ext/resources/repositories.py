@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from coref_ext.common.storage import cache_folder, digest_of
 from coref_ext.errors import CorefError
-from coref_ext.storage import cache_folder, digest_of
 
 RAW_FILES_URL = "https://raw.githubusercontent.com"
 _PARALLEL_DOWNLOADS = 4

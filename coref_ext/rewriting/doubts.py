@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from coref_ext.document import Document, Span
 from coref_ext.rewriting.referents import Reading
-from coref_ext.text import pronouns
+from coref_ext.text.lang.en import pronouns
 from coref_ext.text.names import Kind
 from coref_ext.text.words import is_code
 

@@ -9,11 +9,11 @@ from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name
 from coref_ext.markup.editing import unnamed_voices
 from coref_ext.rewriting.confidence import JoinGraph
-from coref_ext.rewriting.quantifiers import is_quantified
-from coref_ext.text import pronouns
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import up_to_head, with_restriction
+from coref_ext.text.lang.en.quantifiers import is_quantified
+from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural, word_set
 from coref_ext.text.names import Kind, NamedCluster, ParsedMention, as_read, is_vague
-from coref_ext.text.phrases import up_to_head, with_restriction
-from coref_ext.text.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural, word_set
 from coref_ext.text.words import is_code
 
 # Past these many words a name is no help to a reader.

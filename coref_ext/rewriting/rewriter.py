@@ -15,14 +15,14 @@ from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Reading, readings
 from coref_ext.rewriting.targets import Targets
 from coref_ext.rewriting.wording import Wording, Wordings
-from coref_ext.text import pronouns
-from coref_ext.text.languages import is_english
-from coref_ext.text.languages.identification import languages_of
+from coref_ext.text.lang import is_english
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
+from coref_ext.text.lang.en.word_classes import ARTICLES
+from coref_ext.text.lang.identification import languages_of
 from coref_ext.text.names import Kind
-from coref_ext.text.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.quotations import find_quotations
 from coref_ext.text.tokenize import with_sentences
-from coref_ext.text.word_classes import ARTICLES
 
 
 def check_language(document: Document) -> None:

@@ -4,13 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from coref_ext.document import Document, Span
-from coref_ext.rewriting.idioms import is_idiom
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Reading, fits
-from coref_ext.text import pronouns
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.idioms import is_idiom
+from coref_ext.text.lang.en.spelling import Spelling
+from coref_ext.text.lang.en.word_classes import (
+    CONJUNCTIONS,
+    DEMONSTRATIVES,
+    PREPOSITIONS,
+    RELATIVES,
+    is_punctuation,
+    word_set,
+)
 from coref_ext.text.names import Kind, as_read
-from coref_ext.text.spelling import Spelling
-from coref_ext.text.word_classes import CONJUNCTIONS, DEMONSTRATIVES, PREPOSITIONS, RELATIVES, is_punctuation, word_set
 
 _LINKS = word_set(", ( is was are were am 's 'm 're ’s ’m ’re")
 _CLAUSE_EDGES = CONJUNCTIONS | RELATIVES | word_set("that as after before since until till than like")

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from coref_ext.document import Document, Span
 from coref_ext.rewriting.referents import Reading, Referent
-from coref_ext.text import pronouns
-from coref_ext.text.agreement import singular_of, singular_verbs, spelt_out
-from coref_ext.text.english.clauses import Clauses
-from coref_ext.text.her import is_possessive_her
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.agreement import singular_of, singular_verbs, spelt_out
+from coref_ext.text.lang.en.clauses import Clauses
+from coref_ext.text.lang.en.her import is_possessive_her
+from coref_ext.text.lang.en.phrases import COORDINATORS
+from coref_ext.text.lang.en.spelling import Spelling, with_capital
+from coref_ext.text.lang.en.word_classes import NUMBERS, PREPOSITIONS
 from coref_ext.text.names import Kind, NamedCluster, as_read
-from coref_ext.text.phrases import COORDINATORS
-from coref_ext.text.spelling import Spelling, with_capital
-from coref_ext.text.word_classes import NUMBERS, PREPOSITIONS
 
 _DEEPEST_NESTING = 4  # names inside names: "Omar's sister's dog"
 _BEFORE, _AFTER = 8, 60  # the words around a pronoun in which its verbs are looked for

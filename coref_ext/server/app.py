@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from coref_ext.errors import unknown_name
-from coref_ext.formats.jsonl import format_line
+from coref_ext.formats.json.lines import format_line
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
 from coref_ext.server.bodies import Order

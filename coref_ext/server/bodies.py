@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from coref_ext.document import Document
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.formats.checks import shown
-from coref_ext.formats.jsonl import document_from_json, parse_line
+from coref_ext.formats.json.lines import document_from_json, parse_line
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
 from coref_ext.rewriting.rewriter import check_language
 

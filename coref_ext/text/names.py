@@ -11,10 +11,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
-from coref_ext.text import pronouns
-from coref_ext.text.phrases import COORDINATORS, core_of, is_capitalised, is_greeting, looks_proper, up_to_head
-from coref_ext.text.verbs import ONLY_VERBS
-from coref_ext.text.word_classes import (
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import COORDINATORS, core_of, is_capitalised, is_greeting, looks_proper, up_to_head
+from coref_ext.text.lang.en.verbs import ONLY_VERBS
+from coref_ext.text.lang.en.word_classes import (
     ARTICLES,
     AUXILIARIES,
     DEMONSTRATIVES,

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
-from coref_ext.text.english.lexicon import ELIDED
+from coref_ext.text.lang.en.lexicon import ELIDED
 
 # For each mark, its family, and whether it opens. None: that depends on where it stands.
 _MARKS: dict[str, tuple[str, bool | None]] = {

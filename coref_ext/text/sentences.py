@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from coref_ext.text.abbreviations import LEADING, NUMBERING, TRAILING
-from coref_ext.text.pronouns import is_pronoun
-from coref_ext.text.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation, word_set
+from coref_ext.text.lang.en.abbreviations import LEADING, NUMBERING, TRAILING
+from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation, word_set
 
 # Text without punctuation is cut, so that no sentence outgrows the model's windows.
 LONGEST_SENTENCE = 200

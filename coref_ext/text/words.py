@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import regex
 
+from coref_ext.common.memory import collection_paused
 from coref_ext.errors import InputError
-from coref_ext.garbage import collection_paused
-from coref_ext.text.abbreviations import LEADING, TRAILING
+from coref_ext.text.lang.en.abbreviations import LEADING, TRAILING
 
 if TYPE_CHECKING:
     from spacy.tokenizer import Tokenizer

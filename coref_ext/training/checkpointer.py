@@ -12,7 +12,7 @@ from allennlp.common.util import is_distributed
 from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.trainer import TrainerCheckpoint
 
-from coref_ext.storage import atomic_path
+from coref_ext.common.storage import atomic_path
 from coref_ext.training.random_state import RandomState, get_random_state, set_random_state
 
 

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from coref_ext.common.storage import atomic_path
 from coref_ext.compat.patching import around
-from coref_ext.storage import atomic_path
 from coref_ext.training.interfaces import FollowsEpochs
 
 

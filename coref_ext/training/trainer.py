@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
+from coref_ext.common.devices import choose_device
 from coref_ext.compat.patching import around
-from coref_ext.devices import choose_device
 from coref_ext.training.interfaces import (
     ChecksData,
     ChoosesPrecision,

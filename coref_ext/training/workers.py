@@ -2,7 +2,7 @@
 
 import torch.distributed as dist
 
-from coref_ext.flags import Flag
+from coref_ext.common.flags import Flag
 
 # For work that one worker does after the others have left.
 alone = Flag()

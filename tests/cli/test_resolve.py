@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from coref_ext import storage
-from coref_ext.archives import digests
 from coref_ext.cli import resolve
+from coref_ext.common import storage
+from coref_ext.training.archives import digests
 
 BEFORE, AFTER = "Zoë Voss said {} won the race.", "Zoë Voss"
 FILES = {

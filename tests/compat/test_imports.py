@@ -20,7 +20,7 @@ START_UP = """
 import json, sys
 import huggingface_hub, transformers  # Importing these first must do no harm.
 import allennlp.commands
-has_our_commands = "coref_ext.commands" in sys.modules
+has_our_commands = "coref_ext.cli.allennlp" in sys.modules
 from allennlp.common.plugins import DEFAULT_PLUGINS, import_plugins
 from allennlp.models import Model
 import_plugins()

@@ -5,15 +5,15 @@ from coref_ext.decoding.clusters import Links, confidences, entities
 from coref_ext.decoding.memory import EntityMemory, recall_keys
 
 LINKS = Links(
-    heads=np.array([-1, -1, 0, 2, -1]),
-    antecedents=np.array([[0, 0], [0, 1], [1, 0], [2, 0], [3, 1]]),
+    antecedents=np.array([-1, -1, 0, 2, -1]),
+    candidates=np.array([[0, 0], [0, 1], [1, 0], [2, 0], [3, 1]]),
     probabilities=np.array([[0, 0], [0.2, 0], [0.1, 0.7], [0.5, 0.4], [0.1, 0.1]]),
 )
 
 
 def test_unlinked_spans_are_entities_only_when_they_stand_alone():
-    assert entities(LINKS.heads, np.zeros(5, bool)) == [[0, 2, 3]]
-    assert entities(LINKS.heads, np.array([True, False, True, False, True])) == [[0, 2, 3], [4]]
+    assert entities(LINKS.antecedents, np.zeros(5, bool)) == [[0, 2, 3]]
+    assert entities(LINKS.antecedents, np.array([True, False, True, False, True])) == [[0, 2, 3], [4]]
 
 
 def test_confidence_is_the_mass_inside_the_entity():

@@ -9,7 +9,7 @@ import pytest
 from coref_ext.cli.inputs import read_pairs
 from coref_ext.document import Span
 from coref_ext.evaluation.report import score_report
-from coref_ext.formats.nodes import node_clusters, with_node_clusters
+from coref_ext.formats.conllu.nodes import node_clusters, with_node_clusters
 from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 from tests.conftest import public_data

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from coref_ext.resources import read_data
-from coref_ext.text.english.lexicon import PRONOUN_GENDERS, Gender
+from coref_ext.text.lang.en.lexicon import PRONOUN_GENDERS, Gender
 from experiments.constructed_text import COLUMNS, ROLES, Frame, row, rows
 
 NAMES = {Gender.MALE: ["Tom Hill", "Omar Said", "Ben Ross"], Gender.FEMALE: ["Ines Mota", "Ruth Ames", "Ada King"]}

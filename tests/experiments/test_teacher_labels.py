@@ -49,18 +49,18 @@ def test_a_pruned_span_counts_as_unlinked_in_a_vote():
     both = voted([one, other])
     assert both.spans.tolist() == [list(span) for span in (MARA, SHE, TOM, HER)]
     assert both.mention_probabilities.tolist() == [0.75, 0.5, 0.25, 0.5]
-    assert (both.links.antecedents[3].tolist(), both.links.probabilities[3].tolist()) == ([0, 2], [0.25, 0.125])
-    assert both.links.heads.tolist() == [ROOT] * 4
-    assert voted([one]).links.heads.tolist() == [ROOT, ROOT, 0]
+    assert (both.links.candidates[3].tolist(), both.links.probabilities[3].tolist()) == ([0, 2], [0.25, 0.125])
+    assert both.links.antecedents.tolist() == [ROOT] * 4
+    assert voted([one]).links.antecedents.tolist() == [ROOT, ROOT, 0]
 
 
 def test_votes_for_two_mentions_of_one_entity_add_up():
     rows = [0.6, 0, 0.4], [0, 0.5, 0.5]
     votes = [opinion({MARA: 1, SHE: 1, TOM: 1, HER: 1}, row, [1, 0]) for row in rows]
-    assert voted(votes).links.heads.tolist() == [ROOT, ROOT, ROOT, 2]
+    assert voted(votes).links.antecedents.tolist() == [ROOT, ROOT, ROOT, 2]
     for one in votes:
         one.links.probabilities[1, 0] = 1
-    assert voted(votes).links.heads.tolist() == [ROOT, 0, ROOT, 0]
+    assert voted(votes).links.antecedents.tolist() == [ROOT, 0, ROOT, 0]
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, re
 
     student = build_model().train()
     loader = CorefLoader(CorefReader(), {"a": output}, batch_size=4, corpora={"a": Corpus(model_labelled=True)})
-    scores = student.score(next(iter(loader))["passages"]).labelled
+    scores = student.run(next(iter(loader))["passages"], decode=False).labelled
     loss = student.objectives["teacher"](scores)
     assert torch.autograd.grad(loss, student.antecedent_scorer.feedforward.output.weight)[0].any()
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from coref_ext.errors import CorefError, DataWarning, InputError
-from coref_ext.formats.jsonl import document_from_json
+from coref_ext.formats.json.lines import document_from_json
 from coref_ext.formats.writing import write_file, write_folder
 from coref_ext.resources import read_data
 

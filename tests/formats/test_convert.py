@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from coref_ext import limits
 from coref_ext.cli.convert import convert
 from coref_ext.cli.main import main
+from coref_ext.common import limits
 from coref_ext.errors import CorefError
 from coref_ext.resources import read_data
 

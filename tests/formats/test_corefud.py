@@ -6,8 +6,8 @@ import pytest
 import udapi
 from udapi.block.corefud.movehead import MoveHead
 
+from coref_ext.common.memory import collection_paused
 from coref_ext.formats.writing import write_file
-from coref_ext.garbage import collection_paused
 from coref_ext.resources import read_data
 from tests.support import DOCUMENTS
 

@@ -8,7 +8,7 @@ import random
 import pytest
 
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.formats.json.lines import document_from_json, document_to_json
 from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.formats.json.lines import document_from_json, document_to_json
 
 
 def test_a_row_gives_a_choice_and_no_clusters(read, samples):

@@ -5,7 +5,7 @@ import pytest
 
 from coref_ext.document import Document
 from coref_ext.errors import DataWarning, InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json, parse_line
+from coref_ext.formats.json.lines import document_from_json, document_to_json, parse_line
 
 WORDS = ["Mara", "left", ".", "She", "ran", "."]
 SENTENCES = [WORDS[:3], WORDS[3:]]

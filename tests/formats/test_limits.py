@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, parse_line
+from coref_ext.formats.json.lines import document_from_json, parse_line
 from coref_ext.formats.lines import open_lines
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from coref_ext import limits
+from coref_ext.common import limits
 from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.formats.lines import Line, open_lines

@@ -5,10 +5,10 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
+from coref_ext.common.storage import digest_of
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.integrations import dask_shards
-from coref_ext.storage import digest_of
 from tests.support import random_document, write_lines
 
 pytest.importorskip("distributed")

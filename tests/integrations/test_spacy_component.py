@@ -68,7 +68,7 @@ def test_the_config_takes_the_rewriting_options(archive):
 
 def test_a_bad_text_goes_to_the_error_handler_and_spares_its_batch(nlp, monkeypatch):
     component = nlp.get_pipe("coref_ext")
-    monkeypatch.setattr(component._resolver.predictor._model.blocks, "max_document_words", 20)
+    monkeypatch.setattr(component._resolver.predictor._model.segments, "max_document_words", 20)
     texts, seen = [RACE, "word " * 21, RACE], []
     with pytest.raises(InputError, match="the limit is 20"):
         list(nlp.pipe(texts))

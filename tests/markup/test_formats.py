@@ -4,7 +4,7 @@ import pytest
 
 from coref_ext.document import Block, Character, Span
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.formats.json.lines import document_from_json, document_to_json
 from coref_ext.markup import html
 from coref_ext.markup.editing import is_editable, plain_text
 from coref_ext.markup.files import format_of

@@ -16,7 +16,7 @@ from webvtt import WebVTT
 from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping, Join, Name
 from coref_ext.errors import InputError
-from coref_ext.formats.jsonl import document_from_json, document_to_json
+from coref_ext.formats.json.lines import document_from_json, document_to_json
 from coref_ext.markup.reading import FORMATS, read_text
 from coref_ext.resolution import Resolution
 

@@ -48,7 +48,7 @@ def test_a_long_sentence_does_not_pad_the_short_ones(monkeypatch):
     model, shapes = randomise(build_model(word_encoder__context_layer=lstm)), []
     passage = Passage(Document([["Tom"]] * 30 + [["Mara", "won"] * 20] + [["Hi", "."]]))
     together = model.word_encoder([passage])[0].context
-    monkeypatch.setattr("coref_ext.encoders.word_encoder.PADDED_WORDS", 70)
+    monkeypatch.setattr("coref_ext.modules.word_encoder.PADDED_WORDS", 70)
     model.word_encoder.context_layer.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[1].shape))
     torch.testing.assert_close(model.word_encoder([passage])[0].context, together)
     assert shapes == [(1, 40), (31, 2)]
@@ -102,12 +102,9 @@ def test_a_singleton_threshold_needs_a_mention_loss(archive):
 @pytest.mark.parametrize(
     ("key", "value"), [("sibling_loss_weight", 2.0), ("max_training_siblings", 1), ("mention_loss_weight", 3.0)]
 )
-def test_a_loss_setting_can_be_changed_on_a_built_model(key, value):
-    changed, built = (randomise(build_model(**{"sibling_loss_weight": 1, **more})) for more in ({}, {key: value}))
-    before = run(changed, DOCUMENTS[0])["loss"]
-    setattr(changed, key, value)
-    assert before != run(changed, DOCUMENTS[0])["loss"] == run(built, DOCUMENTS[0])["loss"]
-    assert getattr(built, key) == getattr(build_model("lee2017", **{key: value}), key) == value
+def test_each_loss_setting_changes_the_loss(key, value):
+    usual, changed = (randomise(build_model(**{"sibling_loss_weight": 1, **more})) for more in ({}, {key: value}))
+    assert run(usual, DOCUMENTS[0])["loss"] != run(changed, DOCUMENTS[0])["loss"]
 
 
 def test_validation_reports_each_figure(resolver):

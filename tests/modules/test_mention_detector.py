@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from coref_ext.document import Document, Span
-from coref_ext.encoders.word_encoder import WordVectors
 from coref_ext.modules.mention_detector import MentionDetector
+from coref_ext.modules.word_encoder import WordVectors
 from tests.support import assert_same_values_and_gradients, plain_ffnn, randomise
 
 DOCUMENT = Document([list("abcdef"), ["g"], list("hij")])

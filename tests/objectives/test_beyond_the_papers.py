@@ -35,6 +35,13 @@ COUNTED = np.arange(9) != 4
 ZERO = torch.zeros(())
 
 
+def scored_graph(mentions, pruner, scorer, refiner, average_passes=False):
+    candidates = pruner(mentions)
+    score = PairScores(mentions, candidates, pruner, scorer)
+    vectors = refiner(mentions.vectors, candidates.indices, score) if refiner else mentions.vectors
+    return score.graph(vectors, average_passes)
+
+
 def corefer(i, j):
     return ENTITIES[i] == ENTITIES[j] >= 0
 
@@ -58,7 +65,7 @@ def test_the_coarse_score_only_selects_and_learns_from_all_earlier_spans():
             s_m[i] + s_m[j] + g[i] @ pruner.bilinear.weight.T @ g[j] / 6**0.5 + prior.embedding[overlap] @ prior.weight
         )
 
-    graph = PairScores(mentions, pruner, None).graph(None)
+    graph = scored_graph(mentions, pruner, None, None)
     best = [(i, j) for i in range(9) for j in sorted(range(i), key=lambda j: -coarse(i, j))[:3]]
     assert take_scores(graph.antecedents, graph.scores) == {(i, j): s_m[i] + s_m[j] for i, j in best}
 
@@ -72,7 +79,7 @@ def test_the_coarse_score_only_selects_and_learns_from_all_earlier_spans():
 
 
 def test_the_residual_sibling_term_starts_at_zero_and_is_its_concatenation():
-    graph, scorer = PairScores(random_mentions(), DistancePruner(4), None).graph(None), ResidualSiblings(6, [7]).eval()
+    graph, scorer = scored_graph(random_mentions(), DistancePruner(4), None, None), ResidualSiblings(6, [7]).eval()
     arcs = Arcs.among(graph.arrays[0], np.isfinite(graph.arrays[1]))
     ((arc, earlier),) = arcs.sibling_pairs()
     assert not scorer(graph, arcs, arc, earlier).any()
@@ -93,7 +100,7 @@ def test_the_residual_sibling_term_starts_at_zero_and_is_its_concatenation():
 @pytest.mark.parametrize("seed", range(4))
 def test_tree_siblings_scores_a_head_by_the_whole_tree_with_that_one_change(seed):
     pruner, scorer = DistancePruner(5), randomise(FeedForwardSiblings(6, [7], gamma=0.5)).eval()
-    graph = PairScores(random_mentions(seed=seed), pruner, None).graph(None)
+    graph = scored_graph(random_mentions(seed=seed), pruner, None, None)
     s, g, greedy = take_scores(graph.antecedents, graph.scores), graph.vectors, greedy_tree(*graph.arrays).tolist()
 
     def tree_score(span, head):
@@ -133,8 +140,8 @@ def test_an_objective_without_its_part_is_refused(kind, message):
 def test_averaged_passes_are_each_trained_and_decoded_as_their_mean():
     mentions, pruner, scorer = random_mentions(), DistancePruner(3), randomise(AntecedentScorer(6, [7])).eval()
     refiner = randomise(GraphRefiner(6))
-    before, after = (PairScores(mentions, pruner, scorer).graph(part) for part in (None, refiner))
-    mean = PairScores(mentions, pruner, scorer).graph(refiner, average_passes=True)
+    before, after = (scored_graph(mentions, pruner, scorer, part) for part in (None, refiner))
+    mean = scored_graph(mentions, pruner, scorer, refiner, average_passes=True)
     torch.testing.assert_close(mean.scores, (before.scores + after.scores) / 2)
     torch.testing.assert_close(mean.score_any(torch.tensor([5]), torch.tensor([3]))[0], mean.scores[5, 1])
     apart = loss_of(Antecedents(), before, pruner) + loss_of(Antecedents(), after, pruner)

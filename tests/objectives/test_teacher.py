@@ -25,7 +25,7 @@ def model():
 
 
 def scores_of(model, document):
-    return model.score([Passage(document)]).labelled
+    return model.run([Passage(document)], decode=False).labelled
 
 
 def test_the_loss_is_the_cross_entropy_between_entities(model):

@@ -10,7 +10,7 @@ from operator import attrgetter
 import conllu
 import pytest
 
-from coref_ext.formats.nodes import node_clusters
+from coref_ext.formats.conllu.nodes import node_clusters
 from coref_ext.resources import read_data
 from coref_ext.resources.corpora import find_split
 

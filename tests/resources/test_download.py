@@ -8,13 +8,13 @@ from functools import partial
 import pytest
 from huggingface_hub import hf_hub_download
 
-from coref_ext import limits
-from coref_ext.archives.base_encoder import find_base
+from coref_ext.common import limits
 from coref_ext.errors import CorefError
 from coref_ext.resources import download as downloads
 from coref_ext.resources import repositories
 from coref_ext.resources.download import fetch
 from coref_ext.resources.repositories import FileSet, Repository, locate
+from coref_ext.training.archives.base_encoder import find_base
 
 CONTENT = b"some content"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -107,7 +107,7 @@ print(repositories.locate({FILES!r}, ["a"])[0].read_text())
 
 
 def test_a_base_encoder_comes_whole_from_the_hub_and_only_once(server, tmp_path, monkeypatch):
-    """A corrupt one is for the checksum to catch: see tests/archives/test_small_form.py."""
+    """A corrupt one is for the checksum to catch: see tests/training/archives/test_small_form.py."""
     server.content_of = {"/a-team/base/resolve/main/model.safetensors": CONTENT}.get
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 0.2)

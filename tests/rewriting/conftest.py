@@ -4,7 +4,7 @@ import pytest
 
 from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping
-from coref_ext.formats.jsonl import document_from_json
+from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
 
 

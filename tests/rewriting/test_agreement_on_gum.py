@@ -5,7 +5,7 @@ from collections import Counter
 
 import conllu
 
-from coref_ext.text.agreement import singular_verbs
+from coref_ext.text.lang.en.agreement import singular_verbs
 
 
 def verbs_of_subjects(tokens):

@@ -3,7 +3,7 @@
 import pytest
 
 from coref_ext.entities.grouping import Name
-from coref_ext.text.agreement import singular_verbs
+from coref_ext.text.lang.en.agreement import singular_verbs
 
 REWRITTEN = {
     "full stop": [

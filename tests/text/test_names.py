@@ -1,7 +1,7 @@
 import pytest
 
+from coref_ext.text.lang.en.pronouns import is_pronoun
 from coref_ext.text.names import name_of
-from coref_ext.text.pronouns import is_pronoun
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from coref_ext.rewriting.rewriter import rewrite
-from coref_ext.text.her import is_possessive_her
+from coref_ext.text.lang.en.her import is_possessive_her
 from coref_ext.text.tokenize import tokenize
 
 

@@ -8,7 +8,7 @@ from allennlp.data.fields import TensorField
 from allennlp.models import Model
 from allennlp.training import GradientDescentTrainer
 
-from coref_ext.encoders.precision import autocast
+from coref_ext.modules.encoding.precision import autocast
 from coref_ext.training.checkpointer import ResumableCheckpointer
 
 GRADIENT = 1e-8  # below the least number of float16

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name, Quotation
 from coref_ext.evaluation.pairing import Pair
-from coref_ext.formats.jsonl import document_from_json
+from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
 from coref_ext.view.page import render_documents, render_pairs
 from tests.browser import chromium_browser  # noqa: F401

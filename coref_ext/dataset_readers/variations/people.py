@@ -11,12 +11,12 @@ from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Cluster, Document, Span
-from coref_ext.text.english.counterparts import OCCUPATIONS, OTHER_GENDER
-from coref_ext.text.english.lexicon import NOUN_GENDERS, PRONOUN_GENDERS, TITLES, Gender
-from coref_ext.text.her import is_possessive_her
-from coref_ext.text.phrases import POSSESSIVE_MARKERS
-from coref_ext.text.pronouns import GENDERED, is_pronoun
-from coref_ext.text.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.lang.en.counterparts import OCCUPATIONS, OTHER_GENDER
+from coref_ext.text.lang.en.her import is_possessive_her
+from coref_ext.text.lang.en.lexicon import NOUN_GENDERS, PRONOUN_GENDERS, TITLES, Gender
+from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
+from coref_ext.text.lang.en.pronouns import GENDERED, is_pronoun
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
 
 LONGEST_NAME = 4  # words
 

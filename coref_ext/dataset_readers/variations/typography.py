@@ -6,10 +6,10 @@ from random import Random
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Block, Span
-from coref_ext.text.english.counterparts import HEADINGS
-from coref_ext.text.phrases import POSSESSIVE_MARKERS
-from coref_ext.text.pronouns import is_pronoun
-from coref_ext.text.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.lang.en.counterparts import HEADINGS
+from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
+from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
 
 LONGEST_RUN_ON = 60  # words
 

@@ -1,0 +1,192 @@
+"""`allennlp predict`: batches by size, one line out for each line in, and an error line for one that cannot be used."""
+
+import argparse
+import select
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, nullcontext
+from itertools import chain, islice, tee
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands.predict import Predict, _PredictManager
+from allennlp.commands.subcommand import Subcommand
+from allennlp.common.file_utils import cached_path
+from tqdm import tqdm
+
+from coref_ext.cli.allennlp.mistakes import users_mistakes
+from coref_ext.cli.allennlp.options import (
+    add_force,
+    check_output,
+    input_files,
+    log_only_warnings,
+    option,
+    predictor_arguments,
+    prefer_a_gpu,
+)
+from coref_ext.cli.allennlp.predict_columns import COLUMN_FORMATS, column_batches
+from coref_ext.cli.allennlp.predict_settings import settings_of
+from coref_ext.cli.allennlp.resumable_output import Batch, Progress, ResumableOutput
+from coref_ext.cli.allennlp.run_folder import held
+from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.json.lines import document_from_json, parse_line
+from coref_ext.formats.lines import Line, open_lines, source_name
+from coref_ext.predictors.batching import document_batches, line_batches
+from coref_ext.predictors.loading import load_predictor
+
+_OTHER_WAYS = (
+    ". For text, Markdown, HTML or subtitles, run `coref-ext resolve`. "
+    "For CoNLL, CoNLL-U or GAP, add --use-dataset-reader"
+)
+
+
+@Subcommand.register("predict", exist_ok=True)
+class CorefPredict(Predict):
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser = super().add_subparser(parser)
+        prefer_a_gpu(subparser)
+        size = option(subparser, "batch_size")
+        size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
+        subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")
+        add_force(subparser, "an OUT.partial and OUT.resume")
+        subparser.add_argument(
+            "--output-format",
+            choices=("jsonl", *COLUMN_FORMATS),
+            default="jsonl",
+            help="conllu and conll are for the official scorers, and imply --use-dataset-reader",
+        )
+        subparser.set_defaults(func=_predict)
+        return subparser
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from coref_ext.predictors.predictor import CorefPredictor
+
+    log_only_warnings()
+    with users_mistakes(), ExitStack() as stack:
+        if args.silent and not args.output_file:
+            raise CorefError("--silent without --output-file would give no output")
+        if args.resume and not args.output_file:
+            raise CorefError("--resume needs the --output-file of the stopped run")
+        if args.batch_size is not None and args.batch_size < 1:
+            raise CorefError("--batch-size must be at least 1")
+        if args.output_file:
+            check_output(args.output_file, [args.input_file, args.archive_file, args.weights_file])
+        arguments = predictor_arguments(args.predictor_args)
+        predictor = load_predictor(
+            args.archive_file,
+            args.cuda_device,
+            args.overrides,
+            arguments,
+            args.predictor,
+            args.weights_file,
+            args.dataset_reader_choice,
+        )
+        if not isinstance(predictor, CorefPredictor):  # someone else's model gets AllenNLP's command
+            if args.resume or args.output_format != "jsonl":
+                flag = "--resume" if args.resume else "--output-format"
+                raise CorefError(f"{flag} needs a coref_ext predictor, not a {type(predictor).__name__}")
+            options = (args.batch_size or 1, not args.silent, args.use_dataset_reader, args.multitask_head)
+            _PredictManager(predictor, args.input_file, args.output_file, *options).run()
+            return
+
+        if args.output_format != "jsonl" and (predictor.resolve or predictor.allennlp_keys):
+            raise CorefError(f"--output-format {args.output_format} holds neither rewritten text nor `allennlp_keys`")
+        name = args.input_file
+        if "://" in name and not name.startswith("coref://"):
+            name = str(cached_path(name))
+        output = _output(args, name, predictor, stack) if args.output_file else None
+        done = output.done if output else Progress()
+        done = _write(_predictions(predictor, name, args, stack, done), output, done, args)
+        if done.errors:
+            raise CorefError(
+                f"{done.errors:,} of {done.results:,} lines could not be used: each has an error line in the output"
+            )
+
+
+def _output(args: argparse.Namespace, input_name: str, predictor: Any, stack: ExitStack) -> ResumableOutput:
+    settings = settings_of(args, input_name, predictor._model)
+    output = ResumableOutput(args.output_file, settings, input_files([input_name]))
+    if output.has_room:
+        stack.enter_context(held(output.target, "--output-file"))
+    if args.resume:
+        output.resume()
+    for path in output.side_files:
+        check_output(str(path), [input_name, args.archive_file, args.weights_file])
+    if not args.force:
+        output.check_side_files(args.resume)
+    if args.resume:
+        print(f"{output.done.results:,} results of an earlier run are kept", file=sys.stderr)
+    return output
+
+
+def _write(
+    batches: Iterator[Batch], output: ResumableOutput | None, done: Progress, args: argparse.Namespace
+) -> Progress:
+    first = list(islice(batches, 1))  # no file is touched until there is something to put in it
+    # Shown only on a terminal, and not among results that go to it too.
+    hidden = (not args.silent and sys.stdout.isatty()) or None
+    with (
+        output.writing() if output else nullcontext() as write,
+        tqdm(unit=" documents", initial=done.results, disable=hidden) as bar,
+    ):
+        for batch in chain(first, batches):
+            if write:
+                write(batch)
+            if not args.silent:
+                sys.stdout.buffer.write(batch.content)
+                sys.stdout.buffer.flush()
+            done = done.after(len(batch.content), batch.results, batch.errors)
+            bar.update(batch.results)
+    return done
+
+
+def _predictions(
+    predictor: Any, name: str, args: argparse.Namespace, stack: ExitStack, done: Progress
+) -> Iterator[Batch]:
+    """The batches after those that are `done`. They are cut as in an unbroken run, so even the rounding is the same."""
+    batches: Iterator[Any]
+    if args.output_format != "jsonl":
+        batches = islice(document_batches(predictor.read(name), args.batch_size), done.batches, None)
+        yield from column_batches(map(predictor.resolve_documents, batches), args.output_format, done.results)
+        return
+    if args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
+        predict, batches = predictor.predict_documents, document_batches(predictor.read(name), args.batch_size)
+    else:
+        lines = stack.enter_context(open_lines(name))
+        if args.output_file or Path(name).is_file():  # a program at the other end of a pipe may wait for each answer
+            lines = _with_a_usable_line(lines, name, predictor)
+        predict, batches = predictor.predict_lines, line_batches(lines, args.batch_size, _more_waiting(name))
+    for outputs in map(predict, islice(batches, done.batches, None)):
+        content = "".join(map(predictor.dump_line, outputs)).encode()
+        yield Batch(content, len(outputs), sum("error" in output for output in outputs))
+
+
+def _with_a_usable_line(lines: Iterator[Line], name: str, predictor: Any) -> Iterator[Line]:
+    """The same lines, once one has been seen to hold a document."""
+    lines, ahead = tee(lines)
+    fault, advice = "it is empty", ""
+    for line in ahead:
+        try:
+            if line.error:
+                raise InputError(line.error)
+            if line.text.strip():
+                predictor.checked(document_from_json(parse_line(line.text), gold=False))
+                return lines
+        except InputError as error:
+            if fault == "it is empty":
+                fault = f"line {line.number}: {error.cause}"
+                advice = "" if line.text.lstrip().startswith("{") else _OTHER_WAYS
+    raise InputError(f"it has no usable JSON line ({fault}){advice}", source_name(name))
+
+
+def _more_waiting(name: str) -> Callable[[], bool]:
+    """Whether the input can be read on without waiting. A program that sends one line may wait for its answer."""
+
+    def stdin_is_ready() -> bool:
+        try:
+            return bool(select.select([sys.stdin], [], [], 0)[0])
+        except (OSError, ValueError):
+            return False
+
+    return stdin_is_ready if name == "-" else Path(name).is_file

@@ -1,0 +1,48 @@
+"""A book's people and quotations as CSV, which a spreadsheet opens as it is."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from coref_ext.collection.people import Person, Places
+from coref_ext.markup.editing import plain_text
+from coref_ext.resolution import Resolution
+
+# What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
+_NOT_TEXT = re.compile(
+    r"""\s*[=+\-@＝＋－＠]
+    | (?=.*\d) (?: [\W\d] | e(?=[+-]?\d) | [ap]m\b | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* )+ $
+    | (?:true|false) $""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def people_table(result: Resolution, people: Sequence[Person]) -> bytes:
+    places = Places(result.document)
+    rows = []
+    for person in people:
+        first = places.first_appearance(person)
+        counts = len(person.mentions), person.quotations
+        appearance = places.line(first), places.heading(first), places.sentence(first)
+        rows.append([person.name, " | ".join(person.aliases), *counts, *appearance])
+    return table(["name", "aliases", "mentions", "quotations", "first_line", "first_heading", "first_words"], rows)
+
+
+def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
+    places, names = Places(result.document), {person.entity: person.name for person in people}
+    rows = []
+    for span, speaker, entity in result.grouping.quotations if result.grouping else []:
+        name = (None if entity is None else names.get(entity)) or speaker or ""
+        rows.append([name, places.line(span.first), places.heading(span.first), plain_text(result.document, span)])
+    return table(["speaker", "line", "heading", "text"], rows)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """With a byte-order mark, without which Excel misreads UTF-8. An apostrophe keeps a doubtful cell text."""
+    file = io.StringIO()
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(header)
+    for row in rows:
+        writer.writerow([f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else cell for cell in row])
+    return file.getvalue().encode("utf-8-sig", "replace")

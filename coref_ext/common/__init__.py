@@ -1,0 +1,1 @@
+"""What any program needs: files, signals, processes, devices and limits."""

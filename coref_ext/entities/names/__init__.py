@@ -1,0 +1,1 @@
+"""Which names belong to one character, and what to call each entity."""

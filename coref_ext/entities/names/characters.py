@@ -1,0 +1,271 @@
+"""Which forms of name belong to one bearer: "Emma", "Emma Woodhouse" and "Miss Woodhouse", but not "Mr. Woodhouse"."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import chain
+
+from coref_ext.document import Character
+from coref_ext.entities.mentions import MentionTable
+from coref_ext.entities.names.mentions import Usage
+from coref_ext.text.lang.en import lexicon
+from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.text.lang.en.proper_names import Form, titles_agree
+
+_MOST_NAMESAKES = 40  # a word shared by more bearers than this identifies none
+_CLEAR = 0.7  # pronouns' worth of links, to show a gender
+HABIT = 4  # uses of a form, to show that the text keeps to it
+_DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this bearer
+
+
+@dataclass(eq=False)
+class Bearer:
+    """Someone or something with a name."""
+
+    usages: list[Usage] = field(default_factory=list)
+    given: Character | None = None  # a speaker, or one of the user's cast
+    is_person: bool = False
+    # How likely each form is to mean this bearer, where it was a rule that said so.
+    certainty: dict[Form, float] = field(default_factory=dict)
+
+    @property
+    def count(self) -> int:
+        return sum(len(usage.occurrences) for usage in self.usages)
+
+    @property
+    def narrated(self) -> int:
+        return sum(usage.narrated for usage in self.usages)
+
+    @property
+    def is_epithet(self) -> bool:
+        """Whether it goes only by names like "the Doctor", and so may have another."""
+        return all(usage.takes_article for usage in self.usages)
+
+    @property
+    def pronouns(self) -> list[float]:
+        return [sum(usage.pronouns[gender] for usage in self.usages) for gender in Gender]
+
+    @property
+    def titled_gender(self) -> Gender | None:
+        return next((usage.form.gender for usage in self.usages if usage.form.gender is not None), None)
+
+    @property
+    def gender(self) -> Gender | None:
+        titled = self.titled_gender
+        return _clear_gender(self.pronouns) if titled is None else titled
+
+
+def _clear_gender(pronouns: list[float]) -> Gender | None:
+    male, female = pronouns[:2]
+    if max(male, female) < max(_CLEAR, 3 * min(male, female)):
+        return None
+    return Gender.MALE if male > female else Gender.FEMALE
+
+
+class Bearers:
+    """`of` gives each form its bearer, or several where the text must choose at each mention."""
+
+    def __init__(self, table: MentionTable, usages: dict[Form, Usage]) -> None:
+        self._table, self._usages = table, usages
+        self.of: dict[Form, list[Bearer]] = {}
+        self.speakers: dict[str, Bearer] = {}
+        self._by_word: dict[str, dict[Bearer, None]] = defaultdict(dict)
+        self._sentences: dict[Form, set[tuple[int, int]]] = {}
+        self._titles: dict[str, set[str]] = defaultdict(set)
+        for form in usages:
+            self._titles[form.words[-1]].add(form.title)
+        self._add_given()
+        self._find_people()
+        rest = [usage for form, usage in usages.items() if form not in self.of and not form.is_title]
+        first_names = {form.words[0] for form in (*usages, *self.of) if len(form.words) > 1}
+        for usage in sorted(rest, key=lambda usage: _order(usage, first_names)):
+            self._place(usage)
+        self._place_titles([usage for form, usage in usages.items() if form not in self.of])
+
+    def _place_titles(self, usages: list[Usage]) -> None:
+        """A title like "the Queen" is a name where no queen has another. "Father" changes with the speaker."""
+        borne: Counter[str] = Counter()
+        for form, usage in self._usages.items():
+            borne[form.title] += len(usage.occurrences)
+        for usage in sorted(usages, key=lambda usage: len(usage.form.suffix), reverse=True):
+            word = usage.form.words[0]
+            is_role = (
+                _DOMINANT * borne[lexicon.SPELLED_OUT.get(word, word)] > len(usage.occurrences)
+                or word in lexicon.SOLE_KIN
+            )
+            if usage.takes_article and usage.is_person and not is_role:
+                self._place(usage)
+
+    def _add_given(self) -> None:
+        document = self._table.document
+        for character in document.cast or []:
+            bearer = Bearer(given=character, is_person=True)
+            for form in dict.fromkeys(chain(*map(Form.of_label, (character.name, *character.aliases)))):
+                self._give(bearer, form)
+        cast = {form: list(bearers) for form, bearers in self.of.items()}
+        for label in filter(None, dict.fromkeys(document.speakers or [])):
+            forms = Form.of_label(label)
+            known = next((cast[form][0] for form in forms if len(cast.get(form, ())) == 1), None)
+            self.speakers[label] = known or Bearer(given=Character(label), is_person=True)
+            for form in () if known else forms:
+                self._give(self.speakers[label], form)
+
+    def _give(self, bearer: Bearer, form: Form) -> None:
+        self.of.setdefault(form, []).append(bearer)
+        self._attach(bearer, self._usages.get(form) or Usage(form), 0.99)
+
+    def _find_people(self) -> None:
+        """People go by their last word, as "Tilda Roe" by "Roe", and firms by their first."""
+        for form, usage in self._usages.items():
+            short = self._usages.get(Form("", form.words[-1:]))
+            if (
+                short
+                and len(form.words) == 2
+                and not (form.is_impersonal or usage.takes_article or short.takes_article)
+            ):
+                usage.is_person |= usage.pronouns[Gender.NEUTER] + short.pronouns[Gender.NEUTER] < 1 and (
+                    short.is_person or self._owns(short)
+                )
+
+    def _owns(self, usage: Usage) -> bool:
+        clauses = self._table.clauses
+        spans = [occurrence.span for occurrence in usage.occurrences]
+        is_place = any(clauses.words[span.first - 1] in lexicon.LOCATIVES for span in spans)
+        return not is_place and any(clauses.is_possessive(span) or clauses.speaks(span) for span in spans)
+
+    def _attach(self, bearer: Bearer, usage: Usage, certainty: float) -> None:
+        bearer.usages.append(usage)
+        bearer.certainty[usage.form] = certainty
+        bearer.is_person |= usage.is_person
+        if bearer.is_person:
+            for one in bearer.usages:
+                one.is_person = True
+        for word in usage.form.words:
+            self._by_word[word][bearer] = None
+
+    def _place(self, usage: Usage) -> None:
+        form = usage.form
+        sharing = self._by_word.get(form.words[-1], {})
+        found = [one for one in sharing if self._fits(usage, one)] if len(sharing) <= _MOST_NAMESAKES else []
+        certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
+        found = self._likeliest(usage, found) if len(found) > 1 else found
+        self.of[form] = found or [Bearer()]
+        if len(found) == 1 and (child := self._rival_first_name(usage, found[0])):
+            found[0].usages.remove(child)
+            self.of[child.form] = [Bearer()]
+            self._attach(self.of[child.form][0], child, 0.99)
+        if len(found) > 1:
+            usage.is_person = True
+        else:
+            self._attach(self.of[form][0], usage, certainty if found else 0.99)
+
+    def _fits(self, usage: Usage, bearer: Bearer) -> bool:
+        form, forms = usage.form, [one.form for one in bearer.usages]
+        if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or bearer.is_person):
+            return False
+        if not usage.is_person and (usage.pronouns[Gender.NEUTER] > _CLEAR or usage.takes_article):
+            return usage.takes_article and bearer.usages[0].takes_article and form.words == forms[0].words[-1:]
+        # "The Alice Fund" is not Alice's full name, but "Alice Hale" may be.
+        is_other = form.words[-1] != forms[0].words[-1] and (bearer.is_epithet or len(forms[0].words) > 3)
+        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > _CLEAR or is_other):
+            return False
+        gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
+        if None not in (gender, bearer.gender) and gender != bearer.gender:
+            return False
+        if not all(titles_agree(form.title, other.title) for other in forms):
+            return False
+        if not any(_is_short_for(form, other) for other in forms):
+            return False
+        is_surname = len(form.words) == 1 and any(form.words[0] == other.words[-1] for other in forms)
+        return not (form.title and is_surname) or self._may_go_by_title(usage, bearer)
+
+    def _may_go_by_title(self, usage: Usage, bearer: Bearer) -> bool:
+        """Whether "Mr. Hale" is this Hale, and not another of the family."""
+        form = usage.form
+        own = [one for one in bearer.usages if one.form.title]
+        if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
+            return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
+        genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
+        if bearer.count >= HABIT:  # by now a pronoun would have shown the title's gender
+            genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
+        if not own and bearer.gender is None and len(genders) > 1:
+            return False
+        # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
+        in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
+        if (
+            bearer.given is None
+            and in_full >= HABIT
+            and 3 * in_full >= bearer.count
+            and len(usage.occurrences) >= HABIT
+        ):
+            return False
+        first_name = self._rival_first_name(usage, bearer)
+        if first_name and not 0 < in_full < HABIT:
+            return False
+        others = (one for one in bearer.usages if one is not first_name and one.form.words != form.words)
+        together = len(self._places(usage) & set().union(*map(self._places, others)))
+        fewest = min(len(usage.occurrences), bearer.count)
+        return not together or (fewest > 3 and (together == 1 or together < 0.04 * fewest))
+
+    def _rival_first_name(self, usage: Usage, bearer: Bearer) -> Usage | None:
+        """A narrator who says both "Mrs. Hale" and "Ann" means two people, as a rule a parent and a child."""
+        least = {"mr": HABIT, lexicon.MARRIED: 2}.get(usage.form.title)
+        if least is None or bearer.given or len(usage.form.words) > 1 or usage.narrated < least:
+            return None
+        surname = bearer.usages[0].form.words[-1:]
+        bare = (one for one in bearer.usages if not one.form.title and len(one.form.words) == 1)
+        found = next((one for one in bare if one.form.words != surname and one.narrated >= least), None)
+        return found if usage.form.words == surname else None
+
+    def _places(self, usage: Usage) -> set[tuple[int, int]]:
+        """Each sentence that uses the form, with the voice that does."""
+        if usage.form not in self._sentences:
+            table, starts = self._table, (occurrence.span.first for occurrence in usage.occurrences)
+            self._sentences[usage.form] = {(table.sentence_at[one], table.quotation_at[one]) for one in starts}
+        return self._sentences[usage.form]
+
+    def _likeliest(self, usage: Usage, found: list[Bearer]) -> list[Bearer]:
+        form = usage.form
+
+        def narrowed(kept: list[Bearer]) -> list[Bearer]:
+            return kept or found
+
+        found = narrowed([one for one in found if one.is_person])
+        if form.title:
+            found = narrowed([one for one in found if any(used.form.title == form.title for used in one.usages)])
+        elif usage.pronouns[Gender.FEMALE] < 0.5:
+            # A wife is not called by her husband's name without her title.
+            found = narrowed([one for one in found if one.usages[0].form.title != lexicon.MARRIED])
+        best, *others = sorted(found, key=lambda one: (-one.count, _first_seen(one)))
+        # The surname that a biography repeats is its subject's, whatever relatives it lists.
+        is_subject = len(usage.occurrences) >= max(5, 1.5 * sum(one.count for one in found))
+        if is_subject and not form.title and _clear_gender(usage.pronouns) is not None:
+            return [min(found, key=_first_seen) if best.count < 3 else best]
+        is_dominant = all(best.count >= _DOMINANT * max(one.count, 1) and not one.given for one in others)
+        return [best] if is_dominant else found
+
+
+def _first_seen(bearer: Bearer) -> int:
+    return min((usage.occurrences[0].span.first for usage in bearer.usages if usage.occurrences), default=-1)
+
+
+def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
+    """Full names, first names, titles with a surname, then surnames: each step has the evidence of the last."""
+    title, words, _ = usage.form
+    step = 0 if len(words) > 1 else 2 if title else 1 if words[0] in first_names else 3
+    return step, -len(words), not title, title == lexicon.MARRIED, -len(usage.occurrences)
+
+
+def _is_short_for(short: Form, full: Form) -> bool:
+    if short.suffix and full.suffix and short.suffix != full.suffix:
+        return False
+    if full.words[0] in lexicon.DEPUTIES and short.words[0] != full.words[0]:
+        return False
+    if len(short.words) > 1:
+        if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):
+            return False
+        rest = iter(full.words)
+        return short.words[-1] == full.words[-1] and all(word in rest for word in short.words)
+    (word,) = short.words
+    if word == full.words[-1]:
+        return True
+    return word == full.words[0] and full.title != lexicon.MARRIED and short.title not in ("mr", lexicon.MARRIED)

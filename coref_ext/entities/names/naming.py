@@ -1,0 +1,176 @@
+"""Joins the mentions of each name across the text, and chooses each entity's name at the end."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from coref_ext.document import Span
+from coref_ext.entities.grouping import Name
+from coref_ext.entities.mentions import Role
+from coref_ext.entities.names.characters import Bearer, Bearers
+from coref_ext.entities.names.mentions import Usage, find_usages, settle
+from coref_ext.entities.partition import Partition, Profile
+from coref_ext.markup.editing import plain_text
+from coref_ext.text.lang.en import lexicon
+from coref_ext.text.lang.en.proper_names import Form
+
+# How often each rule is right.
+SAME_PERSON, SAME_THING, STATED_ALIAS = 0.98, 0.92, 0.9
+LINKED_NAMESAKE, NEAREST_NAMESAKE = 0.8, 0.55
+_LIKELY_MENTION = 0.5
+_RARE = 10  # times fewer uses than another form
+
+
+class Names:
+    def __init__(self, partition: Partition) -> None:
+        self._partition, self._table = partition, partition.table
+        usages = find_usages(self._table)
+        self.bearers = Bearers(self._table, usages)
+        self.spelled: dict[int, tuple[Form, Span]] = {}  # for each mention that has a name at its head
+        self.anchors: dict[Bearer, int] = {}  # a mention of each bearer, to which the others are joined
+        self._undecided: list[int] = []
+        # Lone words that start a sentence, and may or may not be names.
+        self.doubtful = {
+            mention
+            for usage in usages.values()
+            for occurrence in usage.occurrences
+            for mention in occurrence.mentions
+            if occurrence.is_doubtful and self._table.spans[mention] == occurrence.span
+        }
+        settled = [(usage, settle(self._table, usage)) for usage in usages.values() if usage.form in self.bearers.of]
+        for usage, found in sorted(settled, key=lambda pair: -len(pair[1])):
+            self._join_form(usage, found)
+        self._join_aliases()
+
+    def _join_aliases(self) -> None:
+        partition = self._partition
+        for (span, one), (after, other) in pairwise(sorted((name, one) for one, (_, name) in self.spelled.items())):
+            if span.contains(after):  # "Duke of York" and "York"
+                partition.separate(one, other)
+            elif self._table.clauses.are_aliases(span, after) and not (partition[one].given and partition[other].given):
+                partition.join(other, one, STATED_ALIAS)
+
+    def _join_form(self, usage: Usage, found: list[tuple[int, Span]]) -> None:
+        table, partition, bearers = self._table, self._partition, self.bearers.of[usage.form]
+        first = None
+        # The surest mention goes first, for the others are joined to it.
+        for mention, name in sorted(found, key=lambda pair: -table.probabilities[pair[0]]):
+            self.spelled[mention] = usage.form, name
+            profile, before = partition[mention], table.clauses.words[name.first - 1]
+            profile.evidence = [0.0] * len(profile.evidence)
+            profile.is_person, profile.titled = usage.is_person, usage.form.gender
+            if before in lexicon.NAMESAKES and not bearers[0].given:
+                profile.bearers = (Bearer([Usage(usage.form)], is_person=usage.is_person),)
+                continue
+            profile.bearers = tuple(bearers)
+            if len(bearers) > 1:
+                self._undecided.append(mention)
+            elif usage.is_person or self._is_plain_mention(mention, name):
+                if first is None:
+                    first = mention
+                    self.attach(mention, bearers[0], bearers[0].certainty[usage.form])
+                else:
+                    partition.join(mention, first, SAME_PERSON if usage.is_person else SAME_THING)
+
+    def _is_plain_mention(self, mention: int, name: Span) -> bool:
+        """Whether a thing's name is surely a mention of it, and not as in "an English town" or "northern Spain"."""
+        modifiers = self._table.clauses.words[self._table.spans[mention].first : name.first]
+        return self._table.probabilities[mention] > _LIKELY_MENTION and modifiers in ([], ["the"])
+
+    def is_shared(self, mention: int) -> bool:
+        """Whether the mention's form of name has more than one bearer."""
+        return mention in self.spelled and len(self.bearers.of[self.spelled[mention][0]]) > 1
+
+    def attach(self, mention: int, bearer: Bearer, probability: float) -> None:
+        """Makes `mention` one of the bearer's."""
+        partition, anchor = self._partition, self.anchors.setdefault(bearer, mention)
+        if anchor == mention:
+            profile = partition[mention]
+            profile.bearers, profile.is_person = (bearer,), bearer.is_person
+            if bearer.is_person:
+                profile.titled = bearer.titled_gender
+                profile.evidence = [mass if mass > 0.5 else 0.0 for mass in bearer.pronouns]
+                if sum(profile.evidence[2:]) < 2:  # one "it" or "they" may be the model's mistake
+                    profile.evidence[2:] = 0.0, 0.0
+            profile.given = bearer if bearer.given else None
+        if bearer.given:
+            partition.joins.append((mention, None, probability))
+        partition.join(mention, anchor, None if bearer.given else probability)
+
+    def decide_namesakes(self, depth: int) -> None:
+        """A short form that no link has settled means the bearer last named, or else the next."""
+        partition, spans = self._partition, self._table.spans
+        places: dict[Bearer, list[tuple[int, int]]] = defaultdict(list)
+        for mention in sorted(self.spelled, key=spans.__getitem__):
+            if len(bearers := self.bearers.of[self.spelled[mention][0]]) == 1:
+                places[bearers[0]].append((spans[mention].first, mention))
+        # Whoever is called by name is present, and so is named by the narration and not only talked about.
+        present = {
+            bearer: [place for place in own if not self._table.depth(place[1])] for bearer, own in places.items()
+        }
+        for mention in (one for one in self._undecided if self._table.depth(one) == depth):
+            here, nearest = spans[mention].first, []
+            bearers = self.bearers.of[self.spelled[mention][0]]
+            is_call = depth > 0 and self._table.clauses.is_vocative(self.spelled[mention][1])
+            among = present if is_call and any(map(present.get, bearers)) else places
+            for own in filter(None, map(among.get, bearers)):
+                start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
+                nearest.append((start > here, abs(start - here), other))
+            for rank, (*_, other) in enumerate(sorted(nearest)):
+                is_confirmed = not rank and partition[mention] is partition[other]
+                if partition.try_join(mention, other, LINKED_NAMESAKE if is_confirmed else NEAREST_NAMESAKE):
+                    break
+
+    def name_of(self, profile: Profile) -> Name | None:
+        """The given name, or else the fullest form of the one most used."""
+        by_form: dict[Form, list[int]] = defaultdict(list)
+        for mention in sorted(filter(self.spelled.__contains__, profile.members), key=self._table.spans.__getitem__):
+            by_form[self.spelled[mention][0]].append(mention)
+        forms = sorted(by_form, key=lambda form: -len(by_form[form]))
+        written = {form: self._written(by_form[form]) for form in forms}
+        texts = [text for text, _ in written.values()]
+        if profile.given and profile.given.given:
+            name, aliases = profile.given.given
+            span = next((span for text, span in written.values() if text == name), None)
+            return Name(name, span, tuple(one for one in dict.fromkeys((*aliases, *texts)) if one != name))
+        if not forms:
+            return None
+        most_used = forms[0]
+        # A fuller form that only a heading or a notice has, in capitals, is no better a name.
+        fuller = (form for form in forms if _extends(form, most_used) and not written[form][0].isupper())
+        if most_used.title:  # a rare "Miss Jane Hale" may be the sister of the usual "Miss Hale"
+            fuller = (form for form in fuller if _RARE * len(by_form[form]) >= len(by_form[most_used]))
+        name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
+        return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
+
+    def description_of(self, profile: Profile) -> Name | None:
+        """For a speaker without a name: the phrase most used, or the shortest."""
+        table = self._table
+        phrases = [table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE]
+        spans = {plain_text(table.document, span): span for span in phrases}
+        counts = Counter(plain_text(table.document, span).lower() for span in phrases)
+        text = min(
+            spans,
+            key=lambda text: (table.clauses.is_possessive(spans[text]), -counts[text.lower()], len(text)),
+            default=None,
+        )
+        return None if text is None else Name(text, spans[text])
+
+    def _written(self, mentions: list[int]) -> tuple[str, Span]:
+        """A form's usual spelling, and the mention that has least beside it."""
+        document, spans, lowered = self._table.document, self._table.spans, self._table.clauses.words
+        spellings = []
+        for mention in mentions[:20]:
+            name = self.spelled[mention][1]
+            text = plain_text(document, name).lstrip("@")
+            text = text[:-2] if text.endswith(("'s", "’s")) and len(text) > 2 else text
+            if spans[mention].first == name.first - 1 and lowered[name.first - 1] == "the":
+                text = f"{document.words[name.first - 1]} {text}"
+            spellings.append((text, spans[mention]))
+        counts = Counter(text for text, _ in spellings)
+        return min(spellings, key=lambda one: (one[0].isupper(), -counts[one[0]], one[1].last - one[1].first))
+
+
+def _extends(full: Form, short: Form) -> bool:
+    is_titled_alike = not short.title or short.title == full.title
+    return is_titled_alike and set(short.words) <= set(full.words) and full.suffix == short.suffix

@@ -1,0 +1,1 @@
+"""Speaker resolution: who says what, and whom "I" and "you" stand for."""

@@ -1,0 +1,247 @@
+"""Ties "I" and "you" to people: to given speakers, to a narrator, and to the speakers of quotations."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import groupby
+
+from more_itertools import split_when
+
+from coref_ext.document import Span
+from coref_ext.entities.mentions import Role
+from coref_ext.entities.names.naming import Names
+from coref_ext.entities.names.vocatives import join_nicknames, name_narrator, set_nicknames_aside
+from coref_ext.entities.partition import Conflict, Partition, conflict
+from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute
+from coref_ext.entities.speakers.turns import Turn, TurnFinder
+from coref_ext.markup.editing import unnamed_voices
+from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, POSSESSIVES
+from coref_ext.text.lang.en.word_classes import DETERMINERS, is_punctuation
+
+# How often each rule is right.
+GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
+CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
+SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
+_PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
+_ASIDE = 0.65  # deep in a long turn, "you" is often anyone
+_PREDICATE = 5  # words from a subject to its object
+_LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
+
+
+class Voices:
+    def __init__(self, partition: Partition, names: Names) -> None:
+        self._partition, self._table, self._names = partition, partition.table, names
+        self.tied: set[int] = set()  # mentions that need no link of the model's
+        self.speakers: dict[int, int] = {}  # for each quotation, a mention of its speaker
+        self._narrator: int | None = None
+        table = self._table
+        if table.may_add:
+            for index, word in enumerate(table.clauses.words):
+                is_listener = word == "you" and table.document.speakers and self._is_speakers_object(index)
+                if (is_listener or (word in ONE_SPEAKER and word != "mine")) and table.find(Span(index, index)) is None:
+                    table.add(Span(index, index))
+        # The pronouns and names of each quotation, in order. Those outside any are under -1.
+        self._inside: dict[int, list[int]] = defaultdict(list)
+        for mention in sorted({*names.spelled, *(one for one, role in enumerate(table.roles) if role)}, key=self._at):
+            if table.roles[mention] is not Role.SPEAKER or table.clauses.is_speaker(self._at(mention)):
+                self._inside[table.quotation_at[self._at(mention)]].append(mention)
+
+    def _at(self, mention: int) -> int:
+        return self._table.spans[mention].first
+
+    def tie_narration(self) -> None:
+        """Outside quotation marks, "I" is the given speaker, or else the narrator."""
+        table, speakers = self._table, self._table.document.speakers
+        # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
+        starts = table.document.sentence_bounds[:-1]
+        has_narrator = not speakers and sum(map(table.clauses.starts_turn, starts)) < max(2, len(starts) / 10)
+        strangers = unnamed_voices(table.document)
+        if not (speakers or has_narrator) and table.document.prose is not None:
+            for start, stop, _ in table.document.blocks or []:
+                if table.clauses.starts_turn(start):
+                    strangers.update(dict.fromkeys(range(start, stop), start))
+
+        def voice(mention: int) -> tuple[str | None, int | None]:
+            return speakers[self._at(mention)] if speakers else None, strangers.get(self._at(mention))
+
+        by_voice = [(key, list(mentions)) for key, mentions in groupby(self._inside[-1], key=voice)]
+        narration = [one for key, mentions in by_voice if key == (None, None) for one in mentions]
+        stretches = [*((label, mentions) for (label, _), mentions in by_voice if label is not None), (None, narration)]
+        unnamed: dict[int, list[int]] = defaultdict(list)
+        for (_, stranger), mentions in by_voice:
+            if stranger is not None:
+                unnamed[stranger] += [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+        for own in filter(None, unnamed.values()):
+            self._as_one(own)
+            self.tied.update(own)
+        for label, mentions in stretches:
+            own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+            if label is not None:
+                for mention in own:
+                    self._names.attach(mention, self._names.bearers.speakers[label], GIVEN_SPEAKER)
+                self.tied.update(own)
+            elif own and has_narrator:
+                self._narrator = self._tie_narrator(own)
+            if own and (label is not None or self._narrator is not None):
+                self._tie_others(mentions, own[0], None)
+        if self._narrator is not None:
+            name_narrator(self._partition, self._names, self._narrator)
+        if speakers:
+            self._tie_listeners(speakers)
+        for mention, (_, name) in self._names.spelled.items():
+            index = table.clauses.spokesman_of(name)
+            if index is not None and (we := table.find(Span(index, index))) is not None:
+                self._partition.try_join(we, mention, SPOKESMAN)
+
+    def _tie_narrator(self, own: list[int]) -> int | None:
+        """A narrator says "I" throughout. Passages far apart in a third-person book are different people's letters."""
+        pages = {self._at(mention) // _PAGE for mention in own}
+        if len(pages) >= _NARRATED_SHARE * (len(self._table.document.words) // _PAGE):
+            return self._as_one(own)
+        for passage in split_when(own, lambda one, after: self._at(after) - self._at(one) > _PAGE):
+            self._as_one(passage)
+        return None
+
+    def _as_one(self, own: list[int]) -> int:
+        self._partition[own[0]].is_person = True
+        for mention in own[1:]:
+            self._partition.join(mention, own[0], ONE_VOICE)
+        return own[0]
+
+    def _tie_others(self, mentions: list[int], speaker: int | None, listener: int | None) -> None:
+        """Nobody calls themselves, or their listener, "he" or "she". Few use their own name but to give it."""
+        table, partition, spelled = self._table, self._partition, self._names.spelled
+        for mention in mentions:
+            if mention in spelled and speaker is not None and table.clauses.is_self_introduction(spelled[mention][1]):
+                if partition[mention].given in (None, partition[speaker].given):
+                    self._introduce(mention, speaker)
+            elif table.roles[mention] is Role.LISTENER or mention in spelled:
+                is_other = mention not in spelled or table.clauses.is_vocative(spelled[mention][1])
+                if speaker is not None and is_other:
+                    partition.separate(mention, speaker)
+            elif table.is_he_or_she(mention):
+                for present in (speaker, listener):
+                    if present is not None:
+                        partition.separate(mention, present)
+
+    def _introduce(self, name: int, speaker: int) -> None:
+        one, other = self._partition[name], self._partition[speaker]
+        is_label = other.given is not None and not other.has_phrase  # "Speaker 1" may be anyone
+        if one.is_person and (is_label or not conflict(one, other)):
+            self._partition.join(speaker, name, INTRODUCED)
+
+    def _tie_listeners(self, speakers: list[str | None]) -> None:
+        """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
+        table, names = self._table, self._names
+        labels: list[str | None] = []
+        starts: list[int] = []
+        turn_at: list[int] = []
+        for label, words in groupby(speakers):
+            starts.append(len(turn_at))
+            turn_at += [len(labels)] * len(list(words))
+            labels.append(label)
+        blocks = table.document.blocks or []
+        has_stranger = any(kind == "turn" and speakers[start] is None for start, _, kind in blocks)
+        are_two = len(names.bearers.speakers) == 2 and not has_stranger
+        for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
+            mentions, own = list(group), names.bearers.speakers.get(labels[turn] or "")
+            before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
+            if are_two:
+                other, probability = before or after, ONLY_OTHER
+            else:
+                is_answer = before == after or table.clauses.words[starts[turn] - 1] == "?"
+                other, probability = before if is_answer else None, ANSWERED
+            called = [
+                mention
+                for mention in mentions
+                if mention in names.spelled
+                and self._partition[mention].is_person
+                and (own is None or self._partition[mention].given is not own)
+                and table.clauses.is_vocative(names.spelled[mention][1])
+            ]
+            for mention in filter(self._is_one_listener, mentions):
+                sentence = table.sentence(mention)
+                nearest = bisect_right(called, sentence, key=table.sentence) - 1
+                if nearest >= 0 and sentence - table.sentence(called[nearest]) <= 2:
+                    self._tie(mention, Guess(called[nearest], CALLED))
+                elif own and other and self._is_personal(mention):
+                    is_aside = sentence - table.sentence_at[starts[turn]] > 2 and not self._is_asked(mention)
+                    names.attach(mention, names.bearers.speakers[other], probability * (_ASIDE if is_aside else 1))
+                    self.tied.add(mention)
+
+    def _is_one_listener(self, mention: int) -> bool:
+        table = self._table
+        return table.roles[mention] is Role.LISTENER and table.clauses.is_one_listener(self._at(mention))
+
+    def _is_personal(self, mention: int) -> bool:
+        """Whether a "you" means someone present, and not people in general."""
+        table = self._table
+        masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
+        is_asked = self._is_asked(mention) and table.probabilities[mention] > 0.5
+        return sum(masses) > 0.3 or is_asked or self._is_speakers_object(self._at(mention))
+
+    def _is_speakers_object(self, index: int) -> bool:
+        """As in "I will send you the notes", but not "I think you can"."""
+        clauses = self._table.clauses
+        after = clauses.words[index + 1]
+        if clauses.words[index] != "you" or not (after in DETERMINERS or after in POSSESSIVES or is_punctuation(after)):
+            return False
+        before = range(max(0, index - _PREDICATE), index)
+        return any(clauses.words[one] == "i" and clauses.object_of(Span(one, one)) == index for one in before)
+
+    def _is_asked(self, mention: int) -> bool:
+        table = self._table
+        return table.clauses.words[table.document.sentence_bounds[table.sentence(mention) + 1] - 1] == "?"
+
+    def _tie(self, mention: int, guess: Guess) -> None:
+        if self._partition.try_join(mention, guess.mention, guess.probability, Conflict.NONE):
+            self.tied.add(mention)
+
+    def tie_quotations(self, depth: int) -> None:
+        """The narration around these quotations must be linked already."""
+        table, partition = self._table, self._partition
+        turns = TurnFinder(partition, self._names).turns(depth)
+        narrator = self._narrator if depth == 1 else None
+        previous = None
+        nicknames = set_nicknames_aside(partition, turns)
+        exchanges = list(attribute(partition, turns, narrator))
+        join_nicknames(partition, nicknames, exchanges)
+        for turn, exchange in zip(turns, exchanges, strict=True):
+            mentions = [mention for number in turn.quotations for mention in self._inside.get(number, ())]
+            speaker, listener = self._believed(turn, exchange)
+            own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
+            if speaker is not None:
+                self.speakers.update(dict.fromkeys(turn.quotations, speaker.mention))
+                for mention in own:
+                    self._tie(mention, speaker)
+            elif own:
+                self._as_one(own)
+                if previous is not None and turn.gap <= 0:
+                    partition.separate(own[0], previous)
+            previous = speaker.mention if speaker else next(iter(own), None)
+            if listener is not None:
+                for mention in filter(self._is_one_listener, mentions):
+                    self._tie(mention, listener)
+            for mention in turn.discussed if turn.called else ():
+                if len(partition[turn.called[0]].bearers) > 1 == len(partition[mention].bearers):
+                    partition.separate(turn.called[0], mention)  # "Mr. Dale, where is your brother Tom?"
+            sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
+            self._tie_others(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
+
+    def _believed(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
+        speaker, listener = (
+            Guess(guess.mention, trust * guess.probability)
+            if guess and guess.probability > _LEAST_ATTRIBUTION
+            else None
+            for guess, trust in zip(exchange, (SAID, HEARD), strict=True)
+        )
+        partition = self._partition
+        if turn.tag is not None:
+            if speaker is None:
+                speaker = Guess(turn.tag, SAID)
+            elif partition[turn.tag] is not partition[speaker.mention]:
+                partition.try_join(turn.tag, speaker.mention, speaker.probability)
+            elif not partition[turn.tag].bearers:  # whoever "he" is, he says it
+                speaker = Guess(turn.tag, SAID)
+        if speaker and listener and partition[speaker.mention] is partition[listener.mention]:
+            listener = None
+        return speaker, listener

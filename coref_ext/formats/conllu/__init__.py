@@ -1,0 +1,1 @@
+"""CoNLL-U, with mentions as CorefUD marks them."""

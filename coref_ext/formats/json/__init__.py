@@ -1,0 +1,1 @@
+"""JSON lines: ours, and those of other projects."""

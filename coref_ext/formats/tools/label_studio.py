@@ -1,0 +1,163 @@
+"""Label Studio's JSON: a list of tasks, each a text with labelled regions and the relations between them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Annotated, Any
+
+from more_itertools import mark_ends
+from pydantic import BaseModel, Field
+
+from coref_ext.common import limits
+from coref_ext.document import Document
+from coref_ext.errors import InputError
+from coref_ext.formats.checks import shown
+from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.json import lines as jsonl
+from coref_ext.formats.json.types import parsed
+from coref_ext.formats.lines import Line
+from coref_ext.formats.tools import standoff
+from coref_ext.formats.tools.standoff import Link, Mark
+
+# What a task's `data` may hold beside its text, as a JSON line does.
+_KEPT = ("id", "format", "genre", "language")
+
+
+class _Value(BaseModel):
+    start: int
+    end: int
+    text: str | None = None
+    labels: list[str] = []
+
+
+class _Region(BaseModel):
+    id: str | int | None = None
+    value: _Value
+
+
+class _Relation(BaseModel):
+    from_id: str | int
+    to_id: str | int
+    labels: list[str] | None = None
+
+
+class _Labelling(BaseModel):
+    """An annotation or a prediction."""
+
+    result: list[dict[str, Any]] = []
+    was_cancelled: bool = False
+    ground_truth: bool = False
+    updated_at: str | None = None
+
+
+class _Task(BaseModel):
+    data: dict[str, Any]
+    annotations: list[_Labelling] = []
+    # An export may give a prediction's number alone.
+    predictions: list[Annotated[_Labelling | int, Field(union_mode="left_to_right")]] = []
+
+
+def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    tasks = _tasks(lines)
+    # Once people have begun to annotate, a model's prediction must not pass for their work.
+    is_begun = any(isinstance(task, dict) and task.get("annotations") for task in tasks)
+    for number, task in enumerate(tasks, 1):
+        try:
+            document = _document(task, is_begun, losses)
+        except InputError as error:
+            known = f" (id {shown(task['id'])})" if isinstance(task, dict) and "id" in task else ""
+            raise InputError(f"task {number}{known}: {error.cause}") from None
+        if document is not None:
+            yield document
+
+
+def _tasks(lines: Iterable[Line]) -> list[Any]:
+    texts, characters, last = [], 0, 0
+    for number, text, _ in lines:
+        texts.append("\n" * (number - last) + text)  # so that an error has its line's number
+        characters, last = characters + len(texts[-1]), number
+        if characters > limits.MAX_DOCUMENT_CHARACTERS:
+            raise InputError(f"the file has more than the limit of {limits.MAX_DOCUMENT_CHARACTERS:,} characters")
+    tasks = jsonl.parse_line("".join(texts)[1:], names_line=True)
+    assert isinstance(tasks, list)  # the file starts with "["
+    return tasks
+
+
+def _document(value: object, is_begun: bool, losses: Losses) -> Document | None:
+    task = parsed(_Task, value, "task")
+    done = [one for one in task.annotations if not one.was_cancelled]
+    predicted = [one for one in task.predictions if isinstance(one, _Labelling)]
+    if task.annotations and not done:
+        losses.add("tasks that their annotators skipped, left out")
+        return None
+    losses.add("tasks with several annotations, read from the ground truth or else the latest", len(done) > 1)
+    if done:
+        labelling = max(reversed(done), key=lambda one: (one.ground_truth, one.updated_at or ""))
+    elif predicted and is_begun:
+        losses.add("tasks with a prediction that nobody has checked yet, left out")
+        return None
+    elif predicted:
+        losses.add("tasks that nobody has annotated, read from their prediction")
+        labelling = predicted[-1]
+    else:
+        losses.add("tasks that nobody has annotated, read as unlabelled")
+        return _unlabelled(task, _text(task))
+    marks, links = _results(labelling)
+    text, marks = standoff.aligned(_text(task), marks)
+    return standoff.with_marks(_unlabelled(task, text), standoff.linked(marks, links, losses), losses)
+
+
+def _text(task: _Task) -> str:
+    texts = {key: value for key, value in task.data.items() if isinstance(value, str) and key not in _KEPT}
+    if "text" not in texts and len(texts) != 1:
+        raise InputError(f"'data' needs the text under 'text', or as its only string, and has {shown(list(task.data))}")
+    return texts["text"] if "text" in texts else texts.popitem()[1]
+
+
+def _unlabelled(task: _Task, text: str) -> Document:
+    return jsonl.document_from_json({key: task.data.get(key) for key in _KEPT} | {"text": text}, gold=False)
+
+
+def _results(labelling: _Labelling) -> tuple[dict[object, Mark], list[Link]]:
+    """Results of other types, such as choices, say nothing of coreference."""
+    marks: dict[object, Mark] = {}
+    links = []
+    for place, result in enumerate(labelling.result):
+        key, type = f"result[{place}]", result.get("type")
+        if type == "labels":
+            region = parsed(_Region, result, key)
+            value, id = region.value, key if region.id is None else region.id
+            mark = Mark(value.start, value.end, next(iter(value.labels), None), value.text, f"region {shown(id)}")
+            # A region is listed once for each set of labels that it has.
+            if marks.setdefault(id, mark)[:2] != mark[:2]:
+                raise InputError(f"two regions have the id {shown(id)}")
+        elif type == "relation":
+            relation = parsed(_Relation, result, key)
+            label = max(relation.labels or [], key=standoff.is_coreference, default=None)
+            links.append(Link([relation.from_id, relation.to_id], label))
+        elif type in ("hypertextlabels", "paragraphlabels"):
+            raise InputError(f"'{key}' is of the type {shown(type)}: only <Labels> on a <Text> can be read")
+    return marks, links
+
+
+def texts(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
+    """A file to import, in a piece for each document. Its clusters are a prediction, for someone to correct."""
+    for is_first, is_last, document in mark_ends(documents):
+        yield ("[" if is_first else ",\n") + jsonl.format_line(_task(document, losses)) + "]\n" * is_last
+
+
+def _task(document: Document, losses: Losses) -> dict[str, Any]:
+    losses.add_fields(document, *standoff.NOT_HELD)
+    text = standoff.text_of(document)
+    data = {"text": text} | {key: value for key in _KEPT if (value := getattr(document, key)) is not None}
+    if document.clusters is None:
+        return {"data": data}
+    regions: list[dict[str, Any]] = []
+    relations = []
+    for entity, marks in enumerate(standoff.marks_of(document, losses), 1):
+        ids = [f"e{entity}m{place}" for place in range(1, len(marks) + 1)]
+        for id, (start, end, type, *_) in zip(ids, marks, strict=True):
+            value = {"start": start, "end": end, "text": text[start:end], "labels": [type or standoff.UNTYPED]}
+            regions.append({"id": id, "type": "labels", "from_name": "label", "to_name": "text", "value": value})
+        for before, after in pairwise(ids):
+            relations.append({"type": "relation", "from_id": after, "to_id": before, "direction": "right"})
+    return {"data": data, "predictions": [{"model_version": "coref_ext", "result": regions + relations}]}

@@ -1,0 +1,91 @@
+"""A document as windows of word pieces, and windows as batches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from math import log
+from typing import Any, NamedTuple
+
+import numpy as np
+from allennlp.common.checks import ConfigurationError
+
+from coref_ext.common.segments import pack, segment
+from coref_ext.dataset_readers.spelling import break_marks, encoder_words
+from coref_ext.document import Document
+
+MAX_WORD_PIECES = 16
+LENGTH_STEP = 16
+LEAST_SHARE = 0.8  # of a batch's longest window: padding costs as much as text
+# Words that running text writes with no space before them, which is how byte-level encoders have seen them.
+ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
+
+
+class Window(NamedTuple):
+    start: int  # its first word
+    sizes: list[int]  # the pieces in each word
+    pieces: list[int]  # with the encoder's special tokens
+
+
+class WindowCutter:
+    """Cuts documents into windows of at most `max_pieces`, at sentence ends. Every word gets at least one piece."""
+
+    def __init__(self, tokenizer: Any, max_pieces: int) -> None:
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        sample = self._tokenizer.encode("a")
+        inner = [place for place, special in enumerate(sample.special_tokens_mask) if not special]
+        self.prefix, self._suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
+        self._padding = tokenizer.pad_token_id or 0
+        self._unknown = self._padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
+        # SentencePiece takes any string to begin a word, so it spells "." as running text spells " ."
+        self._marks_starts = sample.tokens[inner[0]].startswith("▁")
+        self._max_pieces = max_pieces
+        self._room = max_pieces - len(self.prefix) - len(self._suffix)
+        if self._room < MAX_WORD_PIECES:
+            raise ConfigurationError(f"window_pieces must be at least {max_pieces - self._room + MAX_WORD_PIECES}")
+
+    def __call__(self, document: Document) -> list[Window]:
+        spelt, marks = encoder_words(document, self._rarity), break_marks(document)
+        pieces_of = self._pieces([*spelt, *marks.values()])
+        words = [pieces_of[word] for word in spelt]
+        for last, mark in marks.items():  # pooled with the word before it
+            words[last] = (words[last] + pieces_of[mark])[-MAX_WORD_PIECES:]
+        sizes = [len(word) for word in words]
+        return [
+            Window(start, sizes[start:stop], [*self.prefix, *chain.from_iterable(words[start:stop]), *self._suffix])
+            for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
+        ]
+
+    def batches(
+        self, windows: Sequence[Window], budget: int, alike: bool, least_share: float = LEAST_SHARE
+    ) -> Iterator[tuple[list[int], np.ndarray]]:
+        """(the windows' indices, their pieces and mask (2, B, L)), within `budget` pieces.
+
+        With `alike`, a window is padded as it would be alone. Padding changes the last bit of attention's sums, and
+        int8's rounding would blow that up into a result that depends on batch-mates.
+        """
+        step = LENGTH_STEP if alike else 1
+        lengths = [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
+        for indices in pack(lengths, budget, least_share=1 if alike else least_share):
+            table = np.zeros((2, len(indices), lengths[indices[0]]), np.int64)
+            table[0] = self._padding
+            for row, pieces in enumerate(windows[index].pieces for index in indices):
+                table[0, row, : len(pieces)], table[1, row, : len(pieces)] = pieces, 1
+            yield indices, table
+
+    def _rarity(self, word: str) -> float:
+        """By Zipf's law, as vocabularies list their pieces roughly from the commonest down."""
+        return sum(log(piece + 1) for piece in self._pieces([word])[word])
+
+    def _pieces(self, words: list[str]) -> dict[str, list[int]]:
+        distinct = list(dict.fromkeys(words))
+        spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in distinct]
+        if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
+            self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
+        encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
+        pieces = {word: one.ids for word, one in zip(distinct, encoded, strict=True)}
+        if self._marks_starts:
+            for word in filter(ATTACHED.fullmatch, distinct):
+                pieces[word] = [piece.id for piece in self._tokenizer.model.tokenize(word)]
+        return {word: ids[:MAX_WORD_PIECES] or [self._unknown] for word, ids in pieces.items()}

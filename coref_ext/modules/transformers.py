@@ -1,0 +1,336 @@
+"""Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+from allennlp.common.checks import ConfigurationError
+from torch import Tensor, nn
+
+from coref_ext.common.memory import collection_paused
+from coref_ext.compat.pretrained import enable_gradient_checkpointing
+from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Document
+from coref_ext.modules.encoding.engine import Engine
+from coref_ext.modules.encoding.feature_cache import FeatureCache, fingerprint
+from coref_ext.modules.encoding.precision import Precision, autocast, choose_precision, widen_attention_scores
+from coref_ext.modules.encoding.pretrained import load_encoder
+from coref_ext.modules.encoding.windows import LEAST_SHARE, Window, WindowCutter
+from coref_ext.modules.tensors import full_precision
+from coref_ext.training.archives.base_encoder import is_base
+
+TRAINING_BATCH_PIECES = 4096
+FLOAT32_LEAST_SHARE = 0.95  # on a CPU, whose products are at full speed even on a small batch
+
+_BUILDING = threading.Lock()
+
+
+class Transformer(nn.Module, Registrable):
+    """One vector for each word: the last layer or, with `layers`, a learned mix of those, each normalised.
+
+    Windows of many passages share a batch, and prediction runs on the fastest engine.
+
+    Args:
+        model_name: a name on the Hugging Face hub, or a folder.
+        window_pieces: the most word pieces that the encoder sees at once.
+        layers: the hidden states to mix, where 0 is the embeddings and -1 the last.
+        pooling: how a word's pieces become its vector.
+        config_overrides: changes to the encoder's config, such as `num_hidden_layers`.
+        random_weights: take only the encoder's shape and tokenizer.
+        gradient_checkpointing: compute activations again in the backward pass, to save memory.
+        serialization_dir: the run's folder, which AllenNLP supplies. The config and tokenizer are kept there.
+        lowercase: whether a BERT tokenizer lowercases. By default its pieces decide.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        window_pieces: int = 256,
+        layers: list[int] | None = None,
+        pooling: Literal["mean", "first"] = "mean",
+        config_overrides: dict[str, Any] | None = None,
+        random_weights: bool = False,
+        gradient_checkpointing: bool = False,
+        serialization_dir: str | None = None,
+        lowercase: bool | None = None,
+    ) -> None:
+        super().__init__()
+        self.encoder, tokenizer, is_left_out = load_encoder(
+            model_name, config_overrides or {}, random_weights, serialization_dir, lowercase
+        )
+        widen_attention_scores(self.encoder)
+        if is_left_out:
+            self.register_load_state_dict_pre_hook(_keep_base)
+        longest = min(tokenizer.model_max_length, self.encoder.config.max_position_embeddings)
+        if window_pieces > longest:
+            raise ConfigurationError(f"window_pieces is {window_pieces}, but {model_name} takes at most {longest}")
+        if gradient_checkpointing:
+            enable_gradient_checkpointing(self.encoder)
+        self.tokenizer = tokenizer
+        self.cut = WindowCutter(tokenizer, window_pieces)
+        self.pooling = pooling
+        states = self.encoder.config.num_hidden_layers + 1
+        if not all(-states <= layer < states for layer in layers or []):
+            raise ConfigurationError(f"layers is {layers}, but the encoder has only 0 (embeddings) to {states - 1}")
+        self.layers = [layer % states for layer in layers or [-1]]
+        self.mix = nn.Parameter(torch.zeros(len(self.layers))) if len(self.layers) > 1 else None
+        self.scale = nn.Parameter(torch.ones(())) if layers else None
+        self._engine: Engine | None = None
+        self._engine_device = self.device
+        self.in_training_run = False  # see `training_run`
+        self.run_in("auto")
+        self.register_load_state_dict_post_hook(_forget_engine)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """An engine that has run holds hooks that cannot be pickled, and is soon built again."""
+        return super().__getstate__() | {"_engine": None}
+
+    def run_in(self, precision: Precision) -> None:
+        self.precision = precision
+        _forget_engine(self)
+
+    @contextmanager
+    def training_run(self) -> Iterator[None]:
+        """A block in which validation runs as training does: on the live encoder or its cache, not on an engine."""
+        before, self.in_training_run = self.in_training_run, True
+        try:
+            yield
+        finally:
+            self.in_training_run = before
+
+    @property
+    def runs_as_in_training(self) -> bool:
+        return self.training or self.in_training_run
+
+    def get_output_dim(self) -> int:
+        return self.encoder.config.hidden_size
+
+    def base_weights(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.encoder.state_dict().items() if is_base(name)}
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.encoder.parameters()).device
+
+    @property
+    def engine(self) -> Engine:
+        """Built when first needed, from the weights as they are then."""
+        with _BUILDING:
+            if self._engine is None or self._engine_device != self.device:
+                self._engine, self._engine_device = self._build_engine(self.precision), self.device
+            return self._engine
+
+    @collection_paused()
+    def _build_engine(self, precision: Precision) -> Engine:
+        from coref_ext.modules.encoding.engine_choice import build_engine  # which imports transformers
+
+        return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
+
+    def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
+        """(T, D) for each passage."""
+        if self.training:
+            _forget_engine(self)
+        return self._features(passages)
+
+    def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
+        windows = [self.cut(passage.document) for passage in passages]
+        words = torch.cat(self._encode([window for own in windows for window in own], self._word_features))
+        return list(words.split([len(passage.document.words) for passage in passages]))
+
+    def _word_features(self, layers: Tensor) -> Tensor:
+        """(T, layers, D) -> (T, D)."""
+        return layers[:, 0] if self.scale is None else self._mixed(_normalised(layers))
+
+    def _mixed(self, layers: Tensor) -> Tensor:
+        """(T, layers, D) -> (T, D)."""
+        assert self.scale is not None
+        weights = self.scale.expand(1) if self.mix is None else self.scale * self.mix.softmax(dim=0)
+        with full_precision(layers):
+            return torch.bmm(weights.expand(len(layers), 1, -1), layers)[:, 0]
+
+    def _plain_encoder(self) -> Any:
+        """A Hugging Face model that computes what `encoder` does."""
+        return self.encoder
+
+    def batches(self, windows: Sequence[Window], live: bool) -> Iterator[tuple[list[int], np.ndarray]]:
+        """For the `live` encoder, or for the engine."""
+        return self._batches(windows, None if live else self.engine)
+
+    def _batches(self, windows: Sequence[Window], engine: Engine | None) -> Iterator[tuple[list[int], np.ndarray]]:
+        if engine is None:
+            return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
+        if engine.skips_padding:
+            return self.cut.batches(windows, engine.batch_pieces, False, least_share=0)
+        precision = engine.precision
+        least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
+        return self.cut.batches(windows, engine.batch_pieces, precision == "int8", least_share)
+
+    def _encode(
+        self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: Engine | None = None
+    ) -> list[Tensor]:
+        """For each window, what `finish` makes of its (words, layers, D) states. It is given a batch's at once."""
+        if engine is None and not (self.runs_as_in_training or torch.is_grad_enabled()):
+            engine = self.engine
+        run = engine or self._run_live
+        encoded: dict[int, Tensor] = {}
+        for indices, table in self._batches(windows, engine):
+            batch = [windows[index] for index in indices]
+            layers = run(*torch.as_tensor(table, device=self.device))
+            words = finish(self._pool(batch, torch.stack(layers, dim=2)))
+            encoded.update(zip(indices, words.split([len(window.sizes) for window in batch]), strict=True))
+        return [encoded[index] for index in range(len(windows))]
+
+    def _run_live(self, pieces: Tensor, mask: Tensor) -> list[Tensor]:
+        with autocast(choose_precision(self.precision, self.device, training=True), self.device):
+            states = self.encoder(input_ids=pieces, attention_mask=mask, output_hidden_states=True).hidden_states
+        return [states[layer].float() for layer in self.layers]
+
+    def _pool(self, batch: list[Window], states: Tensor) -> Tensor:
+        """(B, L, layers, D) pieces -> (words, layers, D), window after window."""
+        counts = [len(window.sizes) for window in batch]
+        sizes = np.concatenate([window.sizes for window in batch])
+        row_starts = np.arange(len(batch)) * states.size(1) + len(self.cut.prefix)
+        first = np.concatenate([np.cumsum([0, *window.sizes[:-1]]) for window in batch]) + np.repeat(row_starts, counts)
+        if self.pooling == "first":
+            sizes = np.ones_like(sizes)
+        offsets = np.cumsum(sizes) - sizes
+        positions = np.arange(sizes.sum()) + np.repeat(first - offsets, sizes)
+        words = nn.functional.embedding_bag(
+            torch.as_tensor(positions, device=self.device),
+            states.flatten(2).flatten(0, 1),
+            torch.as_tensor(offsets, device=self.device),
+            mode="mean",
+        )
+        return words.unflatten(1, states.shape[2:])
+
+
+def _normalised(layers: Tensor) -> Tensor:
+    return nn.functional.layer_norm(layers, layers.shape[2:])
+
+
+def _keep_base(transformer: Transformer, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    state.update({f"{prefix}encoder.{name}": weight for name, weight in transformer.base_weights().items()})
+
+
+def _forget_engine(transformer: Transformer, *_: object) -> None:
+    transformer._engine = None
+
+
+@Transformer.register("fine_tuned")
+class FineTunedTransformer(Transformer):
+    """Every weight is trained. The arguments are those of `Transformer`."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+
+
+@Transformer.register("lora")
+class LoraTransformer(Transformer):
+    """Only a low-rank change to each linear layer is trained (Hu et al., 2022): W + (alpha / rank) B A.
+
+    Args:
+        rank: the inner size of B A.
+        alpha: scales the change.
+        top_layers: how many layers, from the top, are adapted. By default all are.
+        kwargs: those of `Transformer`.
+    """
+
+    def __init__(self, rank: int = 16, alpha: int = 32, top_layers: int | None = None, **kwargs: Any) -> None:
+        from peft import LoraConfig, LoraModel  # slow to import, and only this class needs it
+
+        super().__init__(**kwargs)
+        depth = self.encoder.config.num_hidden_layers
+        if top_layers is not None and not 1 <= top_layers <= depth:
+            raise ConfigurationError(f"top_layers is {top_layers}, but must be from 1 to the encoder's {depth}")
+        lower = "|".join(map(str, range(depth - (top_layers or depth))))  # gradients stop above these
+        excluded = rf"[a-z_.]+\.({lower})\..*" if lower else None
+        config = LoraConfig(r=rank, lora_alpha=alpha, target_modules="all-linear", exclude_modules=excluded)
+        self.alpha = alpha
+        self.encoder = LoraModel(self.encoder, config, "default")
+
+    def _plain_encoder(self) -> Any:
+        from coref_ext.modules.encoding.copies import merged_copy  # which imports transformers
+
+        return merged_copy(self.encoder.model)
+
+
+@Transformer.register("frozen")
+class FrozenTransformer(Transformer):
+    """Only the mix of layers is trained, so each window is encoded once and cached.
+
+    Args:
+        layers: the hidden states to mix. By default they are the last four.
+        cache_gb: the most disk that cached features may take. 0 turns the cache off.
+        cache_in_int8: on a CPU that can, fill the cache in int8: no gradient passes through the encoder.
+        kwargs: those of `Transformer`.
+    """
+
+    def __init__(
+        self, layers: list[int] | None = None, cache_gb: float = 8, cache_in_int8: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(layers=layers or [-4, -3, -2, -1], **kwargs)
+        self.encoder.requires_grad_(False).eval()
+        self.cache_gb = cache_gb
+        self.cache_in_int8 = cache_in_int8
+        self._cache: FeatureCache | None = None
+        self._cache_engine: Engine | None = None
+        self._cuts: dict[int, tuple[Document, list[Window]]] = {}
+
+    def train(self, mode: bool = True) -> "FrozenTransformer":
+        super().train(mode)
+        self.encoder.eval()
+        return self
+
+    def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
+        if not self.runs_as_in_training and not any(passage.cut_from for passage in passages):
+            return super()._features(passages)
+        wanted = []  # for each passage: the windows that cover it, and its words among theirs
+        for passage in passages:
+            whole, start = passage.cut_from or (passage.document, 0)
+            stop = start + len(passage.document.words)
+            windows = self._windows_of(whole) if passage.cut_from else self.cut(whole)
+            own = [window for window in windows if start - len(window.sizes) < window.start < stop]
+            wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
+        encoded = iter(self._cached([window for own, _ in wanted for window in own]))
+        return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
+
+    def _windows_of(self, whole: Document) -> list[Window]:
+        """A training document is cut once, however many crops are drawn from it. Holding it keeps its id unique."""
+        if id(whole) not in self._cuts:
+            self._cuts[id(whole)] = whole, self.cut(whole)
+        return self._cuts[id(whole)][1]
+
+    @torch.no_grad()
+    def _cached(self, windows: Sequence[Window]) -> list[Tensor]:
+        cache = self._open_cache() if self.runs_as_in_training and self.cache_gb > 0 else None
+        found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
+        missing = [index for index in range(len(windows)) if index not in found]
+        if cache and missing and self._cache_engine is None and self._caches_in_int8:
+            self._cache_engine = self._build_engine("int8")
+        engine = self._cache_engine if cache else None
+        encoded = self._encode([windows[index] for index in missing], _normalised, engine)
+        found.update(zip(missing, encoded, strict=True))
+        for index in missing:
+            if cache:  # rounded now too, so that a cold cache trains as a warm one does
+                found[index] = found[index] if self.precision == "float32" else found[index].half()
+                cache.put(windows[index], found[index])
+        return [found[index].to(self.device) for index in range(len(windows))]
+
+    @property
+    def _caches_in_int8(self) -> bool:
+        from coref_ext.modules.encoding.quantize import obstacle_to_int8  # which imports transformers
+
+        return self.cache_in_int8 and not obstacle_to_int8(self.encoder)
+
+    def _open_cache(self) -> FeatureCache:
+        if self._cache is None:
+            precision = "int8" if self._caches_in_int8 else choose_precision(self.precision, self.device, training=True)
+            config = {key: value for key, value in self.encoder.config.to_dict().items() if not key.startswith("_")}
+            settings = (sorted(config.items()), self.layers, self.pooling, self.precision, precision)
+            self._cache = FeatureCache(fingerprint(self.encoder, *settings), int(self.cache_gb * 1e9))
+        return self._cache

@@ -1,0 +1,33 @@
+"""Language codes, and the word lists that the model's parts go by: one module for each language that has any."""
+
+import re
+
+from coref_ext.errors import InputError
+from coref_ext.text.lang import es as spanish
+from coref_ext.text.lang import fr as french
+from coref_ext.text.lang import nb as norwegian
+from coref_ext.text.lang.en import lists as english
+from coref_ext.text.lang.word_lists import WordLists
+
+__all__ = ["NO_LISTS", "WordLists", "is_english", "language_code", "word_lists"]
+
+NO_LISTS = WordLists()
+_LISTS = {"en": english.LISTS, "es": spanish.LISTS, "fr": french.LISTS} | dict.fromkeys(("nb", "nn"), norwegian.LISTS)
+_ALIASES = {"eng": "en", "english": "en", "no": "nb", "iw": "he", "jw": "jv"}
+
+
+def language_code(tag: str) -> str:
+    """The code of a tag such as "fr", "pt-BR" or "nb_NO"."""
+    code = re.split("[-_]", tag.strip().lower(), maxsplit=1)[0]
+    code = _ALIASES.get(code, code)
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise InputError(f'the language must be a code such as "en", "fr" or "nb", not {tag[:60]!r}')
+    return code
+
+
+def is_english(language: str | None) -> bool:
+    return language in (None, "en")
+
+
+def word_lists(language: str | None) -> WordLists:
+    return _LISTS.get(language or "en", NO_LISTS)

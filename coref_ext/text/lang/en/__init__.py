@@ -1,0 +1,1 @@
+"""All that is English: its word lists, and the patterns over them."""

@@ -1,0 +1,138 @@
+"""Word lists, in lower case and without full stops. No first name has a gender here."""
+
+from enum import IntEnum
+
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, NUMBERS, word_set
+
+
+class Gender(IntEnum):
+    """Which third-person pronoun an entity takes."""
+
+    MALE = 0
+    FEMALE = 1
+    NEUTER = 2
+    PLURAL = 3
+
+
+def _by_gender(*lists: str) -> dict[str, Gender]:
+    return {word: Gender(number) for number, words in enumerate(lists) for word in words.split()}
+
+
+PRONOUN_GENDERS = _by_gender(
+    "he him his himself", "she her hers herself", "it its itself", "they them their theirs themselves"
+)
+OBJECT_PRONOUNS = word_set("him her them")
+ADDRESSED = word_set("you your yours yourself thou thee thy thine thyself")
+
+TITLE_GENDERS = _by_gender(
+    "mr mister master sir lord monsieur herr signor señor uncle father brother king prince duke count earl baron pope",
+    """mrs miss ms madam madame mme mlle mademoiselle lady dame frau fräulein signora señora aunt auntie mother sister
+    queen princess duchess countess baroness empress widow granny""",
+)
+# Whoever holds an office is also called "Mr." or "Ms.". Whoever has a rank is not.
+OFFICES = word_set(
+    """ms mx dr doctor prof professor president senator sen governor gov judge justice mayor minister secretary rep
+    representative chancellor chairman rev reverend inspector detective officer coach nurse cousin uncle aunt
+    brother sister director ceo spokesman spokeswoman"""
+)
+RANKS = word_set(
+    "st saint captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire"
+)
+TITLES = frozenset(TITLE_GENDERS) | OFFICES | RANKS
+SPELLED_OUT = {
+    "mister": "mr",
+    "doctor": "dr",
+    "professor": "prof",
+    "senator": "sen",
+    "governor": "gov",
+    "reverend": "rev",
+    "captain": "capt",
+    "colonel": "col",
+    "general": "gen",
+    "lieutenant": "lt",
+    "sergeant": "sgt",
+    "madame": "mme",
+    "saint": "st",
+}
+# A woman with this title may bear her husband's whole name.
+MARRIED = "mrs"
+DEPUTIES = word_set("deputy vice assistant associate shadow former")  # another person than the rest of the title
+HONOURS = word_set("esq frs obe mbe cbe kbe qc kc mp md m.d phd ph.d")
+BYNAMES = word_set("great elder younger first second third fourth fifth sixth seventh eighth")  # after "the"
+GENERATIONS = word_set("jr sr junior senior ii iii iv vi vii viii") | BYNAMES
+NAME_PARTICLES = word_set("de del della di da du van von der den la le al el bin ibn")
+# Pet forms that are not simply the start of the name. They let a link of the model's stand, and make none.
+_PET_FORMS = """thomas tom tommy, william bill billy, robert bob bobby, richard dick rick, james jim jimmy, john jack,
+    edward ned ted, henry harry hal, michael mike, joseph joe, charles charlie chuck, anthony tony, andrew andy,
+    david dave, stephen steve, nicholas nick, elizabeth liz lizzy lizzie beth betty bess, margaret meg maggie peggy,
+    catherine katherine kate kitty katie cathy, mary molly polly, sarah sally, anne ann annie nancy, frances fanny,
+    helen eleanor nell nelly, susan sue, rebecca becky"""
+PET_FORMS = {name: number for number, names in enumerate(_PET_FORMS.split(",")) for name in names.split()}
+
+NOUN_GENDERS = _by_gender(
+    """man boy gentleman lad father papa dad daddy son brother husband uncle nephew grandfather grandson king prince
+    emperor duke lord sir widower bridegroom boyfriend monk""",
+    """woman girl lady lass mother mamma mama mom mum daughter sister wife aunt niece grandmother granddaughter queen
+    princess empress duchess madam ma'am ma’am miss widow bride girlfriend nun maid maiden mistress governess""",
+    "",
+    "men women people children boys girls ladies gentlemen parents",
+)
+# Nobody has two of these at once, so "her father" and "Ann's father" are one man if she is Ann.
+SOLE_KIN = {
+    **dict.fromkeys(("father", "papa", "dad"), "father"),
+    **dict.fromkeys(("mother", "mamma", "mama", "mom", "mum"), "mother"),
+    "husband": "husband",
+    "wife": "wife",
+}
+PARENTS_TITLES = {
+    **dict.fromkeys(("mr", "monsieur", "herr", "signor", "señor"), "father"),
+    **dict.fromkeys(("mrs", "mme", "frau", "signora", "señora"), "mother"),
+}
+# A name that ends in one of these is no person's, whoever it is named after.
+PLACES_AND_BODIES = word_set(
+    """street road avenue square park abbey castle lodge farm mill house bridge river lake island islands mountain bay
+    valley county city town village church school college university institute museum library hospital hotel station
+    row crescent terrace gardens
+    airport centre center company group bank labs foundation society association club party committee council court
+    department administration inc ltd co corp llc plc prize award act times post journal family brothers"""
+)
+FIRM_ENDINGS = word_set("inc ltd co corp llc plc labs group")
+LOCATIVES = word_set("in at near into")
+CALENDAR = word_set(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
+    september october november december christmas easter"""
+)
+GREETINGS = word_set(
+    "hey hi hello thanks dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
+)
+EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
+FORMS_OF_ADDRESS = TITLES | word_set(
+    "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"
+)
+# Words that take a capital only because they come first.
+OPENERS = (
+    FUNCTION_WORDS
+    | NUMBERS
+    | GREETINGS
+    | EPITHETS
+    | word_set(
+        """let send bring phone email come go look see tell ask call meet give take thank stop wait listen say said
+        enter very sure right first next last nay alas aye good great chapter"""
+    )
+)
+ALSO_NAMES = word_set("will may")
+# Before a name, these bring in someone else who bears it.
+NAMESAKES = word_set("another other different second")
+NAMING = word_set("named called")
+
+ELIDED = word_set("t tis twas twere twill em cause til n ee im er")  # after an apostrophe
+SPEECH_VERBS = word_set(
+    """said says say asked asks ask replied replies answered answers cried cries exclaimed shouted shouts whispered
+    whispers murmured muttered added adds continued continues observed remarked returned rejoined retorted responded
+    inquired enquired demanded declared repeated began interrupted interposed resumed pursued suggested explained
+    explains insisted urged pleaded protested agreed admitted announced called yelled screamed roared growled snapped
+    sighed laughed sobbed gasped groaned stammered faltered thought thinks told tells wrote writes stated noted notes
+    argued warned recalled concluded commented tweeted quoth ejaculated mused grumbled went spoke"""
+)
+# After these, subject and object may be one: "Ann is her", "Tom calls himself Thomas".
+LINKING_VERBS = word_set("became become becomes remained remains seemed seems meant means signed")

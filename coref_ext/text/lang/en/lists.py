@@ -1,0 +1,16 @@
+"""English, from the lists that its rules for names and rewriting share."""
+
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import COORDINATORS, POSSESSIVE_MARKERS
+from coref_ext.text.lang.en.word_classes import PREPOSITIONS
+from coref_ext.text.lang.word_lists import WordLists
+
+LISTS = WordLists(
+    one_speaker=pronouns.ONE_SPEAKER,
+    speakers_group=pronouns.SPEAKERS_GROUP,
+    listener=pronouns.LISTENER,
+    third_person=(pronouns.SINGULAR | pronouns.PLURAL) - pronouns.SPEAKER,
+    acronyms=pronouns.ACRONYMS,
+    possessive_markers=POSSESSIVE_MARKERS,
+    connectives=PREPOSITIONS | COORDINATORS,
+)

@@ -1,0 +1,29 @@
+"""The personal pronouns of English, by person and by case."""
+
+from coref_ext.text.lang.en.word_classes import word_set
+
+ONE_SPEAKER = word_set("i me my mine myself")
+SPEAKERS_GROUP = word_set("we us our ours ourselves")
+LISTENER = word_set("you your yours yourself yourselves")
+SPEAKER = ONE_SPEAKER | SPEAKERS_GROUP | LISTENER
+PLURAL = word_set("we us our ours ourselves yourselves they them their theirs themselves")
+GENDERED = word_set("he him his himself she her hers herself")
+SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself themself")
+
+SUBJECTS = word_set("i we you he she it they")
+# "her" is left out: it is an object too.
+POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
+
+ACRONYMS = word_set("US IT")
+
+_ALL = SPEAKER | PLURAL | SINGULAR
+
+
+def is_pronoun(word: str) -> bool:
+    """Whether `word` is a personal, possessive or reflexive pronoun. "US" and "IT" are not."""
+    return word.lower() in _ALL and word not in ACRONYMS
+
+
+def is_reflexive(word: str) -> bool:
+    """Whether `word` is a pronoun like "herself"."""
+    return is_pronoun(word) and word.lower().endswith(("self", "selves"))

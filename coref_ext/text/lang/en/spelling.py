@@ -1,0 +1,156 @@
+"""How a name is spelt in its new place: its capital and its possessive marker."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from coref_ext.document import Document
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import COORDINATORS, is_capitalised
+from coref_ext.text.lang.en.word_classes import (
+    DETERMINERS,
+    FUNCTION_WORDS,
+    INDEFINITES,
+    IRREGULAR_PLURALS,
+    NUMBERS,
+    is_plural,
+    is_punctuation,
+    word_set,
+)
+from coref_ext.text.names import Kind, NamedCluster
+from coref_ext.text.words import is_code
+
+_NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
+_BEFORE_NAMES = word_set("the both many most some several these those other")
+_COMMON_ENDING = re.compile(r"...(tions?|ments?|ness|ity|ities|ism|ology|ical|ional|ous|ive|ful)$")
+_ADJECTIVE_ENDING = re.compile(r"..(.ed|[iurtncb]al|lar|able|ible|less)$")
+_ADJECTIVES = word_set(
+    "new old young good bad big small large little long short high low early late red blue green white black hot cold"
+)
+_PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
+_FIRST_WORD = re.compile(r"[^\s'’]+")
+_IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
+
+
+class Spelling:
+    """The habits of one document."""
+
+    def __init__(self, document: Document) -> None:
+        self.words = document.words
+        self.text, self.offsets, *_ = document.as_prose
+        self.blocks = document.blocks or []
+        self.bounds = document.sentence_bounds
+        self.sentence_starts = set(document.sentence_bounds)
+
+    @cached_property
+    def apostrophe(self) -> str:
+        """The apostrophe that the text mostly uses; without any, the one that goes with its quotes."""
+        used = _APOSTROPHE.findall(self.text) + [word[0] for word in self.words if word in ("'s", "’s")]
+        is_curly = used.count("’") > used.count("'") if used else "“" in self.text or "‘" in self.text
+        return "’" if is_curly else "'"
+
+    def sentence_of(self, index: int) -> tuple[int, int]:
+        """The (start, stop) of the words of the sentence that holds the word at `index`."""
+        following = bisect_right(self.bounds, index)
+        return self.bounds[following - 1], self.bounds[following]
+
+    def is_glued(self, index: int) -> bool:
+        """Whether no space stands before the word at `index`."""
+        return 0 < index < len(self.words) and self.offsets[index - 1][1] == self.offsets[index][0]
+
+    def opens_sentence(self, index: int) -> bool:
+        """Whether any word at `index` would have a capital."""
+        if index in self.sentence_starts:
+            return True
+        before = self.words[index - 1]
+        if before in ("(", "[", "-", "—", "–", "*"):
+            return index - 1 in self.sentence_starts
+        return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
+
+    def has_capital_by_position(self, entity: NamedCluster) -> bool:
+        """Whether the name's first word would lose its capital inside a sentence."""
+        core = entity.name.core
+        phrase = entity.words_of(core)
+        word, lowered = phrase[0], phrase[0].lower()
+        if word != "A" and not (word.istitle() and len(word) > 1):
+            return False
+        if lowered in _NEVER_NAMES and (
+            entity.name.kind is not Kind.PROPER or lowered in _BEFORE_NAMES or len(phrase) == 1
+        ):
+            # "The Hague" keeps its capital if the text gives it one inside a sentence.
+            same = (mention.core.first for mention in entity.mentions if entity.words_of(mention.core) == phrase)
+            return entity.name.kind is not Kind.PROPER or all(map(self.opens_sentence, same))
+        if not self.opens_sentence(core.first) or word in self._inner_words or _is_owner_or_name(phrase):
+            return False
+        if entity.name.kind is Kind.PROPER and (len(phrase) > 1 or not entity.pronouns.isdisjoint(pronouns.GENDERED)):
+            return False
+        if lowered in self._inner_words or _COMMON_ENDING.search(lowered):
+            return True
+        if len(phrase) > 1 and not is_plural(lowered):
+            return lowered in _ADJECTIVES or bool(_ADJECTIVE_ENDING.search(lowered))
+        # "Dogs", but not "Americans", nor "James and his dog".
+        is_plural_noun = is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
+        return is_plural_noun and COORDINATORS.isdisjoint(phrase) and not _PEOPLE_ENDING.search(lowered)
+
+    def as_opening(self, name: str) -> str:
+        """`name` as it opens a sentence. Code keeps its case, and so does a name that the text never capitalises."""
+        first = _FIRST_WORD.match(name)
+        is_fixed = first is not None and (first[0] in self._never_capitalised or _IDENTIFIER.search(first[0]))
+        # Beside code, a lone word that never has a capital is a program: "npm".
+        is_program = self._has_code and name.isalpha() and not is_plural(name) and name.title() not in self._all_words
+        return name if is_fixed or is_program else with_capital(name)
+
+    def possessive(self, name: str, entity: NamedCluster) -> str:
+        """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
+        if name.lower().endswith(("'s", "’s", "s'", "s’")):
+            return name
+        phrase = entity.words_of(entity.name.core)
+        last = phrase[-1]
+        is_one_of_a_pair = len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last)
+        is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
+        is_bare_name = entity.name.kind is Kind.PROPER and len(phrase) == 1 and entity.is_singular
+        ends_in_plural = name.endswith("s") and is_plural(last) and not (is_one_of_a_pair or is_person or is_bare_name)
+        is_written_bare = name.endswith("s") and last in entity.bare_possessives
+        return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
+
+    @cached_property
+    def _all_words(self) -> set[str]:
+        return set(self.words)
+
+    @cached_property
+    def _has_code(self) -> bool:
+        return any(map(is_code, self._all_words))
+
+    @cached_property
+    def _never_capitalised(self) -> set[str]:
+        """Inline code, and words like "pip" that open a sentence in lower case where most words do not."""
+        found = {word[1:-1] for word in self.words if is_code(word)}
+        openings = [self.words[start : start + 2] for start in self.bounds[:-1]]
+        lower = [pair for pair in openings if len(pair) == 2 and pair[0].islower()]
+        if 2 * len(lower) < len(openings):
+            found |= {word for word, verb in lower if verb.endswith("s")}
+        return {word for word in found if word not in FUNCTION_WORDS and not pronouns.is_pronoun(word)}
+
+    @cached_property
+    def _inner_words(self) -> set[str]:
+        """The words as they are written where position gives them no capital."""
+        headings = {index for start, stop, kind in self.blocks if kind == "heading" for index in range(start, stop)}
+        return {
+            word
+            for index, word in enumerate(self.words)
+            if word.islower() or not (index in headings or self.opens_sentence(index))
+        }
+
+
+def _is_owner_or_name(phrase: Sequence[str]) -> bool:
+    return len(phrase) > 1 and (is_capitalised(phrase[1]) or phrase[1] in ("'s", "’s"))
+
+
+def with_capital(name: str) -> str:
+    """`name` as it opens a sentence. "iPhone" stays."""
+    for index, character in enumerate(name):
+        if not is_punctuation(character):
+            return name if is_capitalised(name[index:]) else name[:index] + character.title() + name[index + 1 :]
+    return name

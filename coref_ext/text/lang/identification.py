@@ -1,0 +1,58 @@
+"""Which language each block of a document is in, so that English rules touch only English."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+import pycld2
+
+from coref_ext.document import Block, Document
+from coref_ext.errors import InputError
+from coref_ext.text.lang import language_code
+
+_FEW_WORDS = 5  # With no leaning to English, "She is fast" passes for Norwegian.
+_UNKNOWN = ("un", "und", "xx", "zxx", "mul")
+
+
+class Languages(NamedTuple):
+    main: str  # the language of most words
+    foreign: list[Block]  # the blocks that are not English
+
+
+def languages_of(document: Document) -> Languages:
+    """A language that the document or its markup declares wins. A block too short to tell follows the whole text."""
+    words = document.words
+    blocks = document.blocks or [Block(0, len(words))]
+    if document.language is not None:
+        return Languages(document.language, [] if document.language == "en" else blocks)
+    declared = dict(document.prose.languages) if document.prose else {}
+    whole = _identify(words) or "en"
+    hint = None if whole == "en" else whole
+    found = [declared.get(start) or _identify(words[start:stop], hint) or whole for start, stop, _ in blocks]
+    sizes: Counter[str] = Counter()
+    for block, language in zip(blocks, found, strict=True):
+        sizes[language] += block.stop - block.start
+    foreign = [block for block, language in zip(blocks, found, strict=True) if language != "en"]
+    return Languages(sizes.most_common(1)[0][0], foreign)
+
+
+def declared_language(tag: str | None) -> str | None:
+    """The code for a page's `lang`. A tag that names no language, such as Word's "X-NONE", gives None."""
+    with suppress(InputError):
+        if tag and (code := language_code(tag)) not in _UNKNOWN:
+            return code
+    return None
+
+
+def _identify(words: Sequence[str], hint: str | None = None) -> str | None:
+    """None where the words are too few to be sure of, unless there is a `hint` to lean on."""
+    # Names are left out: "Hi, I'm Miyuki" is no less English for its name.
+    plain = (word for before, word in pairwise([".", *words]) if before in ".!?" or not word.istitle() or word == "I")
+    kept = [word for word in plain if word[:1].isalpha() and word.isprintable()]
+    prior = hint or ("en" if len(kept) < _FEW_WORDS else "")
+    _, _, [(_, code, *_), *_] = pycld2.detect(
+        " ".join(kept), isPlainText=True, hintLanguageHTTPHeaders=prior, bestEffort=bool(hint)
+    )
+    return "en" if code == "sco" else declared_language(code)  # casual English often passes for Scots

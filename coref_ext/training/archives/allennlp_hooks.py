@@ -1,0 +1,91 @@
+"""Extends AllenNLP, so that it writes and opens archives through this package."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from coref_ext.common.flags import Flag
+from coref_ext.common.memory import collection_paused
+from coref_ext.compat.patching import around
+from coref_ext.errors import CorefError
+from coref_ext.training.archives import CONFIG, WEIGHTS
+
+# AllenNLP itself takes a name with a dot for a path to import, which an archive must not be able to do.
+registered_classes_only = Flag()
+
+
+@runtime_checkable
+class SelfContained(Protocol):
+    """A model's class whose archives, if this is true, are written in our format."""
+
+    self_contained: bool
+
+
+def guard_class_names(registrable: Any) -> None:
+    original = registrable.Registrable.resolve_class_name.__func__
+
+    def resolve_class_name(cls: Any, name: str) -> Any:
+        if registered_classes_only and "." in name and name not in cls._registry[cls]:
+            raise CorefError(f"its config names the class {name!r}, which is not a registered {cls.__name__}")
+        return original(cls, name)
+
+    registrable.Registrable.resolve_class_name = classmethod(resolve_class_name)
+
+
+def read_safetensors(util: Any) -> None:
+    @around(util, "read_state_dict")
+    def read_state_dict(original: Callable[..., Any], path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
+        if Path(path).suffix != ".safetensors" or args or set(kwargs) - {"cuda_device"}:
+            return original(path, *args, **kwargs)
+        from safetensors.torch import load_file
+
+        return load_file(path)
+
+
+def extend_archival(archival: Any) -> None:
+    @around(archival, "archive_model")
+    def archive_model(
+        original: Callable[..., str],
+        serialization_dir: str | os.PathLike[str],
+        weights: str = "best.th",
+        archive_path: str | os.PathLike[str] | None = None,
+        include_in_archive: list[str] | None = None,
+    ) -> str:
+        from coref_ext.training.archives.writing import write_archive
+
+        run = Path(serialization_dir)
+        if not (run / weights).exists() or not _is_ours(run, archival):
+            return original(serialization_dir, weights, archive_path, include_in_archive)
+        destination = Path(archive_path or run)
+        destination = destination / "model.tar.gz" if destination.is_dir() else destination
+        write_archive(run, run / weights, destination, include_in_archive or [])
+        return str(destination)
+
+    @around(archival, "load_archive")
+    def load_archive(
+        original: Callable[..., Any],
+        archive_file: str | os.PathLike[str],
+        cuda_device: int = -1,
+        overrides: str | dict[str, Any] = "",
+        weights_file: str | None = None,
+    ) -> Any:
+        from allennlp.common.params import parse_overrides
+
+        from coref_ext.resources.shipped import shipped_model
+        from coref_ext.training.archives.loading import checked_folder
+
+        given = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
+        path = shipped_model(archive_file) or Path(archival.cached_path(archive_file))
+        with collection_paused(), checked_folder(path, given) as (folder, merged), registered_classes_only():
+            ours = folder / WEIGHTS
+            return original(folder, cuda_device, merged, weights_file or (str(ours) if ours.exists() else None))
+
+
+def _is_ours(run: Path, archival: Any) -> bool:
+    model = archival.Params.from_file(run / CONFIG).get("model", {}) if (run / CONFIG).exists() else {}
+    name = model if isinstance(model, str) else model.get("type")
+    if name == "from_archive":  # ours keeps a copy of the archive that it started from
+        return True
+    model_class = archival.Model.by_name(name) if name in archival.Model.list_available() else None
+    return isinstance(model_class, SelfContained) and model_class.self_contained
