@@ -63,4 +63,4 @@ def test_a_binary_file_is_refused(data):
 
 def test_restructured_text_is_refused():
     with pytest.raises(InputError, match=r"\.rst is not among the endings"):
-        read_file(BytesIO((ROOT / "fixtures/markup/doc.rst").read_bytes()), "doc.rst")
+        read_file(BytesIO((ROOT / "fixtures/documents/doc.rst").read_bytes()), "doc.rst")

@@ -15,7 +15,7 @@ def english():
 
 
 def resolve(english, name):
-    text = (FIXTURES / "speakers" / name).read_text(encoding="utf-8")
+    text = (FIXTURES / "documents" / name).read_text(encoding="utf-8")
     return english.resolve(text, format="markdown" if name.endswith(".md") else format_of(text), speaker_pronouns=True)
 
 

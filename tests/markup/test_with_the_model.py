@@ -143,7 +143,7 @@ def test_a_label_names_its_speaker(english, format, text, expected):
     ],
 )
 def test_a_file_changes_in_its_pronouns_alone(english, name, changes):
-    saved = expected = (Path(__file__).parents[2] / "fixtures/markup" / name).read_bytes()
+    saved = expected = (Path(__file__).parents[2] / "fixtures/documents" / name).read_bytes()
     for pronoun, replacement in changes.items():
         expected = expected.replace(pronoun.encode("cp1252"), replacement.encode("cp1252"))
     file = read_file(BytesIO(saved), name)
