@@ -39,7 +39,7 @@ def read_pairs(
     syntax_heads: bool = False,
 ) -> list[list[Pair]]:
     """For each response, its documents paired with the key's."""
-    from coref_ext.evaluation.matching import Matching, what_misleads
+    from coref_ext.evaluation.matching import Matching, score_warning
     from coref_ext.evaluation.pairing import pair_documents
     from coref_ext.formats.lines import source_name
     from coref_ext.resources import read_data
@@ -55,7 +55,7 @@ def read_pairs(
     matching = Matching(match, zeros, syntax_heads=syntax_heads) if match else None
     if matching and any(document.pronoun_choice for document in keys):
         raise InputError("GAP is scored by its own rules: leave out --match", source_name(key))
-    if advice := what_misleads(keys, matching):
+    if advice := score_warning(keys, matching):
         warnings.warn(f"{source_name(key)}: {advice}", DataWarning, stacklevel=2)
     paired = [[replace(pair, matching=matching) for pair in pairs] for pairs in paired]
     if singletons:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coref_ext.document import Block, Cluster, Document, Span
-from coref_ext.markup.editing import plain_text
 from coref_ext.resolution import Resolution
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, is_pronoun
+from coref_ext.text.names import as_read
 
 NARRATOR = "the narrator"
 # A narrator says "I" at least this often, outside quotations. The writer of a letter in the story does not.
@@ -58,7 +58,7 @@ class Places:
         )
         for span in person.mentions:
             heading = self._heading_before(span.first)
-            if (heading is None or heading.stop <= span.first) and names.search(plain_text(self._document, span)):
+            if (heading is None or heading.stop <= span.first) and names.search(as_read(self._document, span)):
                 return span.first
         return person.mentions[0].first
 
@@ -77,7 +77,7 @@ class Places:
         after = bisect_right(bounds, word)
         start, stop = bounds[after - 1], bounds[after]
         first, last = max(start, word - reach), min(stop - 1, word + reach)
-        return "… " * (first > start) + plain_text(self._document, Span(first, last)) + " …" * (last < stop - 1)
+        return "… " * (first > start) + as_read(self._document, Span(first, last)) + " …" * (last < stop - 1)
 
     def _heading_before(self, word: int) -> Block | None:
         passed = bisect_right(self._headings, word, key=lambda block: block.start)
@@ -94,4 +94,4 @@ def _titles(document: Document, headings: list[Block]) -> Iterator[str]:
             above and document.words[above.start] == document.words[heading.start]
         ):  # "CHAPTER I" is not over "CHAPTER II"
             above = None
-        yield ", ".join(plain_text(document, Span(one.start, one.stop - 1)) for one in (above, heading) if one)
+        yield ", ".join(as_read(document, Span(one.start, one.stop - 1)) for one in (above, heading) if one)

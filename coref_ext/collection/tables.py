@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from coref_ext.collection.people import Person, Places
-from coref_ext.markup.editing import plain_text
 from coref_ext.resolution import Resolution
+from coref_ext.text.names import as_read
 
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
@@ -34,7 +34,7 @@ def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
     rows = []
     for span, speaker, entity in result.grouping.quotations if result.grouping else []:
         name = (None if entity is None else names.get(entity)) or speaker or ""
-        rows.append([name, places.line(span.first), places.heading(span.first), plain_text(result.document, span)])
+        rows.append([name, places.line(span.first), places.heading(span.first), as_read(result.document, span)])
     return table(["speaker", "line", "heading", "text"], rows)
 
 

@@ -72,7 +72,7 @@ def matched_tally(key: Document, response: Document, matching: Matching) -> Matc
     )
 
 
-def what_misleads(keys: Sequence[Document], matching: Matching | None) -> str | None:
+def score_warning(keys: Sequence[Document], matching: Matching | None) -> str | None:
     """Why a score against these documents may not be the one that the user means."""
     if matching is None:
         count = sum(map(count_beyond_words, keys))

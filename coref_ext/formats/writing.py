@@ -13,8 +13,7 @@ from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, unknown_name
 from coref_ext.formats import conll
 from coref_ext.formats.checks import shown
-from coref_ext.formats.conllu import reader as conllu
-from coref_ext.formats.conllu.writer import out_of_corefud
+from coref_ext.formats.conllu import writer as conllu
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import file_name_of
 from coref_ext.formats.json import lines as jsonl
@@ -37,7 +36,7 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sour
     ending = Path(name.removesuffix(".gz")).suffix
     losses = Losses()
     if ending != ".conllu":
-        documents = out_of_corefud(documents, losses, keeps_nodes=ending in _JSON_ENDINGS)
+        documents = conllu.count_corefud_losses(documents, losses, keeps_nodes=ending in _JSON_ENDINGS)
     if ending in _JSON_ENDINGS:
         texts = _json_texts(documents)
     elif ending in _COLUMN_WRITERS:
@@ -81,7 +80,7 @@ def write_folder(
             raise CorefError(f"{path}: must be a new or an empty folder, so that nobody's annotations are overwritten")
         with TemporaryDirectory(".partial", ".", target.parent) as staging:
             (folder := Path(staging, "folder")).mkdir()
-            for number, document in enumerate(out_of_corefud(documents, losses, keeps_nodes=False), 1):
+            for number, document in enumerate(conllu.count_corefud_losses(documents, losses, keeps_nodes=False), 1):
                 name = file_name_of(document.id or f"document_{number}")
                 if name.casefold() in names:  # some file systems ignore case
                     raise InputError("an earlier document has this id, which names the file", _place(document, number))

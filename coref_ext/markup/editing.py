@@ -5,8 +5,7 @@ import re
 from itertools import pairwise
 
 from coref_ext.document import Document, Span
-from coref_ext.markup.runs import is_webvtt
-from coref_ext.text.names import as_read
+from coref_ext.markup.subtitles import is_webvtt
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]{}<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
@@ -16,12 +15,7 @@ _FOR_SUBRIP = str.maketrans("<>{}", "‹›()")  # it has tags, but no escapes
 _LOOK_BACK = 80  # characters, for the start of the line
 
 
-def plain_text(document: Document, span: Span) -> str:
-    """The span as a reader sees it: on one line, with no markup, and with inline code as its bare text."""
-    return as_read(document, span)
-
-
-def unnamed_voices(document: Document) -> dict[int, int]:
+def unnamed_speakers(document: Document) -> dict[int, int]:
     """For each word of a text whose "I" is neither a known speaker nor the narrator, a number for that voice.
 
     A block quotation is one voice. Beside named speakers, so is each turn that has none, and so is all the rest.

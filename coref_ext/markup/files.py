@@ -8,7 +8,7 @@ import chardet
 
 from coref_ext.common import limits
 from coref_ext.errors import InputError
-from coref_ext.markup.runs import is_subtitles
+from coref_ext.markup.subtitles import is_subtitles
 from coref_ext.markup.transcript import is_transcript
 from coref_ext.text.lang.en.word_classes import word_set
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});?")
-_SUBTITLES = re.compile(r"[\s\ufeff]*+(?:WEBVTT\b|(?:\d++\s++)?\d+:\d\d?:\d\d?[,.]\d+ *-->)")
 _LONGEST_CODE = 60  # characters that the word for a span of code shows
 
 
@@ -66,13 +65,3 @@ def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
 def line_bounds(source: str) -> list[tuple[int, int]]:
     """The (start, end) of each line, without its ending."""
     return [line.span(1) for line in _LINE.finditer(source) if line[0]]
-
-
-def is_webvtt(subtitles: str) -> bool:
-    """If not, they are SubRip, which has no character references."""
-    return re.match(r"[\s\ufeff]*WEBVTT", subtitles) is not None
-
-
-def is_subtitles(text: str) -> bool:
-    """Whether a text opens as WebVTT does, or as SubRip does, with or without a cue's number."""
-    return _SUBTITLES.match(text) is not None

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from coref_ext.errors import InputError
 from coref_ext.markup.labels import Frame, Label, find_labels
-from coref_ext.markup.runs import Piece, Run, is_subtitles, is_webvtt, line_bounds, space, verbatim, with_references
+from coref_ext.markup.runs import Piece, Run, line_bounds, space, verbatim, with_references
 from coref_ext.markup.speaker_names import names_in
 from coref_ext.text.sentences import ends_with_stop
 
+_SUBTITLES = re.compile(r"[\s\ufeff]*+(?:WEBVTT\b|(?:\d++\s++)?\d+:\d\d?:\d\d?[,.]\d+ *-->)")
 _TIMINGS = re.compile(r"\s*({0}\s*-->\s*{0})".format(r"(?:\d{1,4}:){1,3}\d\d?(?:[.,]\d{1,9})?"))
 _NO_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s(?P<voice>[^<>]*))?>|</v>")
@@ -44,7 +45,17 @@ def read(source: str) -> Iterator[Run]:
     yield Run(pieces, "turn", speaker)
 
 
-def shown_again(source: str, stretches: list[Bounds]) -> list[list[Bounds]]:
+def is_webvtt(subtitles: str) -> bool:
+    """If not, they are SubRip, which has no character references."""
+    return re.match(r"[\s\ufeff]*WEBVTT", subtitles) is not None
+
+
+def is_subtitles(text: str) -> bool:
+    """Whether a text opens as WebVTT does, or as SubRip does, with or without a cue's number."""
+    return _SUBTITLES.match(text) is not None
+
+
+def repeated_captions(source: str, stretches: list[Bounds]) -> list[list[Bounds]]:
     """For each stretch of speech, the places where rolling captions repeat it."""
     repeats = _repeats(source, _cues(source))
     words = sorted(repeats)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name
-from coref_ext.markup.editing import unnamed_voices
+from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.phrases import up_to_head, with_restriction
@@ -94,7 +94,7 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
 
 def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
     """Each "I", "me" and "my" in a turn or a message whose speaker is not known. A quotation has its own."""
-    places = set(unnamed_voices(document))
+    places = set(unnamed_speakers(document))
     for start, stop, kind in document.blocks or []:
         if kind == "turn" and not (document.speakers and document.speakers[start]):
             places.update(range(start, stop))

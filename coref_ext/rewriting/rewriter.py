@@ -7,8 +7,7 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.entities.grouping import Grouping, Quotation
 from coref_ext.errors import InputError
 from coref_ext.markup.editing import escape, is_editable
-from coref_ext.markup.runs import is_subtitles
-from coref_ext.markup.subtitles import shown_again
+from coref_ext.markup.subtitles import is_subtitles, repeated_captions
 from coref_ext.rewriting.doubts import with_doubts
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
@@ -38,7 +37,7 @@ def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -
     check_language(document)
     edits = list(_Rewriter(with_sentences(document), grouping, options).edits())
     if document.format == "webvtt" and document.prose is not None and is_subtitles(source := document.as_text.text):
-        copies = zip(edits, shown_again(source, [(edit.start, edit.end) for edit in edits]), strict=True)
+        copies = zip(edits, repeated_captions(source, [(edit.start, edit.end) for edit in edits]), strict=True)
         edits += [edit._replace(start=start, end=end) for edit, places in copies for start, end in places]
     return Rewritten(document.as_text.text, sorted(edits))
 

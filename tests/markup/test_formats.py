@@ -6,10 +6,11 @@ from coref_ext.document import Block, Character, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import document_from_json, document_to_json
 from coref_ext.markup import html
-from coref_ext.markup.editing import is_editable, plain_text
+from coref_ext.markup.editing import is_editable
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import FORMATS, read_text
 from coref_ext.resolution import Resolution
+from coref_ext.text.names import as_read
 
 
 def shown(text, format="text"):
@@ -256,7 +257,7 @@ def test_subtitles(text, expected):
 )
 def test_a_name_has_no_markup_and_no_edit_covers_any(text, format, name, editable):
     document = read_text(text, format)
-    assert (plain_text(document, Span(0, 2)), is_editable(document, Span(0, 2))) == (name, editable)
+    assert (as_read(document, Span(0, 2)), is_editable(document, Span(0, 2))) == (name, editable)
 
 
 @pytest.mark.parametrize(

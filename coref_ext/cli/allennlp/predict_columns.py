@@ -8,8 +8,8 @@ from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.formats import conll
 from coref_ext.formats.checks import shown
-from coref_ext.formats.conllu import reader as conllu
-from coref_ext.formats.conllu.writer import out_of_corefud
+from coref_ext.formats.conllu import writer as conllu
+from coref_ext.formats.conllu.writer import count_corefud_losses
 from coref_ext.formats.data_loss import Losses
 from coref_ext.resolution import Resolution
 
@@ -32,6 +32,6 @@ def column_batches(batches: Iterable[list[Resolution]], format: str, done: int) 
     for results in batches:
         documents: Iterable[Document] = (result.to_document() for result in results)
         if format == "conll":
-            documents = out_of_corefud(documents, losses, keeps_nodes=False)
+            documents = count_corefud_losses(documents, losses, keeps_nodes=False)
         yield Batch("".join(map(text, documents)).encode(), len(results), 0)
     losses.warn("the output")

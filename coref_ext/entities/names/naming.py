@@ -10,9 +10,9 @@ from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.characters import Bearer, Bearers
 from coref_ext.entities.names.mentions import Usage, find_usages, settle
 from coref_ext.entities.partition import Partition, Profile
-from coref_ext.markup.editing import plain_text
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.proper_names import Form
+from coref_ext.text.names import as_read
 
 # How often each rule is right.
 SAME_PERSON, SAME_THING, STATED_ALIAS = 0.98, 0.92, 0.9
@@ -147,8 +147,8 @@ class Names:
         """For a speaker without a name: the phrase most used, or the shortest."""
         table = self._table
         phrases = [table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE]
-        spans = {plain_text(table.document, span): span for span in phrases}
-        counts = Counter(plain_text(table.document, span).lower() for span in phrases)
+        spans = {as_read(table.document, span): span for span in phrases}
+        counts = Counter(as_read(table.document, span).lower() for span in phrases)
         text = min(
             spans,
             key=lambda text: (table.clauses.is_possessive(spans[text]), -counts[text.lower()], len(text)),
@@ -162,7 +162,7 @@ class Names:
         spellings = []
         for mention in mentions[:20]:
             name = self.spelled[mention][1]
-            text = plain_text(document, name).lstrip("@")
+            text = as_read(document, name).lstrip("@")
             text = text[:-2] if text.endswith(("'s", "’s")) and len(text) > 2 else text
             if spans[mention].first == name.first - 1 and lowered[name.first - 1] == "the":
                 text = f"{document.words[name.first - 1]} {text}"

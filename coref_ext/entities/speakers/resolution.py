@@ -13,7 +13,7 @@ from coref_ext.entities.names.vocatives import join_nicknames, name_narrator, se
 from coref_ext.entities.partition import Conflict, Partition, conflict
 from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
-from coref_ext.markup.editing import unnamed_voices
+from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, POSSESSIVES
 from coref_ext.text.lang.en.word_classes import DETERMINERS, is_punctuation
 
@@ -54,7 +54,7 @@ class Voices:
         # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
         starts = table.document.sentence_bounds[:-1]
         has_narrator = not speakers and sum(map(table.clauses.starts_turn, starts)) < max(2, len(starts) / 10)
-        strangers = unnamed_voices(table.document)
+        strangers = unnamed_speakers(table.document)
         if not (speakers or has_narrator) and table.document.prose is not None:
             for start, stop, _ in table.document.blocks or []:
                 if table.clauses.starts_turn(start):

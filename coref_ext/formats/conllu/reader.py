@@ -15,13 +15,10 @@ from coref_ext.formats.conllu.comments import LANGUAGE, NEWDOC, UNSPLIT, comment
 from coref_ext.formats.conllu.entity_attribute import USUAL_FIELDS, EntityReader
 from coref_ext.formats.conllu.nodes import with_node_clusters
 from coref_ext.formats.conllu.syntax import is_node
-from coref_ext.formats.conllu.writer import Writer
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, ids_after_file
 from coref_ext.formats.lines import Line
 from coref_ext.text.lang import language_code
-
-__all__ = ["COLUMNS", "NODE_ID", "Writer", "comment_of", "read"]
 
 COLUMNS = 10
 NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")

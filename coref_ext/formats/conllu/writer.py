@@ -19,7 +19,7 @@ _COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
 _LINKS = re.compile(r"[\t|](?:Bridge|SplitAnte|Split)=([^|\t]*)")
 
 
-def out_of_corefud(documents: Iterable[Document], losses: Losses, keeps_nodes: bool) -> Iterator[Document]:
+def count_corefud_losses(documents: Iterable[Document], losses: Losses, keeps_nodes: bool) -> Iterator[Document]:
     """The same documents, with a count of what they lose in another format."""
     for document in documents:
         _count_links(document, losses)
