@@ -8,7 +8,7 @@ from coref_ext.document import Document
 from coref_ext.resolution import Resolution
 from coref_ext.resources import read_data
 from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 THIRD_PERSON = word_set("he him his she her hers it its they them their theirs")
 THRESHOLDS = sorted({0, 0.3, 0.5, 0.7, 0.9, DEFAULT_MIN_CONFIDENCE})

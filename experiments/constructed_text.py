@@ -19,7 +19,7 @@ from typing import NamedTuple
 from coref_ext.resources import read_data
 from coref_ext.text.lang.en.counterparts import OCCUPATIONS
 from coref_ext.text.lang.en.lexicon import PRONOUN_GENDERS, TITLES, Gender
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 from experiments import frames
 
 COLUMNS = ["ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref", "B", "B-offset", "B-coref", "URL"]

@@ -10,7 +10,7 @@ from coref_ext.common import limits
 from coref_ext.errors import InputError
 from coref_ext.markup.subtitles import is_subtitles
 from coref_ext.markup.transcript import is_transcript
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 # None: the content says which.
 ENDINGS: dict[str, str | None] = {

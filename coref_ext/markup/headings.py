@@ -15,8 +15,8 @@ from coref_ext.text.lang.en.word_classes import (
     INTERJECTIONS,
     PREPOSITIONS,
     is_past,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.sentences import ends_with_stop
 
 _MOST_WORDS = 14

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from turbohtml import Comment, Element, Node, Token, TokenType, parse, tokenize
 
 from coref_ext.markup.runs import Piece, Run, code, space, with_references
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 _CODE = word_set("code kbd samp var tt math mml:math m:math m:omath")
 _NOT_PROSE = word_set("pre listing template svg select nav button sup rt rp xml")

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from coref_ext.markup.headings import is_title
 from coref_ext.markup.speaker_names import is_field, is_prose, name_in, names_in
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INTERJECTIONS, is_past, word_set
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INTERJECTIONS, is_past
+from coref_ext.text.lang.word_lists import word_set
 
 _HALF_DAY = r"\s?[AaPp]\.?\s?[Mm]\b\.?"
 _CLOCK = (

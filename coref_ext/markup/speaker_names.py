@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from coref_ext.markup.headings import is_title
 from coref_ext.text.lang.en.pronouns import is_pronoun
-from coref_ext.text.lang.en.word_classes import ARTICLES, AUXILIARIES, PREPOSITIONS, word_set
+from coref_ext.text.lang.en.word_classes import ARTICLES, AUXILIARIES, PREPOSITIONS
+from coref_ext.text.lang.word_lists import word_set
 
 _RECIPIENT = re.compile(r"^From\s+(.+?)(?:\s+[Tt]o\s.*)?$|^(.+?)\s+to\s+(?:Everyone|Me|You|Hosts)\b.*")
 # "(Guest)", "[Acme]", "<ann@example.com>", "| Acme", "- Sales", "she/her", and Slack's ":palm_tree:"

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from coref_ext.markup.runs import Piece, code, space, verbatim
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 _MARKED = re.compile(
     r"(?<![\w`])`(?P<code>[^`\s](?:(?:(?!' )[^`\r\n]){0,200}[^`\s])?)`(?!`)"  # not `an old quotation' and `another'

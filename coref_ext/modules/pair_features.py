@@ -11,7 +11,8 @@ from torch import Tensor
 from coref_ext.dataset_readers.passage import GENRES
 from coref_ext.modules.mentions import Mentions, PackedMentions
 from coref_ext.modules.tensors import take
-from coref_ext.text.lang import NO_LISTS, WordLists, word_lists
+from coref_ext.text.lang import NO_LISTS, word_lists
+from coref_ext.text.lang.word_lists import WordLists
 
 # 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
 BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")

@@ -12,7 +12,8 @@ from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.phrases import up_to_head, with_restriction
 from coref_ext.text.lang.en.quantifiers import is_quantified
-from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural, word_set
+from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.names import Kind, NamedCluster, ParsedMention, as_read, is_vague
 from coref_ext.text.words import is_code
 

@@ -9,14 +9,8 @@ from coref_ext.rewriting.referents import Reading, fits
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.idioms import is_idiom
 from coref_ext.text.lang.en.spelling import Spelling
-from coref_ext.text.lang.en.word_classes import (
-    CONJUNCTIONS,
-    DEMONSTRATIVES,
-    PREPOSITIONS,
-    RELATIVES,
-    is_punctuation,
-    word_set,
-)
+from coref_ext.text.lang.en.word_classes import CONJUNCTIONS, DEMONSTRATIVES, PREPOSITIONS, RELATIVES, is_punctuation
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.names import Kind, as_read
 
 _LINKS = word_set(", ( is was are were am 's 'm 're ’s ’m ’re")

@@ -26,8 +26,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_past,
     is_plural,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.words import is_code
 
 _CLITICS = word_set("'s 'm 're 've 'd 'll ’s ’m ’re ’ve ’d ’ll")

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from coref_ext.text.lang.en.abbreviations import LEADING, NUMBERING, TRAILING
 from coref_ext.text.lang.en.pronouns import is_pronoun
-from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation, word_set
+from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation
+from coref_ext.text.lang.word_lists import word_set
 
 # Text without punctuation is cut, so that no sentence outgrows the model's windows.
 LONGEST_SENTENCE = 200

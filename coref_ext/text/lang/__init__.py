@@ -9,8 +9,6 @@ from coref_ext.text.lang import nb as norwegian
 from coref_ext.text.lang.en import lists as english
 from coref_ext.text.lang.word_lists import WordLists
 
-__all__ = ["NO_LISTS", "WordLists", "is_english", "language_code", "word_lists"]
-
 NO_LISTS = WordLists()
 _LISTS = {"en": english.LISTS, "es": spanish.LISTS, "fr": french.LISTS} | dict.fromkeys(("nb", "nn"), norwegian.LISTS)
 _ALIASES = {"eng": "en", "english": "en", "no": "nb", "iw": "he", "jw": "jv"}

@@ -1,7 +1,6 @@
 """Spanish."""
 
-from coref_ext.text.lang.en.word_classes import word_set
-from coref_ext.text.lang.word_lists import WordLists
+from coref_ext.text.lang.word_lists import WordLists, word_set
 
 LISTS = WordLists(
     one_speaker=word_set("yo me mí conmigo mi mis mío mía míos mías"),

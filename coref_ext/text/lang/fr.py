@@ -1,7 +1,6 @@
 """French. spaCy keeps the apostrophe on an elided word, and the hyphen on an inverted subject."""
 
-from coref_ext.text.lang.en.word_classes import word_set
-from coref_ext.text.lang.word_lists import WordLists
+from coref_ext.text.lang.word_lists import WordLists, word_set
 
 
 def _forms(words: str) -> frozenset[str]:

@@ -1,7 +1,6 @@
 """Norwegian: Bokmål and Nynorsk."""
 
-from coref_ext.text.lang.en.word_classes import word_set
-from coref_ext.text.lang.word_lists import WordLists
+from coref_ext.text.lang.word_lists import WordLists, word_set
 
 LISTS = WordLists(
     one_speaker=word_set("jeg eg meg min mi mitt mine"),

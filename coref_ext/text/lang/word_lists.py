@@ -5,6 +5,11 @@ from typing import NamedTuple
 Words = frozenset[str]
 
 
+def word_set(words: str) -> frozenset[str]:
+    """The words of a string, as a set."""
+    return frozenset(words.split())
+
+
 class WordLists(NamedTuple):
     """All in lower case, but for `acronyms`."""
 

@@ -1,6 +1,6 @@
 """Abbreviations, by what they say about the end of a sentence. Each is written without its last full stop."""
 
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 # More of the sentence always follows these.
 LEADING = word_set(

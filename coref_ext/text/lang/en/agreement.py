@@ -22,8 +22,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_participle,
     is_past,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 
 _IN_FULL = {"m": "am", "re": "are", "ve": "have", "ll": "will"}
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}

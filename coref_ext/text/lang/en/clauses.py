@@ -21,8 +21,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_past,
     is_plural,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 
 _HELPERS = AUXILIARIES | MEDIAL_ADVERBS | word_set("'d ’d 'll ’ll 've ’ve")
 _CLAUSE_OPENERS = CONJUNCTIONS | word_set("that when as then before after until since where how why now yet")

@@ -1,6 +1,6 @@
 """Words that training puts in one another's place, in lower case."""
 
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 _MALE_AND_FEMALE = """he she, himself herself, mr. ms., mr. mrs., mr ms, mr mrs, sir madam, lord lady, gentleman lady,
     gentlemen ladies, man woman, men women, boy girl, boys girls, lad lass, guy girl, male female, father mother,

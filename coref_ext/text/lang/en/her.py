@@ -12,8 +12,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_past,
     is_plural,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 
 # Verbs that take an object and then a second object, a bare verb, or an adjective.
 _GIVING = word_set(

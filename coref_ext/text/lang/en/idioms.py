@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, word_set
+from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS
+from coref_ext.text.lang.word_lists import word_set
 
 
 def _any(words: str) -> str:

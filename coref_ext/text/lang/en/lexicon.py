@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, NUMBERS, word_set
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, NUMBERS
+from coref_ext.text.lang.word_lists import word_set
 
 
 class Gender(IntEnum):

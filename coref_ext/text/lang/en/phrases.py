@@ -19,8 +19,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_participle,
     is_past,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 
 POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")

@@ -1,6 +1,6 @@
 """The personal pronouns of English, by person and by case."""
 
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 ONE_SPEAKER = word_set("i me my mine myself")
 SPEAKERS_GROUP = word_set("we us our ours ourselves")

@@ -11,14 +11,8 @@ from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.pronouns import is_pronoun, is_reflexive
-from coref_ext.text.lang.en.word_classes import (
-    AUXILIARIES,
-    CONJUNCTIONS,
-    FUNCTION_WORDS,
-    PREPOSITIONS,
-    RELATIVES,
-    word_set,
-)
+from coref_ext.text.lang.en.word_classes import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS, RELATIVES
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.words import find_words
 
 POSSESSIVE = word_set("'s ’s ' ’ s")  # the last has lost its apostrophe to an encoding

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from coref_ext.document import Span
 from coref_ext.text.lang.en.phrases import up_to_head
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INDEFINITES, word_set
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INDEFINITES
+from coref_ext.text.lang.word_lists import word_set
 
 _BINDERS = word_set("no every each any either neither none whoever whichever whatever which what")
 # Said again, these pick out a new set: "Some guests left. Some guests were tired."

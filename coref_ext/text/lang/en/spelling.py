@@ -16,8 +16,8 @@ from coref_ext.text.lang.en.word_classes import (
     NUMBERS,
     is_plural,
     is_punctuation,
-    word_set,
 )
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.names import Kind, NamedCluster
 from coref_ext.text.words import is_code
 

@@ -1,6 +1,6 @@
 """Common English verbs in their base form, to tell "I cook and clean" from "I cook rice and beans"."""
 
-from coref_ext.text.lang.en.word_classes import word_set
+from coref_ext.text.lang.word_lists import word_set
 
 # Seldom anything but verbs.
 ONLY_VERBS = word_set(

@@ -1,10 +1,6 @@
 """The word classes of English that the rules here go by. All words are in lower case."""
 
-
-def word_set(words: str) -> frozenset[str]:
-    """The words of a string, as a set."""
-    return frozenset(words.split())
-
+from coref_ext.text.lang.word_lists import word_set
 
 ARTICLES = word_set("a an the")
 DEMONSTRATIVES = word_set("this that these those")
