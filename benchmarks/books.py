@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import Grouping, Linked
+from coref_ext.entities.grouping import DecodedSpans, Grouping
 from coref_ext.resolution import Entity, Resolution
 
 EXCERPT = 120_000  # characters
@@ -107,7 +107,7 @@ class Watched:
         self.resolver.predictor._model.entity_builder = self._build  # type: ignore[assignment]
         self.seconds = 0.0
 
-    def _build(self, linked: Linked) -> Grouping:
+    def _build(self, linked: DecodedSpans) -> Grouping:
         self.linked, start = linked, time.perf_counter()
         grouping = consistent_entities(linked)
         self.seconds += time.perf_counter() - start

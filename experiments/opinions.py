@@ -15,7 +15,7 @@ import coref_ext
 from coref_ext.common.storage import atomic_path
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.models.resolver import CorefResolver
 from coref_ext.resources import read_data
 from coref_ext.training.archives.digests import archive_digest
@@ -23,13 +23,13 @@ from coref_ext.training.archives.digests import archive_digest
 SHARD_DOCUMENTS = 16
 
 
-def opinion(teacher: CorefResolver, document: Document) -> Linked:
+def opinion(teacher: CorefResolver, document: Document) -> DecodedSpans:
     """As in validation, so a frozen encoder's features are cached for every head that is trained on them later."""
     with torch.no_grad(), teacher.training_run():
         return next(teacher.run([Passage(document)]).linked(teacher.singleton_threshold))
 
 
-def opinions(text: str, teacher: str, folder: Path) -> Iterator[Linked]:
+def opinions(text: str, teacher: str, folder: Path) -> Iterator[DecodedSpans]:
     """One for each document. A shard is named by the teacher's weights and its own words, so none can be stale."""
     model, digest = cache(lambda: coref_ext.load(teacher).predictor._model), archive_digest(teacher)
     unlabelled = (replace(one, clusters=None, annotations=None, pronoun_choice=None) for one in read_data(text))

@@ -12,7 +12,7 @@ from coref_ext.common.storage import atomic_path
 from coref_ext.dataset_readers.model_labelled import to_json
 from coref_ext.document import Cluster, Document, Judgement, Span
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.formats.json.lines import format_line
 from experiments.opinions import opinions
 from experiments.voting import voted
@@ -20,13 +20,13 @@ from experiments.voting import voted
 LEAST = 0.02  # a smaller probability is left out
 
 
-def judged(opinions: Sequence[Linked]) -> Document:
+def judged(opinions: Sequence[DecodedSpans]) -> Document:
     """With the clusters that the teachers vote for, and the mean of their probabilities."""
     clusters = consistent_entities(voted(opinions)).clusters
     return replace(opinions[0].document, clusters=clusters, teacher=judgements(clusters, opinions))
 
 
-def judgements(clusters: list[Cluster], opinions: Sequence[Linked]) -> dict[Span, Judgement]:
+def judgements(clusters: list[Cluster], opinions: Sequence[DecodedSpans]) -> dict[Span, Judgement]:
     """A teacher that pruned a span gives it 0 as a mention, and has no say in its antecedent."""
     entity = defaultdict(count(len(clusters)).__next__, {span: n for n, one in enumerate(clusters) for span in one})
     mention, referring = defaultdict[Span, float](float), defaultdict[Span, float](float)

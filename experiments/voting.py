@@ -8,12 +8,12 @@ import numpy as np
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links
 from coref_ext.document import Span
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 
 LINK_ODDS = 0.5  # a span joins an entity that is at least this likely, against having no antecedent
 
 
-def voted(opinions: Sequence[Linked]) -> Linked:
+def voted(opinions: Sequence[DecodedSpans]) -> DecodedSpans:
     """The mean of their probabilities, in which a pruned span has 0. The first gives the types."""
     spans = sorted({Span(*span) for one in opinions for span in one.spans.tolist()})
     places = {span: place for place, span in enumerate(spans)}
@@ -30,7 +30,7 @@ def voted(opinions: Sequence[Linked]) -> Linked:
         links.candidates[place, : len(masses)] = list(masses)
         links.probabilities[place, : len(masses)] = list(masses.values())
     table, alone = np.array(spans, np.int64).reshape(-1, 2), np.zeros(len(spans), bool)
-    return Linked(opinions[0].document, table, mentions, alone, links, opinions[0].typed)
+    return DecodedSpans(opinions[0].document, table, mentions, alone, links, opinions[0].typed)
 
 
 def _heads(rows: Sequence[dict[int, float]]) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.descriptions import Kin, adopt_strays
-from coref_ext.entities.grouping import Grouping, Join, Linked, Name, Quotation
+from coref_ext.entities.grouping import DecodedSpans, Grouping, Join, Name, Quotation
 from coref_ext.entities.linking import Linker
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.entities.names.naming import Names
@@ -18,7 +18,7 @@ from coref_ext.entities.plurals import find_pairs
 from coref_ext.entities.speakers.resolution import Voices
 
 
-def consistent_entities(linked: Linked) -> Grouping:
+def consistent_entities(linked: DecodedSpans) -> Grouping:
     table = MentionTable(linked)
     partition = Partition(table)
     names = Names(partition)

@@ -11,7 +11,7 @@ from coref_ext.entities.types import TypedSpans
 
 
 @dataclass(frozen=True)
-class Linked:
+class DecodedSpans:
     """A whole document's M kept spans, and the model's links between them."""
 
     document: Document

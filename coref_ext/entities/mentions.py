@@ -7,7 +7,7 @@ import numpy as np
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.lang.en import lexicon, pronouns
 from coref_ext.text.lang.en.clauses import Clauses
 from coref_ext.text.lang.en.lexicon import Gender
@@ -35,7 +35,7 @@ _ROLES = {
 class MentionTable:
     """The model's spans, then those that rules add. A mention is an index into these lists."""
 
-    def __init__(self, linked: Linked) -> None:
+    def __init__(self, linked: DecodedSpans) -> None:
         self.document = document = linked.document
         self.clauses = Clauses(document.words, document.sentence_bounds)
         self._typed = linked.typed

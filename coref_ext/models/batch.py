@@ -11,7 +11,7 @@ from more_itertools import constrained_batches
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links, link_probabilities
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.models.long_documents import SegmentLinker, Segments
 from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.mention_detector import ScoredSpans
@@ -102,7 +102,7 @@ class Batch:
             own = np.where(antecedents[start:stop] == ROOT, ROOT, antecedents[start:stop] - start)
             segment.linker.accept(Links(own, candidates[used] - start, probabilities[used]))
 
-    def linked(self, singleton_threshold: float | None = None) -> Iterator[Linked]:
+    def linked(self, singleton_threshold: float | None = None) -> Iterator[DecodedSpans]:
         """Each document's spans and antecedent tree, on the host."""
         found = [linker.mentions for linker in self._linkers if linker]
         scores = torch.cat([one.scores for one in found]).sigmoid().numpy(force=True) if found else np.zeros(0)
@@ -111,7 +111,7 @@ class Batch:
             spans, links = (linker.mentions.spans, linker.links()) if linker else (np.zeros((0, 2), int), Links.none())
             is_mention, start = scores[start : start + len(spans)], start + len(spans)
             typed, heads = (linker.mentions.typed, linker.mentions.heads) if linker else (None, None)
-            yield Linked(passage.document, spans, is_mention, is_mention > threshold, links, typed, heads)
+            yield DecodedSpans(passage.document, spans, is_mention, is_mention > threshold, links, typed, heads)
 
     def suspects(self) -> list[str]:
         """The ids of the documents that have a score which is no number or, failing that, of all."""

@@ -24,7 +24,7 @@ from torch import Tensor
 from coref_ext.common.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.errors import CorefError
 from coref_ext.evaluation.matching import Match
 from coref_ext.models.batch import Batch
@@ -189,7 +189,7 @@ class CorefResolver(Model):
             output["loss"] = self.loss(batch)
         return output
 
-    def entities(self, linked: Linked) -> dict[str, Any]:
+    def entities(self, linked: DecodedSpans) -> dict[str, Any]:
         """One document's output, from its antecedent tree. If it has gold clusters, it counts in the metrics."""
         grouping = self.entity_builder(linked)
         grouping = replace(grouping, typed=linked.typed, annotations=linked.annotations(grouping.clusters))

@@ -9,7 +9,7 @@ from scipy.optimize import minimize_scalar
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding.clusters import link_probabilities
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.errors import CorefError
 from coref_ext.evaluation.calibration import Judged, brier_score, calibration_error, judged_mentions
 from coref_ext.models.resolver import CorefResolver
@@ -42,7 +42,7 @@ def fit_temperature(model: CorefResolver, passages: Iterable[Passage]) -> dict[s
     }
 
 
-def _cooled(linked: Linked, temperature: float) -> Linked:
+def _cooled(linked: DecodedSpans, temperature: float) -> DecodedSpans:
     """From `HIGHEST`. The dummy scores 0, so a score is its log odds against that."""
     links, tiny = linked.links, np.finfo(np.float32).eps
     with np.errstate(divide="ignore"):

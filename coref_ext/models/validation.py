@@ -7,7 +7,7 @@ import torch
 import torch.distributed as dist
 from allennlp.common.checks import ConfigurationError
 
-from coref_ext.entities.grouping import Grouping, Linked
+from coref_ext.entities.grouping import DecodedSpans, Grouping
 from coref_ext.errors import unknown_name
 from coref_ext.evaluation.matching import Match, Matching, matched_tally
 from coref_ext.evaluation.metrics import Tally
@@ -31,7 +31,7 @@ class ValidationScores:
         self._tally, self._matched = Tally.empty(), Tally.empty()
         self._kept_gold = self._gold = self._with_candidate = self._anaphors = 0
 
-    def add(self, linked: Linked, found: Grouping) -> None:
+    def add(self, linked: DecodedSpans, found: Grouping) -> None:
         """Counts one document's result, if it has gold clusters."""
         document, kept_spans = linked.document, linked.spans
         if (gold := document.clusters) is None:

@@ -4,7 +4,7 @@ from allennlp.common import Registrable
 
 from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import Grouping, Linked
+from coref_ext.entities.grouping import DecodedSpans, Grouping
 from coref_ext.text.lang import is_english
 
 
@@ -14,13 +14,13 @@ class EntityBuilder(Registrable):
     default_implementation = "components"
     is_for_english = False  # if so, a text in another language gets a warning
 
-    def __call__(self, linked: Linked) -> Grouping:
+    def __call__(self, linked: DecodedSpans) -> Grouping:
         raise NotImplementedError
 
 
 @EntityBuilder.register("components")
 class ConnectedComponents(EntityBuilder):
-    def __call__(self, linked: Linked) -> Grouping:
+    def __call__(self, linked: DecodedSpans) -> Grouping:
         return connected_components(linked)
 
 
@@ -33,5 +33,5 @@ class ConsistentEntities(EntityBuilder):
 
     is_for_english = True
 
-    def __call__(self, linked: Linked) -> Grouping:
+    def __call__(self, linked: DecodedSpans) -> Grouping:
         return consistent_entities(linked) if is_english(linked.document.language) else connected_components(linked)

@@ -12,7 +12,7 @@ from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links
 from coref_ext.document import Document, Judgement, Span
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import Linked
+from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.entities.types import TypedSpans
 from coref_ext.errors import InputError
 from experiments import opinions, stand_off, teacher_labels
@@ -29,7 +29,7 @@ def opinion(mentions, last_row, types):
     masses[-1] = last_row
     links = Links(np.full(size, ROOT), np.tile(np.arange(size - 1), (size, 1)), masses)
     typed = TypedSpans(["animal", "person"], spans[:1], np.ones(1), np.array([types]))
-    return Linked(DOCUMENTS[3], spans, np.array(list(mentions.values())), np.zeros(size, bool), links, typed)
+    return DecodedSpans(DOCUMENTS[3], spans, np.array(list(mentions.values())), np.zeros(size, bool), links, typed)
 
 
 def test_teachers_are_averaged_by_entity():
