@@ -1,1 +1,1 @@
-"""`make bench`: ours and the peers, interleaved, on real documents."""
+"""Measurements: `speed`, `accuracy`, and the `study` of the papers' claims."""

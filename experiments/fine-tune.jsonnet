@@ -1,6 +1,5 @@
 // Fine-tunes a shipped model on your own JSON lines. Copy this file anywhere, and change the paths.
 local shipped = 'english-fast';
-local last_run = { english: import 'english-final.jsonnet', 'english-fast': import 'english-fast-pronouns.jsonnet' }[shipped];
 
 { english: import 'english.jsonnet', 'english-fast': import 'english-fast.jsonnet' }[shipped] {
   train_data_path: 'train.jsonl',
@@ -8,8 +7,6 @@ local last_run = { english: import 'english-final.jsonnet', 'english-fast': impo
   data_loader+: { batch_size: 1, partial_labels: {} },
   model+: {
     pretrained_file: 'coref://' + shipped,
-    temperature: last_run.model.temperature,  // keeps its calibration
-    mention_detector+: (import 'lib/typed.libsonnet').model.mention_detector,  // keeps its entity types
     singleton_threshold: null,  // 0.5 if your data marks singletons
   },
   trainer+: { num_epochs: 5, learning_rate_scheduler+: { warmup_steps: 2 } },

@@ -28,5 +28,5 @@ def read_model_labelled(path: str) -> Iterator[Document]:
                 for first, last, entity, mention, antecedents, *kind in value.pop("teacher")
             }
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError("this is not a line that experiments/teacher_labels.py wrote", path, number) from None
+            raise InputError("this is not a line that recipes/data/teacher_labels.py wrote", path, number) from None
         yield replace(document_from_json(value), teacher=teacher)

@@ -7,7 +7,7 @@ from typing import Any
 
 from coref_ext.errors import InputError, unknown_name
 
-DEFAULT_MIN_CONFIDENCE = 0.55  # chosen on OntoGUM dev, with benchmarks/rewriting.py
+DEFAULT_MIN_CONFIDENCE = 0.55  # chosen on OntoGUM dev, with benchmarks/accuracy/rewriting.py
 
 
 @dataclass(frozen=True)

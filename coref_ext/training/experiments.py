@@ -12,5 +12,5 @@ def find_imports_among_ours(params: Any) -> None:
 
     @around(params, "evaluate_file")
     def evaluate_file(original: Callable[..., str], *args: Any, **kwargs: Any) -> str:
-        folders = [str(EXPERIMENTS / "study"), str(EXPERIMENTS)]  # the last wins; the first serves "../lib"
+        folders = [str(EXPERIMENTS / "ontonotes"), str(EXPERIMENTS)]  # the last wins; the first serves "../lib"
         return original(*args, **{"jpathdir": folders, **kwargs})

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks import cards
-from benchmarks.ours import stage_seconds
+from benchmarks.accuracy import cards
+from benchmarks.speed.ours import stage_seconds
 from tests.support import write_lines
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
-from benchmarks.ours import calls_before_decoding
+from benchmarks.speed.ours import calls_before_decoding
 from coref_ext.dataset_readers.partial_labels import known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document

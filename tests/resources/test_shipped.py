@@ -13,7 +13,7 @@ from coref_ext.errors import CorefError
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import MODELS
-from experiments import label_text
+from recipes.data import label_text
 from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast", "english-large", "multilingual"]
@@ -27,13 +27,15 @@ def test_a_model_is_small(name):
     assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 20_000_000
 
 
-@pytest.mark.parametrize("name", ["english", "english-fast-head", "english-fast-lora", "english-fast"])
+@pytest.mark.parametrize(
+    "name", ["english/1-head", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
+)
 def test_the_first_runs_read_only_text_for_commercial_use(name):
-    data = Params.from_file(ROOT / f"experiments/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
+    data = Params.from_file(ROOT / f"recipes/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
     paths = set(data.values()) if isinstance(data, dict) else {data}
     if "runs/model-labelled.jsonl" in paths:
         paths = paths - {"runs/model-labelled.jsonl"} | set(label_text.label.__defaults__)
-    others = set() if name == "english-fast-head" else {"coref://litbank/0/train", "coref://gap/train"}
+    others = set() if name == "english-fast/1-head" else {"coref://litbank/0/train", "coref://gap/train"}
     assert paths == {"coref://ontogum/train-commercial", *others}
 
 

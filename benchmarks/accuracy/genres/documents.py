@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from coref_ext.errors import CorefError
 from coref_ext.resources.repositories import FileSet, Repository, locate
-from experiments import unlabelled_text
+from recipes.data import unlabelled_text
 
 LISTING = Path(__file__).with_name("documents.tsv")
 

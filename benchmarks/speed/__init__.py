@@ -1,0 +1,1 @@
+"""`make bench`: our models and their peers, timed in turn on real documents."""

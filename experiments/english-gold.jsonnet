@@ -1,6 +1,0 @@
-// A head on frozen RoBERTa-base that learns from the corpora's own labels alone: a teacher, and the student's start.
-(import 'lib/english.libsonnet') {
-  data_loader+: { varied: 0.35, variations: super.likelier_variations },
-  model+: { word_encoder+: { transformer+: { cache_gb: 40, cache_in_int8: true } } },
-  trainer+: { num_epochs: 8 },
-}

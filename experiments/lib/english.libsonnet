@@ -1,6 +1,0 @@
-// Our GNNCR with entity types, for raw English text.
-(import '../gnncr.jsonnet') + (import 'typed.libsonnet') + {
-  priors+:: ['speech_roles'],
-  features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
-  model+: { antecedent_pruner+: { separate_speakers: true }, entity_builder: { type: 'consistent' } },
-}
