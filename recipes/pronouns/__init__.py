@@ -1,0 +1,1 @@
+"""Model-labelled pronouns for training. See README.md."""
