@@ -5,30 +5,37 @@ may import it at its top: each function is given the module that it changes.
 """
 
 import builtins
-from collections.abc import Sequence
-from contextlib import nullcontext
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from coref_ext.common.interrupts import exiting_on_signals
 from coref_ext.common.memory import collection_paused
 from coref_ext.compat import require_allennlp
 from coref_ext.compat.deferred import deferring_import
 from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
-from coref_ext.compat.start_up import FIRST_IMPORTS, starting_up
 
 # Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
 EXTENSIONS = {
-    "allennlp.commands": ["compat.start_up:guard_plugin_imports", "import_hook:add_our_commands"],
+    "allennlp.commands": ["import_hook:guard_plugin_imports", "import_hook:add_our_commands"],
     "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
+    "allennlp.common.from_params": [
+        "training.config_errors:check_keys_and_values",
+        "training.config_errors:name_the_class_in_errors",
+    ],
     "allennlp.common.params": ["training.recovery:write_config_whole", "training.experiments:find_imports_among_ours"],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
     "allennlp.common.registrable": ["training.archives.allennlp_hooks:guard_class_names"],
     "allennlp.models.archival": ["training.archives.allennlp_hooks:extend_archival"],
     "allennlp.nn.util": ["training.archives.allennlp_hooks:read_safetensors"],
     "allennlp.training.gradient_descent_trainer": ["training.trainer:extend_trainer"],
+    "allennlp.training.moving_average": ["training.recovery:keep_averaging_the_model"],
     "allennlp.training.util": ["training.recovery:recover_an_empty_folder"],
 }
 
@@ -38,12 +45,13 @@ class PatchingLoader(SourceFileLoader):
 
     @collection_paused()
     def exec_module(self, module: ModuleType) -> None:
+        """Run the module, and then each change that the tables list for it."""
         if self.name in DEFERRED_IMPORTS:
             # Only this module sees the changed `import`: sys.modules and the libraries themselves stay as they are.
             vars(module)["__builtins__"] = vars(builtins) | {
                 "__import__": deferring_import(DEFERRED_IMPORTS[self.name])
             }
-        with starting_up() if self.name in FIRST_IMPORTS else nullcontext():
+        with _starting_up() if self.name in ("allennlp", "allennlp.commands") else nullcontext():
             super().exec_module(module)
             for change in (*AFTER_IMPORT.get(self.name, ()), *EXTENSIONS.get(self.name, ())):
                 resolve_name(f"coref_ext.{change}")(module)
@@ -60,11 +68,25 @@ def find_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
 
 
 def make_us_a_default(plugins: Any) -> None:
-    """So that AllenNLP knows our classes with no flag and no plugins file."""
+    """Add our plugin to AllenNLP's defaults, so that it needs no flag and no plugins file."""
     plugins.DEFAULT_PLUGINS = ("coref_ext.plugin", *plugins.DEFAULT_PLUGINS)
 
 
 def add_our_commands(_commands: Any) -> None:
-    """Arguments are parsed before plugins load, so a subcommand can be replaced only now."""
+    """Register our subcommands. It must be now, since arguments are parsed before plugins load."""
     require_allennlp()
     import_module("coref_ext.cli.allennlp")
+
+
+@contextmanager
+def _starting_up() -> Iterator[None]:
+    """In the `allennlp` command, a signal exits at once with one line. Other programs keep their own handlers."""
+    program = sys.orig_argv[-len(sys.argv) :][:1]  # the script, or the module after -m
+    with exiting_on_signals() if [Path(name).stem for name in program] == ["allennlp"] else nullcontext():
+        yield
+
+
+def guard_plugin_imports(commands: Any) -> None:
+    """Let Ctrl-C end the `allennlp` command with one line while it imports plugins."""
+    for name in ("parse_args", "import_module_and_submodules"):
+        setattr(commands, name, _starting_up()(getattr(commands, name)))

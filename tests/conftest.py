@@ -121,3 +121,13 @@ def chunking(request, monkeypatch):
     if request.param == "in chunks":
         monkeypatch.setattr("coref_ext.modules.tensors.GPU_CHUNK", 50)
         monkeypatch.setattr("coref_ext.modules.tensors.CPU_CHUNK", 50)
+
+
+@pytest.fixture
+def unpatch(monkeypatch):
+    """Puts an original function back for the rest of the test, to show what it does without our patch."""
+
+    def put_back(owner, name):
+        monkeypatch.setattr(owner, name, getattr(owner, name).__wrapped__)
+
+    return put_back

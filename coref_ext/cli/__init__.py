@@ -1,1 +1,1 @@
-"""The `coref-ext` command: one file for each subcommand."""
+"""The `coref-ext` command and, in `allennlp/`, our subcommands of `allennlp`."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from coref_ext.cli.failures import printable
+from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.common import limits
 from coref_ext.errors import CorefError, InputError
@@ -69,14 +69,12 @@ def characters(
     }
     written = []
     for name, content in contents.items():
-        try:
+        with writing_to(output / name):
             if not force and (reason := reason_to_keep(output / name, content)):
                 typer.echo(printable(f"error: {reason}"), err=True)
             else:
                 write_output(output / name, content, inputs)
                 written.append(name)
-        except OSError as error:
-            raise CorefError(f"cannot write {output / name}: {error.strerror}") from None
     found = "1 person" if len(people) == 1 else f"{len(people):,} people"
     typer.echo(printable(f"Found {found}. Wrote {', '.join(written) or 'nothing'} to {output}"), err=True)
     if len(written) < len(FILES):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from coref_ext.cli.output import counted
 from coref_ext.formats.writing import write_file, write_folder
 from coref_ext.resources.data import find_source, read_source
 
@@ -27,4 +28,4 @@ def convert(
     documents = read_source(source)
     files = source.files
     count = write_file(documents, output, files) if to is None else write_folder(documents, output, to, files)
-    typer.echo(f"Wrote {count:,} document{'s' * (count != 1)} to {output}", err=True)
+    typer.echo(f"Wrote {counted(count, 'document')} to {output}", err=True)

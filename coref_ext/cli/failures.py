@@ -6,10 +6,11 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from coref_ext.common.interrupts import Stopped, unwinding_on_signals
-from coref_ext.errors import CorefError, DataWarning
+from coref_ext.errors import CorefError, DataWarning, InputError
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 # Control characters, line separators, lone surrogates, and the marks that reorder a line.
@@ -23,6 +24,7 @@ def printable(text: str) -> str:
 
 @contextmanager
 def clear_failures() -> Iterator[None]:
+    """Run a command so that its errors and warnings are one line each, with no traceback."""
     with warnings.catch_warnings():
         warnings.simplefilter("default", DataWarning)
         warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
@@ -56,3 +58,27 @@ def _fail(cause: str, status: int) -> NoReturn:
 def _tell(line: str) -> None:
     with suppress(OSError):
         print(printable(line), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names `path`, rather than a temporary file beside it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def json_option(text: str, flag: str, complaint: str) -> dict[str, Any]:
+    """The JSON object that was given for `flag`. `complaint` is the message for any other JSON value."""
+    from coref_ext.formats.json.lines import parse_line
+
+    try:
+        value = parse_line(text)
+    except InputError as error:
+        raise InputError(error.cause, flag) from None
+    if not isinstance(value, dict):
+        raise InputError(complaint, flag)
+    return value

@@ -7,18 +7,17 @@ from coref_ext.common.interrupts import exiting_on_signals
 
 
 def main() -> None:
+    """Run `coref-ext` on the process's arguments."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with exiting_on_signals():
         import typer
 
         from coref_ext.cli.characters import characters
-        from coref_ext.cli.compare import compare
         from coref_ext.cli.convert import convert
-        from coref_ext.cli.errors import errors
+        from coref_ext.cli.evaluation import compare, errors, score
         from coref_ext.cli.failures import clear_failures
         from coref_ext.cli.resolve import resolve
-        from coref_ext.cli.score import score
         from coref_ext.cli.serve import serve
         from coref_ext.cli.view import view
 

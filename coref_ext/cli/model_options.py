@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from coref_ext.cli.failures import json_option
 from coref_ext.common import limits
 from coref_ext.common.interrupts import exiting_on_signals
-from coref_ext.errors import InputError
 from coref_ext.resources.shipped import shipped_model
 
 if TYPE_CHECKING:
@@ -33,21 +33,14 @@ Overrides = Annotated[
 
 @cache
 def import_spacy() -> None:
-    """Before the first text is split. spaCy imports torch, which aborts if a signal raises an exception there."""
+    """Import spaCy where a signal exits at once: it imports torch, which aborts if a signal raises an exception."""
     with exiting_on_signals():
         import_module("spacy")
 
 
 def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
-    from coref_ext.formats.json.lines import parse_line
-
-    try:
-        changes: Any = parse_line(overrides)
-    except InputError as error:
-        raise InputError(error.cause, "--overrides") from None
-    if not isinstance(changes, dict):
-        raise InputError('expected a JSON object, such as {"model.precision": "float32"}', "--overrides")
-
+    """Load the model that `--model`, `--cuda-device` and `--overrides` describe."""
+    changes = json_option(overrides, "--overrides", 'expected a JSON object, such as {"model.precision": "float32"}')
     with exiting_on_signals():
         from coref_ext.api import load
         from coref_ext.cli.allennlp.mistakes import as_coref_errors

@@ -1,6 +1,5 @@
-"""Tables and JSON on standard output."""
+"""Numbers and tables on standard output."""
 
-import json
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -20,15 +19,13 @@ METRIC_LABELS = {
 
 
 def percent(value: float | None, sign: str = "") -> str:
+    """0.8125 as "81.25", or as "+81.25" if `sign` is "+". None is "-"."""
     return "-" if value is None else f"{100 * value:{sign}z.2f}"
 
 
 def counted(number: int, noun: str) -> str:
+    """Such as "1 file" or "1,200 files"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def print_json(value: object) -> None:
-    print(json.dumps(value))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -9,7 +9,7 @@ import typer
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model, word_limit
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import DEFAULT_MODEL
-from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions
+from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions, options_among
 
 
 def resolve(
@@ -67,18 +67,11 @@ def resolve(
 ) -> None:
     """Put names in place of pronouns in text, Markdown, HTML, subtitles and transcripts, and change nothing else."""
     from coref_ext.cli.resolve_jobs import plan
-    from coref_ext.cli.resolve_run import Settings, Work, model_version
+    from coref_ext.cli.resolve_run import ResolveRun, Settings, model_version
     from coref_ext.markup.reading import check_format
     from coref_ext.text.lang import language_code
 
-    options = RewriteOptions(
-        all_mentions=all_mentions,
-        speaker_pronouns=speaker_pronouns,
-        min_confidence=min_confidence,
-        keep_quotations=keep_quotations,
-        once_per_sentence=once_per_sentence,
-        singletons=singletons,
-    )
+    options = RewriteOptions(**options_among(locals()))
     if format is not None:
         check_format(format)
     try:
@@ -90,4 +83,6 @@ def resolve(
     version = (output and model_version(model), cuda_device, overrides)
     settings = Settings(format, encoding, language and language_code(language), as_json, options, version)
     load = cache(lambda: load_model(model, cuda_device, overrides))
-    Work(plan(paths or ["-"], output, as_json), settings, force).run(load, lambda: word_limit(model, overrides, load))
+    ResolveRun(plan(paths or ["-"], output, as_json), settings, force).run(
+        load, lambda: word_limit(model, overrides, load)
+    )

@@ -14,6 +14,8 @@ from coref_ext.markup.files import ENDINGS
 
 
 class Job(NamedTuple):
+    """One file to resolve, and where its result goes."""
+
     source: Path | None  # None: standard input
     target: Path | None  # None: standard output
     folder: Path | None = None  # the output folder, where the user named that and not `target`
@@ -21,6 +23,7 @@ class Job(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The source, as messages name it."""
         return "standard input" if self.source is None else str(self.source)
 
     def make_folders(self) -> None:
@@ -37,12 +40,14 @@ class Job(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """The files of one command."""
+
     jobs: list[Job]
     passed_over: int  # files in the folders, of other kinds
 
 
 def plan(paths: list[str], output: str | None, as_json: bool) -> Plan:
-    """Refuses at once a plan that would write over an input, or twice to one place."""
+    """Pair each input with its output. Refuses to write over an input, or twice to one place."""
     sources = [None if path == "-" else Path(path) for path in dict.fromkeys(paths)]
     folder = None if output in (None, "-") else Path(output or "")
     if len(sources) == 1 and not (sources[0] and sources[0].is_dir()):

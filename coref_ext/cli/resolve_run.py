@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from more_itertools import constrained_batches
 from tqdm import tqdm
 
-from coref_ext.cli.failures import printable
+from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
 from coref_ext.cli.resolve_jobs import Job, Plan
@@ -47,7 +47,7 @@ class Settings(NamedTuple):
     model: object
 
 
-class _Read(NamedTuple):
+class _Input(NamedTuple):
     job: Job
     file: TextFile
     document: Document
@@ -55,11 +55,13 @@ class _Read(NamedTuple):
 
 
 def model_version(model: str) -> object:
-    """What changes when the model or the code does. Nothing shows that a model at a URL is still the same."""
+    """A value that changes with the model or the code. For a model at a URL, it changes every time."""
     return archive_digest(model) or uuid.uuid4(), code_digest()
 
 
-class Work:
+class ResolveRun:
+    """Carries out a `Plan`, and counts the files that were resolved, skipped or failed."""
+
     def __init__(self, plan: Plan, settings: Settings, force: bool) -> None:
         self.plan = plan
         self.settings = settings
@@ -71,7 +73,7 @@ class Work:
         self.bar = tqdm(total=len(plan.jobs), unit=" files", leave=False, disable=on_terminal or None)
 
     def run(self, resolver: Callable[[], Resolver], word_limit: Callable[[], int]) -> None:
-        """The model is loaded only once there is something for it to do."""
+        """Do every job. `resolver` loads the model, and is called only once there is something for it to do."""
         with self.bar, warnings.catch_warnings():
             warnings.simplefilter("ignore", LanguageWarning)  # `_write` gives it with the file's name
             unfinished = self._unfinished(word_limit)
@@ -81,31 +83,31 @@ class Work:
                 predictor, usable = resolver().predictor, []
                 predictor.checked_options(self.settings.options)
                 for read in batch:
-                    with self._going_on(read.job):
+                    with self._reporting_errors(read.job):
                         predictor.checked(read.document)
                         usable.append(read)
                 results = predictor.resolve_documents([read.document for read in usable]) if usable else []
                 for read, result in zip(usable, results, strict=True):
-                    with self._going_on(read.job):
+                    with self._reporting_errors(read.job):
                         self._write(read, result)
         self._sum_up()
 
-    def _unfinished(self, word_limit: Callable[[], int]) -> Iterator[_Read]:
+    def _unfinished(self, word_limit: Callable[[], int]) -> Iterator[_Input]:
         for job in self.plan.jobs:
             read = None
-            with self._going_on(job):
+            with self._reporting_errors(job):
                 read = self._read(job, word_limit)
             if read is not None:
                 yield read
 
-    def _read(self, job: Job, word_limit: Callable[[], int]) -> _Read | None:
+    def _read(self, job: Job, word_limit: Callable[[], int]) -> _Input | None:
         with job.source.open("rb") if job.source else nullcontext(sys.stdin.buffer) as stream:
             file = read_file(
                 stream, job.source.name if job.source else "", self.settings.format, self.settings.encoding
             )
         made_from = fingerprint(file, self.settings, job.name if self.settings.as_json else None)
         if job.target is not None:
-            with _writing(job.target):
+            with writing_to(job.target):
                 job.make_folders()
                 if not self.force and is_finished(_place(job.target, job), made_from):
                     narrow_mode(job.target, _sources(job), is_new=False)
@@ -117,9 +119,9 @@ class Work:
         document = replace(
             read_text(file.text, file.format, self.settings.language), id=job.name if job.source else None
         )
-        return _Read(job, file, document, made_from)
+        return _Input(job, file, document, made_from)
 
-    def _write(self, read: _Read, result: Resolution) -> None:
+    def _write(self, read: _Input, result: Resolution) -> None:
         job, file, _, made_from = read
         result = result.with_options(self.settings.options)
         if result.warning:
@@ -134,7 +136,7 @@ class Work:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
         else:
-            with _writing(job.target):
+            with writing_to(job.target):
                 if job.folder is None and job.target.exists() and not job.target.is_file():
                     job.target.write_bytes(content)  # a pipe or a device is written to, not replaced
                 elif job.folder is not None and not self.force and (reason := reason_to_keep(job.target, content)):
@@ -148,7 +150,7 @@ class Work:
             _tell(f"[{self.counts.total()}/{len(self.plan.jobs)}] {job.name}: {file.format}, {edits}")
 
     @contextmanager
-    def _going_on(self, job: Job) -> Iterator[None]:
+    def _reporting_errors(self, job: Job) -> Iterator[None]:
         """A file that cannot be read or written is reported, and the others are still done."""
         try:
             yield
@@ -184,16 +186,6 @@ def _place(target: Path, job: Job) -> Path:
 
 def _sources(job: Job) -> list[Path]:
     return [job.source or Path("/dev/stdin")]
-
-
-@contextmanager
-def _writing(target: Path) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror}") from None
 
 
 def _tell(line: str) -> None:

@@ -14,8 +14,7 @@ from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
 from coref_ext.common.extras import needs_extra
 from coref_ext.errors import CorefError, DataWarning
 from coref_ext.resources.shipped import DEFAULT_MODEL
-from coref_ext.server.settings import TOKEN_VARIABLE, Settings
-from coref_ext.server.sites import Sites, name_in
+from coref_ext.server.settings import TOKEN_VARIABLE, Settings, Sites, name_in
 
 
 def serve(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from coref_ext.cli.failures import printable
+from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.inputs import Singletons, read_pairs
 from coref_ext.cli.output import counted
 from coref_ext.errors import CorefError
@@ -41,16 +41,12 @@ def view(
         page, count = render_pairs(pairs, f"{_title(data)} against {_title(key)}"), len(pairs)
 
     content = page.encode("utf-8", "xmlcharrefreplace")
-    try:
+    with writing_to(output):
         if output.exists() and not output.is_file():  # A pipe or a device is written to, not replaced.
             output.write_bytes(content)
         else:
             with atomic_path(output.resolve(), [file for source in sources for file in source.files]) as partial:
                 partial.write_bytes(content)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise CorefError(f"cannot write {output}: {error.strerror}") from None
     typer.echo(printable(f"Wrote {counted(count, 'document')} to {output}"), err=True)
 
 

@@ -1,4 +1,4 @@
-"""Which GPU to use, if any."""
+"""Which GPU to use, if any, and what a model needs in a forked process, such as spaCy's `n_process` makes."""
 
 import functools
 import hashlib
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 @functools.cache
-def obstacle_to_gpu(number: int) -> str | None:
+def gpu_error(number: int) -> str | None:
     """Why torch cannot compute on a GPU that it counts: an old driver, say, or a build without kernels for the card."""
     try:
         with warnings.catch_warnings(action="ignore"):  # they would say the same, at length
@@ -27,33 +27,49 @@ def obstacle_to_gpu(number: int) -> str | None:
     return None
 
 
-def choose_device(asked: int | None, turn: int = 0) -> int:
-    """The GPU that was asked for, or else the first usable one from number `turn` on, in a circle. -1 is the CPU."""
+def choose_device(asked: int | None, first: int = 0) -> int:
+    """The GPU `asked` for, or else the first usable one from number `first` on, wrapping round. -1 is the CPU."""
     present = torch.cuda.device_count()
     if asked is None:
-        for number in ((turn + step) % present for step in range(present)):
-            if not obstacle_to_gpu(number):
+        for number in ((first + step) % present for step in range(present)):
+            if not gpu_error(number):
                 return number
         if present:
-            logger.warning("Using the CPU, since the GPU cannot be used: %s", obstacle_to_gpu(turn % present))
+            logger.warning("Using the CPU, since the GPU cannot be used: %s", gpu_error(first % present))
         return -1
     if asked >= present:
         raise CorefError(f"there is no GPU number {asked}: this machine has {present}. Use -1 for the CPU")
-    if asked >= 0 and (obstacle := obstacle_to_gpu(asked)):
-        raise CorefError(f"GPU number {asked} cannot be used: {obstacle}. Use -1 for the CPU")
+    if asked >= 0 and (error := gpu_error(asked)):
+        raise CorefError(f"GPU number {asked} cannot be used: {error}. Use -1 for the CPU")
     return asked
 
 
 @functools.cache
-def turn_on_this_host() -> tuple[int, BaseFileLock]:
-    """The lowest number that no other process with these GPUs has, and the lock that keeps it until this one ends."""
+def local_rank() -> tuple[int, BaseFileLock]:
+    """This process's number among those on this host that see the same GPUs, and the lock that reserves it."""
     gpus = hashlib.sha256(f"{platform.node()} {os.environ.get('CUDA_VISIBLE_DEVICES')}".encode()).hexdigest()[:16]
-    turn = 0
+    rank = 0
     while True:
-        lock = FileLock(cache_folder("turns") / f"{gpus}-{turn}.lock", blocking=False, thread_local=False)
+        lock = FileLock(cache_folder("turns") / f"{gpus}-{rank}.lock", blocking=False, thread_local=False)
         try:
             lock.acquire()
         except Timeout:
-            turn += 1
+            rank += 1
         else:
-            return turn, lock
+            return rank, lock
+
+
+@functools.cache
+def keep_forks_to_one_thread() -> None:
+    """Give each forked child one thread. It would wait for ever for OpenMP's others, which a fork does not copy."""
+    if hasattr(os, "register_at_fork"):  # Windows cannot fork
+        os.register_at_fork(after_in_child=functools.partial(torch.set_num_threads, 1))
+
+
+def refuse_a_forked_gpu(device: torch.device) -> None:
+    """Raise a clear error where CUDA would fail: it cannot be used after a fork."""
+    if device.type == "cuda" and torch.cuda._is_in_bad_fork():
+        raise CorefError(
+            "a model on a GPU cannot be used in a forked process. Use one process (n_process=1), start the others "
+            "with multiprocessing's 'spawn', or load the model with cuda_device=-1"
+        )

@@ -1,4 +1,4 @@
-"""Makes AllenNLP 2.10.1 work on today's libraries (`patches.py` lists how), and our own old paths (`moved.py`)."""
+"""Makes AllenNLP 2.10.1 work on today's libraries. `patches.py` lists how."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -19,7 +19,7 @@ def require_allennlp() -> None:
 
 
 def check_version(allennlp: Any) -> None:
-    """The patches reach into private names, which another release may lack, or use otherwise."""
+    """Refuse any other release of AllenNLP, since the patches rely on its private names."""
     if allennlp.__version__ != ALLENNLP_VERSION:
         raise CorefError(
             f"coref_ext works only with AllenNLP {ALLENNLP_VERSION}, and this is {allennlp.__version__}. "

@@ -29,6 +29,7 @@ class Deferred:
         return Deferred(f"{self._name}.{attribute}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Import the function or class, and call it."""
         return self._resolve()(*args, **kwargs)
 
     def __getitem__(self, key: object) -> Any:
@@ -73,3 +74,8 @@ def deferring_import(packages: Collection[str]) -> Callable[..., Any]:
         return builtins.__import__(name, module_globals, module_locals, fromlist, level)
 
     return import_or_defer
+
+
+def leave_out_allennlp_models(plugins: Any) -> None:
+    """Stop the walk over all of allennlp-models, which downloads NLTK data and needs libraries that we do not."""
+    plugins.DEFAULT_PLUGINS = tuple(name for name in plugins.DEFAULT_PLUGINS if name != "allennlp_models")

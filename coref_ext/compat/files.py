@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import filelock
 
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import MODELS
 
@@ -46,12 +46,16 @@ def keep_local_paths_local(file_utils: Any) -> None:
 
 
 def refuse_push(module: Any) -> None:
+    """Make `push_to_hf` say what to use in its place."""
+
     @around(module, "push_to_hf")
     def push_to_hf(*_args: Any, **_kwargs: Any) -> NoReturn:
         raise CorefError(PUSH_REFUSAL)
 
 
 def refuse_push_command(command: Any) -> None:
+    """Make `allennlp push-to-hf` say what to use in its place."""
+
     @around(command, "push")
     def push(*_args: Any) -> NoReturn:
         raise SystemExit(PUSH_REFUSAL)

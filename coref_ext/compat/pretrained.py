@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
 
 
 def patch_loading(cached_transformers: Any) -> None:
+    """Load transformers in float32, and give tokenizers back their `encode_plus`."""
+
     @around(cached_transformers, "get")
     def get(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         # transformers now keeps the checkpoint's own type, often bfloat16, where the rest of a model is float32.
@@ -25,6 +27,8 @@ def patch_loading(cached_transformers: Any) -> None:
 
 
 def patch_tokenizer(module: Any) -> None:
+    """Add special tokens, and split words into word pieces, without the methods that transformers has dropped."""
+
     @around(module.PretrainedTransformerTokenizer, "__init__")
     def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
@@ -47,6 +51,8 @@ def patch_tokenizer(module: Any) -> None:
 
 
 def patch_embedder(module: Any) -> None:
+    """Make gradient checkpointing take effect, and freeze the unused pooler."""
+
     @around(module.PretrainedTransformerEmbedder, "__init__")
     def initialize(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
@@ -58,7 +64,7 @@ def patch_embedder(module: Any) -> None:
 
 
 def enable_gradient_checkpointing(encoder: Any) -> None:
-    """The method was renamed during transformers 5, and its old name goes in 6."""
+    """Recompute activations to save memory. The method was renamed in transformers 5, and its old name goes in 6."""
     enable = getattr(encoder, "activation_checkpointing_enable", None) or encoder.gradient_checkpointing_enable
     enable({"use_reentrant": False})
 

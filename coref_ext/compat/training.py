@@ -1,14 +1,17 @@
-"""Patches to AllenNLP's trainer and schedulers, for today's torch."""
+"""Patches to AllenNLP's trainer, schedulers and configs, for today's torch, NumPy and Python."""
 
 import inspect
 from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace
-from typing import Any
+from types import SimpleNamespace, UnionType
+from typing import Any, Union, get_args
 
+import numpy as np
 import torch
 
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
+
+NUMPY_SCALARS = (np.bool_, np.int32, np.int64, np.float16, np.float32, np.float64)
 
 
 def use_current_amp(module: Any) -> None:
@@ -20,6 +23,8 @@ def use_current_amp(module: Any) -> None:
 
 
 def accept_bfloat16(util: Any) -> None:
+    """Let AllenNLP's masked softmax and the like take bfloat16 tensors."""
+
     @around(util, "tiny_value_of_dtype")
     def tiny_value_of_dtype(original: Callable[[torch.dtype], float], dtype: torch.dtype) -> float:
         # bfloat16 has float32's range.
@@ -35,3 +40,22 @@ def drop_verbose(schedulers: Any) -> None:
         call.apply_defaults()
         settings = {name: value for name, value in call.arguments.items() if name not in ("self", "verbose")}
         self.lr_scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(**settings)
+
+
+def allow_numpy_scalars(module: Any) -> None:
+    """Metrics and the cosine scheduler put NumPy numbers in a checkpoint. Allow just those: `weights_only` stays on."""
+    rebuild_scalar = np.float64().__reduce__()[0]
+    allowed: list[Any] = [rebuild_scalar, np.dtype, *(type(np.dtype(scalar)) for scalar in NUMPY_SCALARS)]
+
+    @around(module.Checkpointer, "load_checkpoint")
+    def load_checkpoint(original: Callable[..., Any], self: Any) -> Any:
+        with torch.serialization.safe_globals(allowed):
+            return original(self)
+
+
+def accept_union_types(from_params: Any) -> None:
+    """AllenNLP takes `X | None` for an unknown type, and hands over the config's dict in place of an X."""
+
+    @around(from_params, "remove_optional")
+    def remove_optional(original: Callable[[Any], Any], annotation: Any) -> Any:
+        return original(Union[get_args(annotation)] if isinstance(annotation, UnionType) else annotation)  # noqa: UP007

@@ -35,6 +35,8 @@ class ModelSpec(NamedTuple):
 
 
 class Totals(NamedTuple):
+    """What a run did: its shards, those of them that were already there, and the lines that could not be used."""
+
     shards: int = 0
     skipped: int = 0
     bad_lines: int = 0
@@ -154,7 +156,7 @@ def _predictor(model: ModelSpec) -> Any:
     from allennlp.common.util import import_module_and_submodules
 
     import coref_ext.plugin  # noqa: F401
-    from coref_ext.common.devices import choose_device, turn_on_this_host
+    from coref_ext.common.devices import choose_device, local_rank
     from coref_ext.predictors.loading import load_predictor
 
     if archive_digest(model.archive) != model.digest:
@@ -163,6 +165,6 @@ def _predictor(model: ModelSpec) -> Any:
         import_module_and_submodules(package)
     device = model.cuda_device
     if device is None and torch.cuda.device_count():
-        device = choose_device(None, turn=turn_on_this_host()[0])
+        device = choose_device(None, first=local_rank()[0])
     arguments: Any = parse_line(model.arguments)
     return load_predictor(model.archive, device, model.overrides, arguments)

@@ -10,7 +10,7 @@ from spacy.util import raise_error
 
 from coref_ext.document import Document
 from coref_ext.resources.shipped import DEFAULT_MODEL
-from coref_ext.rewriting.options import OPTION_NAMES
+from coref_ext.rewriting.options import OPTION_NAMES, options_among
 
 if TYPE_CHECKING:
     from coref_ext.formats.spacy_docs import SpacyWords
@@ -46,9 +46,11 @@ class CorefComponent:
         return CorefComponent, self._settings, {"_error_handler": self._error_handler}
 
     def set_error_handler(self, error_handler: ErrorHandler) -> None:
+        """Set what `pipe` calls when a document fails. `nlp.set_error_handler` calls this."""
         self._error_handler = error_handler
 
     def get_error_handler(self) -> ErrorHandler:
+        """The handler that spaCy calls when a document fails."""
         return self._error_handler
 
     def __call__(self, doc: Doc) -> Doc:
@@ -134,12 +136,5 @@ def make_component(
     once_per_sentence: bool | None = None,
     singletons: bool | None = None,
 ) -> CorefComponent:
-    options = {
-        "all_mentions": all_mentions,
-        "speaker_pronouns": speaker_pronouns,
-        "min_confidence": min_confidence,
-        "keep_quotations": keep_quotations,
-        "once_per_sentence": once_per_sentence,
-        "singletons": singletons,
-    }
-    return CorefComponent(archive, prefix, cuda_device, precision, options, name)
+    """The factory behind `nlp.add_pipe("coref_ext")`. An option that is None keeps its default."""
+    return CorefComponent(archive, prefix, cuda_device, precision, options_among(locals()), name)

@@ -21,7 +21,7 @@ from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
 from torch import Tensor
 
-from coref_ext.common.forking import keep_forks_to_one_thread, refuse_a_forked_gpu
+from coref_ext.common.devices import keep_forks_to_one_thread, refuse_a_forked_gpu
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.entities.grouping import DecodedSpans

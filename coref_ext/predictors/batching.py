@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 
 
 def document_batches(documents: Iterable[Document], most: int | None = None) -> Iterator[list[Document]]:
+    """Batches of about `BATCH_WORDS` words, and of at `most` so many documents."""
     return _batches(documents, lambda document: len(document.words), BATCH_WORDS, most, lambda: True)
 
 

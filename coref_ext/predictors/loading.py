@@ -21,6 +21,7 @@ def load_predictor(
     weights_file: str | None = None,
     reader: str = "validation",
 ) -> Any:
+    """The archive's default predictor, or the one registered as `name`, built with the keyword `arguments`."""
     require_archive(archive_path)
     archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file or "")
     chosen = name or archive.model.default_predictor or ""

@@ -21,7 +21,7 @@ from coref_ext.models.resolver import TREE_KEYS, CorefResolver
 from coref_ext.modules.encoding.half_batches import in_halves
 from coref_ext.modules.encoding.precision import Precision
 from coref_ext.resolution import Resolution
-from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.options import RewriteOptions, options_among
 from coref_ext.rewriting.rewriter import check_language
 
 if TYPE_CHECKING:
@@ -56,34 +56,16 @@ class CorefPredictor(Predictor):
             if switch not in (True, False):
                 raise CorefError(f"the predictor's switches take true or false, not {switch!r}")
         super().__init__(model, dataset_reader, frozen)
-        self.options = RewriteOptions(
-            all_mentions=all_mentions,
-            speaker_pronouns=speaker_pronouns,
-            keep_quotations=keep_quotations,
-            once_per_sentence=once_per_sentence,
-        ).updated({"min_confidence": min_confidence})
+        given = options_among(locals())
+        if min_confidence is None:
+            del given["min_confidence"]
+        self.options = self.checked_options(RewriteOptions(**given))
         # Any option for rewriting asks for it.
-        self.resolve = resolve or min_confidence is not None or self.options != RewriteOptions()
-        self.options = self.checked_options(replace(self.options, singletons=singletons))
+        rewrites = min_confidence is not None or replace(self.options, singletons=False) != RewriteOptions()
+        self.resolve = resolve or rewrites
         self.allennlp_keys = allennlp_keys
         if precision is not None:
             model.run_in(precision)
-
-    @property
-    def all_mentions(self) -> bool:
-        return self.options.all_mentions
-
-    @all_mentions.setter
-    def all_mentions(self, value: bool) -> None:
-        self.options = replace(self.options, all_mentions=value)
-
-    @property
-    def speaker_pronouns(self) -> bool:
-        return self.options.speaker_pronouns
-
-    @speaker_pronouns.setter
-    def speaker_pronouns(self, value: bool) -> None:
-        self.options = replace(self.options, speaker_pronouns=value)
 
     @property
     def max_words(self) -> int:
@@ -139,6 +121,7 @@ class CorefPredictor(Predictor):
         ]
 
     def predict_documents(self, documents: Sequence[Document]) -> list[JsonDict]:
+        """A JSON result for each document of one batch."""
         return [self._to_json(result, self.allennlp_keys) for result in self.resolve_documents(documents)]
 
     def predict_lines(self, lines: Sequence[Line]) -> list[JsonDict]:
@@ -160,25 +143,32 @@ class CorefPredictor(Predictor):
         return outputs
 
     def predict_json(self, inputs: JsonDict) -> JsonDict:
+        """The result for one JSON line's object."""
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
+        """A result for each object. One that cannot be used raises an `InputError`."""
         results = self.predict_documents([self._document(value) for value in inputs])
         return [result | _given_id(value) for value, result in zip(inputs, results, strict=True)]
 
     def predict_instance(self, instance: Instance) -> JsonDict:
+        """The result for one instance from the dataset reader."""
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        """A result for each instance from the dataset reader."""
         return self.predict_documents([Passage.of(instance).document for instance in instances])
 
     def dump_line(self, outputs: JsonDict) -> str:
+        """A result as one line of JSON."""
         return format_line(outputs) + "\n"
 
     def predict(self, document: str) -> JsonDict:
+        """The result for raw text, with allennlp-models' keys too, such as `top_spans`."""
         return self._to_json(self._resolve_one({"document": document}), allennlp_keys=True)
 
     def predict_tokenized(self, tokenized_document: list[str]) -> JsonDict:
+        """The same as `predict`, for a list of words."""
         return self._to_json(self._resolve_one({"tokens": tokenized_document}), allennlp_keys=True)
 
     def coref_resolved(self, document: str) -> str:
@@ -187,7 +177,7 @@ class CorefPredictor(Predictor):
 
     @staticmethod
     def replace_corefs(document: "Doc", clusters: list[list[list[int]]]) -> str:
-        """The same, for a spaCy document and clusters that count its tokens."""
+        """Like `coref_resolved`, for a spaCy document and clusters of its token positions."""
         from coref_ext.formats.spacy_docs import SpacyWords
 
         words = SpacyWords(document)

@@ -39,3 +39,8 @@ class RewriteOptions:
 
 
 OPTION_NAMES = tuple(field.name for field in fields(RewriteOptions))
+
+
+def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """For a function that has a parameter for each option: `options_among(locals())` gives them by name."""
+    return {name: arguments[name] for name in OPTION_NAMES}

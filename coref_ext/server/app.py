@@ -23,13 +23,13 @@ from coref_ext.server.bodies import Order
 from coref_ext.server.form import render_form, render_result
 from coref_ext.server.schema import FAILURES, HealthOut, LineOut, QueryOptions, request_body
 from coref_ext.server.service import Service, Writer
-from coref_ext.server.settings import Settings
-from coref_ext.server.sites import Sites
+from coref_ext.server.settings import Settings, Sites
 
 logger = logging.getLogger(__name__)
 
 
 def build_app(service: Service, settings: Settings, model_name: str) -> FastAPI:
+    """The FastAPI application: /resolve, /health, /docs and the page."""
     app = FastAPIOffline(
         title="coref_ext",
         summary="Finds who is who in a text, and puts names in place of pronouns.",

@@ -16,7 +16,7 @@ PAUSE_SECONDS, LONGEST_WAIT_SECONDS = 0.02, 0.1
 
 
 @dataclass
-class Ticket:
+class QueuedDocument:
     """A document in the queue. `answer` gets what `write` makes of its resolution; cancel it to leave the queue."""
 
     document: Document
@@ -29,14 +29,15 @@ class Batcher:
 
     def __init__(self, resolve: Callable[[Sequence[Document]], list[Resolution]]) -> None:
         self._resolve = resolve
-        self._waiting: deque[Ticket] = deque()
+        self._waiting: deque[QueuedDocument] = deque()
         self._changed = threading.Condition()
         self._closed = False
         self._load = 0  # the documents in the last batch, and those that were waiting when it ended
 
-    def submit(self, tickets: Sequence[Ticket]) -> None:
+    def submit(self, items: Sequence[QueuedDocument]) -> None:
+        """Put documents at the end of the queue."""
         with self._changed:
-            self._waiting += tickets
+            self._waiting += items
             self._changed.notify()
 
     def close(self) -> None:
@@ -46,11 +47,12 @@ class Batcher:
             self._changed.notify()
 
     def run(self) -> None:
+        """Resolve batches until the queue is closed and empty."""
         while self._waiting or not self._closed:
             if batch := self._next_batch():
                 self._answer(batch)
 
-    def _next_batch(self) -> list[Ticket]:
+    def _next_batch(self) -> list[QueuedDocument]:
         with self._changed:
             # The timeout lets signal handlers run, on systems where a signal does not end the wait.
             if not self._changed.wait_for(lambda: self._waiting or self._closed, timeout=0.5):
@@ -60,32 +62,32 @@ class Batcher:
             deadline = time.monotonic() + LONGEST_WAIT_SECONDS
             while len(self._waiting) < self._load and time.monotonic() < deadline and self._changed.wait(PAUSE_SECONDS):
                 pass
-            batch: list[Ticket] = []
+            batch: list[QueuedDocument] = []
             words = 0
             while self._waiting and len(batch) < BATCH_DOCUMENTS:
                 size = len(self._waiting[0].document.words)
                 if batch and words + size > BATCH_WORDS:
                     break
-                if (ticket := self._waiting.popleft()).answer.set_running_or_notify_cancel():
-                    batch.append(ticket)
+                if (item := self._waiting.popleft()).answer.set_running_or_notify_cancel():
+                    batch.append(item)
                     words += size
             return batch
 
-    def _answer(self, batch: list[Ticket]) -> None:
+    def _answer(self, batch: list[QueuedDocument]) -> None:
         try:
-            results = self._resolve([ticket.document for ticket in batch])
+            results = self._resolve([item.document for item in batch])
         except Exception as error:
             if len(batch) == 1:
                 batch[0].answer.set_exception(error)
                 return
             results = []
         if not results:  # Each is tried alone, so that only the one at fault fails.
-            for ticket in batch:
-                self._answer([ticket])
+            for item in batch:
+                self._answer([item])
             return
         self._load = len(batch) + len(self._waiting)
-        for ticket, result in zip(batch, results, strict=True):
+        for item, result in zip(batch, results, strict=True):
             try:
-                ticket.answer.set_result(ticket.write(result))
+                item.answer.set_result(item.write(result))
             except Exception as error:
-                ticket.answer.set_exception(error)
+                item.answer.set_exception(error)

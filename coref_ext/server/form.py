@@ -20,11 +20,13 @@ def _templates() -> Environment:
 
 
 def render_form(model_name: str, needs_token: bool) -> str:
+    """The page's HTML."""
     form = _templates().get_template("form.html")
     return form.render(model=model_name, needs_token=needs_token, formats=FORMATS, options=QueryOptions.model_fields)
 
 
 def render_result(order: Order, result: Resolution) -> str:
+    """The HTML for one document: its text with the edits marked, and its entities."""
     result = result.with_options(order.options)
     line = result.to_json(order.options)
     text = result.document.as_text.text

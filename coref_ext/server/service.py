@@ -1,4 +1,4 @@
-"""One request's way: admitted and read within the limits, parsed, queued and answered."""
+"""One request from start to end: read within the limits, parsed, queued and answered."""
 
 import asyncio
 import logging
@@ -18,7 +18,7 @@ from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.server.batcher import Batcher, Ticket
+from coref_ext.server.batcher import Batcher, QueuedDocument
 from coref_ext.server.bodies import Order, parse_body, read_order
 from coref_ext.server.settings import Settings
 
@@ -27,23 +27,27 @@ logger = logging.getLogger(__name__)
 Writer = Callable[[Order, Resolution], str]
 
 
-class Resolving(Protocol):
+class Backend(Protocol):
     """What the service needs of `CorefPredictor`."""
 
     @property
-    def max_words(self) -> int: ...
+    def max_words(self) -> int:
+        """The longest document that the model takes."""
 
-    def checked(self, document: Document) -> Document: ...
+    def checked(self, document: Document) -> Document:
+        """The document, or an `InputError` if the model cannot take it."""
 
-    def checked_options(self, options: RewriteOptions) -> RewriteOptions: ...
+    def checked_options(self, options: RewriteOptions) -> RewriteOptions:
+        """The options, or an `InputError` if the model cannot follow them."""
 
-    def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]: ...
+    def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
+        """Resolve one batch."""
 
 
 class Service:
     """Used from the event loop only. The `predictor` refuses what its model cannot do before it is queued."""
 
-    def __init__(self, batcher: Batcher, predictor: Resolving, settings: Settings) -> None:
+    def __init__(self, batcher: Batcher, predictor: Backend, settings: Settings) -> None:
         self._batcher = batcher
         self._predictor = predictor
         self._settings = settings
@@ -59,9 +63,9 @@ class Service:
             async with self._admitted(request) as body:
                 loop = asyncio.get_running_loop()
                 orders, is_list = await loop.run_in_executor(self._parser, self._orders, bytes(body), options)
-                tickets = [Ticket(order.document, partial(write, order)) for order in orders]
-                self._batcher.submit(tickets)
-                answers = await _answers(tickets, request)
+                items = [QueuedDocument(order.document, partial(write, order)) for order in orders]
+                self._batcher.submit(items)
+                answers = await _answers(items, request)
             return answers if is_list else answers[0]
         except HTTPException:
             raise
@@ -134,9 +138,9 @@ class Service:
         return orders, values is value
 
 
-async def _answers(tickets: list[Ticket], request: Request) -> list[str]:
+async def _answers(items: list[QueuedDocument], request: Request) -> list[str]:
     """If the client leaves or one document fails, those that still wait leave the queue."""
-    answers = asyncio.gather(*(asyncio.wrap_future(ticket.answer) for ticket in tickets))
+    answers = asyncio.gather(*(asyncio.wrap_future(item.answer) for item in items))
     answers.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs its message
     left = asyncio.ensure_future(request.receive())  # with the body read, the only message to come is a disconnect
     try:
@@ -148,5 +152,5 @@ async def _answers(tickets: list[Ticket], request: Request) -> list[str]:
     finally:
         left.cancel()
         answers.cancel()
-        for ticket in tickets:
-            ticket.answer.cancel()
+        for item in items:
+            item.answer.cancel()

@@ -1,11 +1,13 @@
 """Checkpoints from which a run that was killed at any moment goes on as if it had not been."""
 
 import os
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import torch.distributed as dist
 from allennlp.common.util import is_distributed
@@ -13,7 +15,8 @@ from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.trainer import TrainerCheckpoint
 
 from coref_ext.common.storage import atomic_path
-from coref_ext.training.random_state import RandomState, get_random_state, set_random_state
+
+RandomState = dict[str, Any]
 
 
 @Checkpointer.register("coref_ext")
@@ -27,8 +30,9 @@ class ResumableCheckpointer(Checkpointer):
     _restored: dict[str, Any] | None = None  # our part of the loaded checkpoint, until it has been used
 
     def save_checkpoint(self, trainer: GradientDescentTrainer) -> None:  # type: ignore[override]
+        """Save the model and the trainer, with each worker's random state and the gradient scaler."""
         at_epoch_end = trainer._batches_in_epoch_completed == 0
-        now = get_random_state(trainer.cuda_device)
+        now = _get_random_state(trainer.cuda_device)
         random_states = _from_every_worker({"epoch_start": now if at_epoch_end else self._epoch_start, "now": now})
         position = (trainer._epochs_completed, trainer._batches_in_epoch_completed)
         checkpoint = trainer.get_checkpoint_state()
@@ -51,6 +55,7 @@ class ResumableCheckpointer(Checkpointer):
                 path.unlink()
 
     def load_checkpoint(self) -> TrainerCheckpoint | None:
+        """Load the latest checkpoint, and keep our part of it for `after_restore` and `during_epoch`."""
         checkpoint = super().load_checkpoint()
         self._restored = None if checkpoint is None else checkpoint.trainer_state.get("coref_ext")
         return checkpoint
@@ -71,18 +76,18 @@ class ResumableCheckpointer(Checkpointer):
         """Put the generators back once the trainer has replayed its loader up to the checkpoint."""
         device = trainer.cuda_device
         if self._restored is None or trainer._epochs_completed < trainer._start_after_epochs_completed:
-            self._epoch_start = get_random_state(device)
+            self._epoch_start = _get_random_state(device)
             yield
             return
         random_states, self._restored = self._restored["random_states"], None
         state = random_states[self._rank % len(random_states)]
         self._epoch_start = state["epoch_start"]
-        set_random_state(state["epoch_start"], device)  # so that the loader shuffles as it did
+        _set_random_state(state["epoch_start"], device)  # so that the loader shuffles as it did
         pending = [state["now"]] if trainer._start_after_batches_in_epoch_completed > 0 else []
 
         def catch_up(*_arguments: object) -> None:
             if pending:
-                set_random_state(pending.pop(), device)
+                _set_random_state(pending.pop(), device)
 
         with trainer.model.register_forward_pre_hook(catch_up):
             yield
@@ -110,3 +115,22 @@ def _save_whole(state: object, path: str) -> None:
         torch.save(state, file)
         file.flush()
         os.fsync(file.fileno())  # Older checkpoints are removed next, so this one must be on the disk.
+
+
+def _get_random_state(device: torch.device) -> RandomState:
+    """The state of every global random generator, in types that `torch.load` reads with `weights_only`."""
+    algorithm, keys, *position = np.random.get_state()  # noqa: NPY002 (AllenNLP seeds and uses the global generator)
+    return {
+        "python": random.getstate(),
+        "numpy": (algorithm, np.asarray(keys).tolist(), *position),
+        "torch": torch.get_rng_state(),
+        "cuda": torch.cuda.get_rng_state(device) if device.type == "cuda" else None,
+    }
+
+
+def _set_random_state(state: RandomState, device: torch.device) -> None:
+    random.setstate(state["python"])
+    np.random.set_state(state["numpy"])  # noqa: NPY002
+    torch.set_rng_state(state["torch"])
+    if device.type == "cuda" and state["cuda"] is not None:
+        torch.cuda.set_rng_state(state["cuda"], device)

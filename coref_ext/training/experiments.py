@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
 from coref_ext.resources.shipped import EXPERIMENTS
 
 

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from coref_ext.common.patching import around
 from coref_ext.common.storage import atomic_path
-from coref_ext.compat.patching import around
 from coref_ext.training.interfaces import FollowsEpochs
 
 
@@ -69,3 +69,12 @@ def make_trainer_recoverable(trainer_class: Any) -> None:
         checkpointer = self._checkpointer
         with checkpointer.during_epoch(self) if isinstance(checkpointer, FollowsEpochs) else nullcontext():
             return original(self, epoch)
+
+
+def keep_averaging_the_model(module: Any) -> None:
+    """Once recovered, AllenNLP's moving average follows the checkpoint's copy of the parameters, which never moves."""
+
+    @around(module.MovingAverage, "load_state_dict")
+    def load_state_dict(_original: Callable[..., None], self: Any, state_dict: dict[str, Any]) -> None:
+        for name, shadow in state_dict["shadows"].items():
+            self._shadows[name].copy_(shadow)

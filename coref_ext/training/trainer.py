@@ -3,14 +3,13 @@
 import inspect
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from coref_ext.common.devices import choose_device
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
 from coref_ext.training.interfaces import (
     ChecksData,
     ChoosesPrecision,
@@ -25,15 +24,15 @@ BEGUN = ".begun"  # the file that marks a run whose config and data were accepte
 
 
 def extend_trainer(module: Any) -> None:
-    validate_every_document(module.GradientDescentTrainer)
+    """Apply this file's changes, and those for recovery, to `GradientDescentTrainer`."""
+    _validate_every_document(module.GradientDescentTrainer)
     make_trainer_recoverable(module.GradientDescentTrainer)
-    check_before_training(module.GradientDescentTrainer)
-    announce_the_run(module.GradientDescentTrainer)
-    choose_a_usable_gpu(module.GradientDescentTrainer)
-    scale_float16_gradients(module.GradientDescentTrainer)
+    _check_before_training(module.GradientDescentTrainer)
+    _choose_a_usable_gpu(module.GradientDescentTrainer)
+    _scale_float16_gradients(module.GradientDescentTrainer)
 
 
-def scale_float16_gradients(trainer_class: Any) -> None:
+def _scale_float16_gradients(trainer_class: Any) -> None:
     """Small gradients round to zero in float16, so it implies a scaler. In turn, `use_amp` implies float16."""
 
     @around(trainer_class, "__init__")
@@ -50,42 +49,33 @@ def scale_float16_gradients(trainer_class: Any) -> None:
             self._scaler = wrapped.init_grad_scaler() if is_sharded else torch.amp.GradScaler(self.cuda_device.type)
 
 
-def choose_a_usable_gpu(trainer_class: Any) -> None:
+def _choose_a_usable_gpu(trainer_class: Any) -> None:
     """AllenNLP takes the first GPU that torch counts, even one that it cannot run on."""
-    build = trainer_class.from_partial_objects.__func__
 
-    @wraps(build)
-    def from_partial_objects(cls: Any, *args: Any, **kwargs: Any) -> Any:
+    @around(trainer_class, "from_partial_objects")
+    def from_partial_objects(build: Callable[..., Any], cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         call = inspect.signature(build).bind(cls, *args, **kwargs)
         if call.arguments.get("cuda_device") is None:
             call.arguments["cuda_device"] = choose_device(None)
         return build(*call.args, **call.kwargs)
 
-    trainer_class.from_partial_objects = classmethod(from_partial_objects)
 
+def _check_before_training(trainer_class: Any) -> None:
+    """Let a model that `ChecksData` refuse bad data now, rather than after an epoch. Then mark the run as begun."""
 
-def check_before_training(trainer_class: Any) -> None:
-    """Let a model that `ChecksData` refuse now what it would after an epoch, then mark the run as begun."""
-
-    @around(trainer_class, "train")
-    def train(original: Callable[..., Any], self: Any) -> Any:
-        if isinstance(self.model, ChecksData):
-            for loader in (self.data_loader, self._validation_data_loader):
-                if loader is not None and not (isinstance(loader, DrawsWindows) and loader.window_words):
-                    self.model.check_data(loader.iter_instances())
-            if self._serialization_dir:
-                Path(self._serialization_dir, BEGUN).touch()
-        return original(self)
-
-
-def announce_the_run(trainer_class: Any) -> None:
     @around(trainer_class, "train")
     def train(original: Callable[..., Any], self: Any) -> Any:
         with self.model.training_run() if isinstance(self.model, HasTrainingRuns) else nullcontext():
+            if isinstance(self.model, ChecksData):
+                for loader in (self.data_loader, self._validation_data_loader):
+                    if loader is not None and not (isinstance(loader, DrawsWindows) and loader.window_words):
+                        self.model.check_data(loader.iter_instances())
+                if self._serialization_dir:
+                    Path(self._serialization_dir, BEGUN).touch()
             return original(self)
 
 
-def validate_every_document(trainer_class: Any) -> None:
+def _validate_every_document(trainer_class: Any) -> None:
     """AllenNLP's workers stop validating as soon as one of them runs out of batches, and the rest go unscored.
 
     They must, if the model's metrics talk to the other workers at each batch. With a model that `ReducesMetricsOnce`,

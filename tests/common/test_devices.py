@@ -27,10 +27,10 @@ def gpus(monkeypatch):
 
         monkeypatch.setattr(torch.cuda, "device_count", lambda: len(working))
         monkeypatch.setattr(torch, "ones", on_a_mock)
-        devices.obstacle_to_gpu.cache_clear()
+        devices.gpu_error.cache_clear()
 
     yield install
-    devices.obstacle_to_gpu.cache_clear()
+    devices.gpu_error.cache_clear()
 
 
 def test_the_first_usable_gpu_is_chosen_from_a_workers_turn_on(gpus):
@@ -58,8 +58,8 @@ def test_processes_that_see_the_same_gpus_take_turns_and_a_dead_ones_is_free_aga
     turns, processes = context.SimpleQueue(), []
 
     def work():
-        devices.turn_on_this_host.cache_clear()
-        turns.put(devices.turn_on_this_host()[0])
+        devices.local_rank.cache_clear()
+        turns.put(devices.local_rank()[0])
         context.Event().wait(60)
 
     def start():

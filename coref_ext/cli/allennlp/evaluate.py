@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from allennlp.commands.evaluate import Evaluate, evaluate_from_args
 from allennlp.commands.subcommand import Subcommand
 
-from coref_ext.cli.allennlp.mistakes import fail_for, users_mistakes
-from coref_ext.cli.allennlp.options import add_force, check_output, input_files, log_only_warnings, prefer_a_gpu
+from coref_ext.cli.allennlp.mistakes import fail_for
+from coref_ext.cli.allennlp.options import add_force, check_output, input_files, prefer_a_gpu, quiet_command
 from coref_ext.common.devices import choose_device
 from coref_ext.common.storage import atomic_path, narrow_mode, reason_to_keep, write_output
 from coref_ext.errors import CorefError
@@ -25,7 +25,10 @@ _OUTPUTS = {"output_file": ("METRICS", ".outputs"), "predictions_output_file": (
 
 @Subcommand.register("evaluate", exist_ok=True)
 class CorefEvaluate(Evaluate):
+    """AllenNLP's command, which here prints the metrics and never leaves half a predictions file."""
+
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        """AllenNLP's options, and `--force`."""
         subparser = super().add_subparser(parser)
         prefer_a_gpu(subparser)
         add_force(subparser, "files of --auto-names")
@@ -33,9 +36,9 @@ class CorefEvaluate(Evaluate):
         return subparser
 
 
+@quiet_command()
 def _evaluate(args: argparse.Namespace) -> None:
-    log_only_warnings()
-    with users_mistakes(), TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch:
         args.cuda_device = choose_device(args.cuda_device)
         require_archive(args.archive_file)
         inputs = [name.strip('"') for name in args.input_file.split(",")]
@@ -56,7 +59,7 @@ def _evaluate(args: argparse.Namespace) -> None:
                 if is_auto:
                     places = [unnamed.setdefault(Path(name), Path(scratch, str(len(unnamed)))) for name in names]
                 else:
-                    places = [_whole_or_not_at_all(Path(name), sources, stack) for name in names]
+                    places = [_atomic_output(Path(name), sources, stack) for name in names]
                 setattr(args, key, ",".join(map(str, places)))
             args.auto_names = "NONE"
             with registered_classes_only():  # its data loader and evaluator come from the archive's config too
@@ -72,8 +75,8 @@ def _evaluate(args: argparse.Namespace) -> None:
         fail_for(faults)
 
 
-def _whole_or_not_at_all(path: Path, sources: Sequence[Path], stack: ExitStack) -> Path:
-    """AllenNLP writes predictions as it goes, so it gets a name that replaces this one when `stack` ends well."""
+def _atomic_output(path: Path, sources: Sequence[Path], stack: ExitStack) -> Path:
+    """Where AllenNLP should write: a temporary file, which replaces `path` if `stack` ends without an error."""
     is_plain = not path.is_symlink() and (path.is_file() or not path.exists())
     if is_plain and os.access(path.parent, os.W_OK):
         return stack.enter_context(atomic_path(path, sources))

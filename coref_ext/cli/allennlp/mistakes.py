@@ -21,7 +21,7 @@ def users_mistakes() -> Iterator[None]:
 
 
 def fail_for(faults: Sequence[str]) -> None:
-    """End with a line for each fault that the command went on past, if there were any."""
+    """Report each error that the command went on past, and fail if there were any."""
     for fault in faults[:-1]:
         print(printable(f"error: {fault}"), file=sys.stderr)
     if faults:
@@ -30,7 +30,7 @@ def fail_for(faults: Sequence[str]) -> None:
 
 @contextmanager
 def as_coref_errors() -> Iterator[None]:
-    """AllenNLP, jsonnet and torch each have their own way to complain of a config."""
+    """Turn the complaints of AllenNLP, jsonnet and torch about a config into a `CorefError`."""
     try:
         yield
     except ConfigurationError as error:

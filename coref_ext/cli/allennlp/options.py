@@ -3,13 +3,14 @@
 import argparse
 import logging
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from coref_ext.cli.allennlp.mistakes import users_mistakes
+from coref_ext.cli.failures import json_option
 from coref_ext.errors import CorefError, InputError
-from coref_ext.formats.json.lines import parse_line
 from coref_ext.resources.data import find_source
 
 
@@ -19,44 +20,37 @@ def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
 
 
 def prefer_a_gpu(parser: argparse.ArgumentParser) -> None:
+    """Make `--cuda-device` default to a GPU if there is one."""
     device = option(parser, "cuda_device")
     device.default, device.help = None, "id of the GPU to use, or -1 for the CPU (default = a GPU if there is one)"
 
 
-def log_only_warnings() -> None:
-    """AllenNLP logs each config key as it loads a model. Its own variables bring that back."""
+@contextmanager
+def quiet_command() -> Iterator[None]:
+    """Run a command with one-line errors, and without AllenNLP's log of each config key, unless its variables ask."""
     if not {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"} & set(os.environ):
         logging.getLogger().setLevel(logging.WARNING)
+    with users_mistakes():
+        yield
 
 
 def predictor_arguments(text: str) -> dict[str, Any]:
-    try:
-        arguments = parse_line(text.strip() or "{}")
-    except InputError as error:
-        raise InputError(error.cause, "--predictor-args") from None
-    if not isinstance(arguments, dict):
-        raise InputError('must be a JSON object, such as {"resolve": true}', "--predictor-args")
-    return arguments
+    """The value of `--predictor-args`, parsed."""
+    return json_option(text.strip() or "{}", "--predictor-args", 'must be a JSON object, such as {"resolve": true}')
 
 
 def add_force(parser: argparse.ArgumentParser, files: str) -> None:
-    """`files` says which files the command names by itself."""
+    """Add `--force`. `files` describes, for the help, the files whose names the command chooses."""
     parser.add_argument("--force", action="store_true", help=f"replace {files} that are yours or were edited")
 
 
 def input_files(names: Iterable[str]) -> list[Path]:
-    """The files behind these data paths. Whoever reads an input says what is wrong with it."""
+    """The files behind these data paths. A bad path is skipped here, and reported when it is read."""
     files = []
     for name in names:
         with suppress(InputError):
             files += find_source(name).files
     return files
-
-
-def check_new_archive(output: Path) -> None:
-    if os.path.lexists(output):
-        raise CorefError(f"{output} exists: choose another name for the output")
-    check_output(str(output), [])
 
 
 def check_output(output: str, inputs: Iterable[str | None]) -> None:

@@ -3,9 +3,9 @@
 import argparse
 import select
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, nullcontext
-from itertools import chain, islice, tee
+from itertools import chain, count, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -14,35 +14,54 @@ from allennlp.commands.subcommand import Subcommand
 from allennlp.common.file_utils import cached_path
 from tqdm import tqdm
 
-from coref_ext.cli.allennlp.mistakes import users_mistakes
 from coref_ext.cli.allennlp.options import (
     add_force,
     check_output,
     input_files,
-    log_only_warnings,
     option,
     predictor_arguments,
     prefer_a_gpu,
+    quiet_command,
 )
-from coref_ext.cli.allennlp.predict_columns import COLUMN_FORMATS, column_batches
-from coref_ext.cli.allennlp.predict_settings import settings_of
-from coref_ext.cli.allennlp.resumable_output import Batch, Progress, ResumableOutput
-from coref_ext.cli.allennlp.run_folder import held
+from coref_ext.cli.allennlp.resumable_output import CODE, Batch, Progress, ResumableOutput
+from coref_ext.cli.allennlp.run_folder import locked
+from coref_ext.common.storage import digest_of
+from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
+from coref_ext.formats import conll
+from coref_ext.formats.checks import shown
+from coref_ext.formats.conllu import writer as conllu
+from coref_ext.formats.conllu.writer import count_corefud_losses
+from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.json.lines import document_from_json, parse_line
 from coref_ext.formats.lines import Line, open_lines, source_name
+from coref_ext.models.resolver import CorefResolver
+from coref_ext.modules.encoding.precision import choose_precision
 from coref_ext.predictors.batching import document_batches, line_batches
 from coref_ext.predictors.loading import load_predictor
+from coref_ext.resolution import Resolution
+from coref_ext.resources.data import find_source
+from coref_ext.resources.shipped import OUR_NAME
+from coref_ext.training.archives.digests import archive_digest, code_digest
 
 _OTHER_WAYS = (
     ". For text, Markdown, HTML or subtitles, run `coref-ext resolve`. "
     "For CoNLL, CoNLL-U or GAP, add --use-dataset-reader"
 )
+COLUMN_FORMATS = ("conllu", "conll")
+# Files count by their content, and the GPU by its kind. The rest change no result. Any other option counts as given.
+_NOT_AS_GIVEN = {
+    *("archive_file", "input_file", "weights_file", "cuda_device"),
+    *("func", "output_file", "resume", "force", "silent", "file_friendly_logging"),
+}
 
 
 @Subcommand.register("predict", exist_ok=True)
 class CorefPredict(Predict):
+    """Our prediction for a `CorefPredictor`, and AllenNLP's own for any other."""
+
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        """AllenNLP's options, and `--resume`, `--force` and `--output-format`."""
         subparser = super().add_subparser(parser)
         prefer_a_gpu(subparser)
         size = option(subparser, "batch_size")
@@ -59,11 +78,11 @@ class CorefPredict(Predict):
         return subparser
 
 
+@quiet_command()
 def _predict(args: argparse.Namespace) -> None:
     from coref_ext.predictors.predictor import CorefPredictor
 
-    log_only_warnings()
-    with users_mistakes(), ExitStack() as stack:
+    with ExitStack() as stack:
         if args.silent and not args.output_file:
             raise CorefError("--silent without --output-file would give no output")
         if args.resume and not args.output_file:
@@ -105,10 +124,10 @@ def _predict(args: argparse.Namespace) -> None:
 
 
 def _output(args: argparse.Namespace, input_name: str, predictor: Any, stack: ExitStack) -> ResumableOutput:
-    settings = settings_of(args, input_name, predictor._model)
+    settings = _settings_of(args, input_name, predictor._model)
     output = ResumableOutput(args.output_file, settings, input_files([input_name]))
-    if output.has_room:
-        stack.enter_context(held(output.target, "--output-file"))
+    if output.allows_side_files:
+        stack.enter_context(locked(output.target, "--output-file"))
     if args.resume:
         output.resume()
     for path in output.side_files:
@@ -148,7 +167,7 @@ def _predictions(
     batches: Iterator[Any]
     if args.output_format != "jsonl":
         batches = islice(document_batches(predictor.read(name), args.batch_size), done.batches, None)
-        yield from column_batches(map(predictor.resolve_documents, batches), args.output_format, done.results)
+        yield from _column_batches(map(predictor.resolve_documents, batches), args.output_format, done.results)
         return
     if args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
         predict, batches = predictor.predict_documents, document_batches(predictor.read(name), args.batch_size)
@@ -190,3 +209,44 @@ def _more_waiting(name: str) -> Callable[[], bool]:
             return False
 
     return stdin_is_ready if name == "-" else Path(name).is_file
+
+
+def _column_batches(batches: Iterable[list[Resolution]], format: str, done: int) -> Iterator[Batch]:
+    """CoNLL-U or CoNLL-2012 output. Documents are numbered from `done` + 1, so a resumed run writes the same."""
+    losses, numbers = Losses(), count(done + 1)
+
+    def text(document: Document) -> str:
+        number = next(numbers)
+        id = f"document_{number}" if document.id is None else document.id
+        writer = conll.Writer(losses) if format == "conll" else conllu.Writer(losses, id_prefix=f"d{number}")
+        try:
+            return "".join(f"{line}\n" for line in writer.lines(document, id))
+        except InputError as error:
+            raise InputError(error.cause, f"document {shown(id)}") from None
+
+    for results in batches:
+        documents: Iterable[Document] = (result.to_document() for result in results)
+        if format == "conll":
+            documents = count_corefud_losses(documents, losses, keeps_nodes=False)
+        yield Batch("".join(map(text, documents)).encode(), len(results), 0)
+    losses.warn("the output")
+
+
+def _settings_of(args: argparse.Namespace, input_name: str, model: CorefResolver) -> dict[str, Any] | None:
+    """All that decides the output, so that `--resume` never mixes two runs. None for a pipe, which is read once."""
+    try:
+        files = find_source(input_name).files
+    except InputError:  # the reader says what is wrong with it, or has its own idea of a path
+        return None
+    if input_name == "-" or not all(file.is_file() for file in files):
+        return None
+    options = {f"--{key.replace('_', '-')}": value for key, value in vars(args).items() if key not in _NOT_AS_GIVEN}
+    corpus = [input_name] if OUR_NAME.fullmatch(input_name) else []  # splits may share their files
+    return options | {
+        "--predictor-args": predictor_arguments(args.predictor_args),
+        "input": [*corpus, *(f"{file.name} {digest_of(file)}" for file in files)],  # a name may become an id
+        "model": [archive_digest(name) or name for name in (args.archive_file, args.weights_file) if name],
+        "device": model.device.type,
+        "precision": choose_precision(model.precision, model.device, training=False),
+        CODE: code_digest(),
+    }

@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from allennlp.commands.subcommand import Subcommand
 
-from coref_ext.cli.allennlp.mistakes import fail_for, users_mistakes
-from coref_ext.cli.allennlp.options import add_force, input_files, log_only_warnings, predictor_arguments
+from coref_ext.cli.allennlp.mistakes import fail_for
+from coref_ext.cli.allennlp.options import add_force, input_files, predictor_arguments, quiet_command
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shards
@@ -21,7 +21,10 @@ from coref_ext.training.archives.loading import require_archive
 
 @Subcommand.register("predict-shards")
 class PredictShards(Subcommand):
+    """Resolves JSON lines on many workers, each with its own copy of the model."""
+
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        """Add the command and its options."""
         subparser = parser.add_parser(self.name, description=__doc__, help="Resolve JSON lines on a Dask cluster.")
         add = subparser.add_argument
         add("archive_file", help="a shipped model, or an archive at a path that every worker can read")
@@ -39,22 +42,21 @@ class PredictShards(Subcommand):
         return subparser
 
 
+@quiet_command()
 def _predict_shards(args: argparse.Namespace) -> None:
-    log_only_warnings()
-    with users_mistakes():
-        if min(args.workers, args.shard_batches, 1 if args.threads is None else args.threads) < 1:
-            raise CorefError("--workers, --threads and --shard-batches must be at least 1")
-        arguments = json.dumps(predictor_arguments(args.predictor_args), sort_keys=True)
-        require_archive(args.archive_file)
-        archive = args.archive_file if shipped_model(args.archive_file) else str(Path(args.archive_file).absolute())
-        threads = args.threads or (1 if args.scheduler else max(1, torch.get_num_threads() // args.workers))
-        options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
-        model = ModelSpec(archive, archive_digest(archive), *options)
-        sources = input_files([args.input_file])
-        with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
-            totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches, sources, args.force)
-        print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)
-        faults = list(totals.left)
-        if totals.bad_lines:
-            faults.append(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")
-        fail_for(faults)
+    if min(args.workers, args.shard_batches, 1 if args.threads is None else args.threads) < 1:
+        raise CorefError("--workers, --threads and --shard-batches must be at least 1")
+    arguments = json.dumps(predictor_arguments(args.predictor_args), sort_keys=True)
+    require_archive(args.archive_file)
+    archive = args.archive_file if shipped_model(args.archive_file) else str(Path(args.archive_file).absolute())
+    threads = args.threads or (1 if args.scheduler else max(1, torch.get_num_threads() // args.workers))
+    options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
+    model = ModelSpec(archive, archive_digest(archive), *options)
+    sources = input_files([args.input_file])
+    with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
+        totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches, sources, args.force)
+    print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)
+    faults = list(totals.left)
+    if totals.bad_lines:
+        faults.append(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")
+    fail_for(faults)

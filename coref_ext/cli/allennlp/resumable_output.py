@@ -1,8 +1,8 @@
-"""An output file that spares the earlier one until it is finished, and that a stopped run can go on with.
+"""An output file that replaces the earlier one only once it is finished, and that a stopped run can go on with.
 
-While a run is unfinished, a journal lies beside the output. Its first line has the run's settings, and each later line
-describes one batch that was written. A batch counts only if the output still has its bytes, so nothing needs syncing.
-The journal also shows whether the partial file is still what we wrote.
+While a run is unfinished, a journal, OUT.resume, lies beside the output. Its first line has the run's settings, and
+each later line has one batch's size and checksum. A batch counts only if the output still has its bytes, so nothing
+needs syncing. If OUT already had content, the results go to OUT.partial until the run ends.
 """
 
 import json
@@ -13,10 +13,10 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coref_ext.cli.allennlp.line_output import open_line_file
 from coref_ext.common.storage import is_plain_file, left_alone, narrow_mode
 from coref_ext.errors import CorefError
 
@@ -42,14 +42,15 @@ class Progress(NamedTuple):
     errors: int = 0
 
     def after(self, size: int, results: int, errors: int) -> "Progress":
+        """The sums with one more batch."""
         return Progress(self.batches + 1, self.size + size, self.results + results, self.errors + errors)
 
 
-class _Stopped(NamedTuple):
+class _Journal(NamedTuple):
     """What a journal says of its run."""
 
     settings: dict[str, Any] | None = None
-    spares: bool = False
+    uses_partial: bool = False
     done: Progress = Progress()  # the batches that are still there
     journal_size: int = 0  # up to the last of them
     has_more: bool = True  # whether other bytes follow those batches
@@ -64,31 +65,32 @@ class ResumableOutput:
         self.target = Path(os.path.realpath(name))  # write through a link, rather than over it
         self.partial, self.journal = (Path(f"{self.target}.{ending}") for ending in ("partial", "resume"))
         is_device = Path(name).exists() and not self.target.is_file()
-        self.has_room = not is_device and os.access(self.target.parent, os.W_OK)  # for the two files beside it
-        # With nothing to spare, results go straight to the output, where they can be read as they come.
-        self._spares = self.has_room and self.target.exists() and self.target.stat().st_size > 0
+        self.allows_side_files = not is_device and os.access(self.target.parent, os.W_OK)  # for the two files beside it
+        # With no earlier output to protect, results go straight to the output, where they can be read as they come.
+        self._uses_partial = self.allows_side_files and self.target.exists() and self.target.stat().st_size > 0
         self.done = Progress()  # by an earlier run
         self._journal_size = 0
 
     @property
     def path(self) -> Path:
         """Where the results go until the run ends."""
-        return self.partial if self._spares else Path(self.name)
+        return self.partial if self._uses_partial else Path(self.name)
 
     @property
     def can_resume(self) -> bool:
-        return self.has_room and self.settings is not None
+        """Whether `--resume` would work if this run were stopped."""
+        return self.allows_side_files and self.settings is not None
 
     @property
     def side_files(self) -> list[Path]:
-        """Those that this run writes beside the output."""
-        return [self.partial, self.journal] if self._spares else [self.journal] * self.can_resume
+        """The journal and the partial file, where this run uses them."""
+        return [self.partial, self.journal] if self._uses_partial else [self.journal] * self.can_resume
 
     def resume(self) -> None:
         """Take what a stopped run wrote as `done`. Where there was none, the run starts from the beginning."""
-        if self.settings is None or not self.has_room:
+        if self.settings is None or not self.allows_side_files:
             raise CorefError("--resume needs its input and output to be plain files, the output in a writable folder")
-        stopped = self._stopped()
+        stopped = self._read_journal()
         if stopped is None or (earlier := stopped.settings) is None:
             return
         if earlier.get(CODE) != self.settings[CODE]:
@@ -99,32 +101,32 @@ class ResumableOutput:
                 "Repeat its command, or leave out --resume to start again"
             )
         elif stopped.done.batches:
-            self.done, self._spares, self._journal_size = stopped.done, stopped.spares, stopped.journal_size
+            self.done, self._uses_partial, self._journal_size = stopped.done, stopped.uses_partial, stopped.journal_size
 
     def check_side_files(self, resuming: bool) -> None:
-        """Refuse to replace one that is not as we left it. To resume is also to ask that a crash's damage be mended."""
-        stopped = self._stopped()
+        """Refuse to replace a side file that we did not write. When `resuming`, one that a crash cut short is ours."""
+        stopped = self._read_journal()
         is_ours = {
             self.journal: stopped is not None,
             self.partial: stopped is not None
             and is_plain_file(self.partial)
-            and ((stopped.spares and not stopped.has_more) or (resuming and stopped.is_torn)),
+            and ((stopped.uses_partial and not stopped.has_more) or (resuming and stopped.is_torn)),
         }
         for path in self.side_files:
             is_empty = is_plain_file(path) and not path.stat().st_size
             if os.path.lexists(path) and not (is_ours[path] or is_empty):
                 raise CorefError(left_alone(path, "this run needs its name, and it is not what a stopped run wrote"))
 
-    def _stopped(self) -> _Stopped | None:
+    def _read_journal(self) -> _Journal | None:
         """None unless a journal of ours is there."""
         if not is_plain_file(self.journal) or not _JOURNAL.fullmatch(content := self.journal.read_bytes()):
             return None
         *lines, cut_short = content.split(b"\n")
-        stopped = _Stopped(is_torn=bool(cut_short))
+        stopped = _Journal(is_torn=bool(cut_short))
         with suppress(ValueError, IndexError, KeyError):
             header, done, journal_size = json.loads(lines[0]), Progress(), len(lines[0]) + 1
-            stopped = _Stopped(header["settings"], header["spares"])
-            if not is_plain_file(path := self.partial if stopped.spares else self.target):
+            stopped = _Journal(header["settings"], header["spares"])
+            if not is_plain_file(path := self.partial if stopped.uses_partial else self.target):
                 return stopped
             with path.open("rb") as output:
                 for line in lines[1:]:
@@ -136,21 +138,26 @@ class ResumableOutput:
                 following = output.read(1)
                 output.seek(-len(following), os.SEEK_END)
                 is_torn = bool(cut_short) or (following in (b"{", b"#", b"\0") and output.read(1) != b"\n")
-            return _Stopped(
-                stopped.settings, stopped.spares, done, journal_size, bool(following), stopped.spares and is_torn
+            return _Journal(
+                stopped.settings,
+                stopped.uses_partial,
+                done,
+                journal_size,
+                bool(following),
+                stopped.uses_partial and is_torn,
             )
         return stopped
 
     def _start(self) -> None:
         """Clear away a stopped run, and make each file private enough before anything is in it."""
-        if self.has_room and (stopped := self._stopped()):
-            if stopped.spares and not stopped.has_more:
+        if self.allows_side_files and (stopped := self._read_journal()):
+            if stopped.uses_partial and not stopped.has_more:
                 self.partial.unlink()
             self.journal.unlink()
         for path in self.side_files:
             path.unlink(missing_ok=True)
             path.touch(0o600)  # the partial file gets the old output's mode at the end
-        if not self._spares and self.has_room and not self.target.exists():
+        if not self._uses_partial and self.allows_side_files and not self.target.exists():
             self.target.touch()
             narrow_mode(self.target, self.sources)
 
@@ -177,21 +184,51 @@ class ResumableOutput:
                 size += len(batch.content)
 
             if not self.done.batches:
-                note({"settings": self.settings, "spares": self._spares})
+                note({"settings": self.settings, "spares": self._uses_partial})
             try:
                 yield write
             except BaseException as error:
                 advice = ": add --resume to go on" if self.can_resume and not isinstance(error, CorefError) else ""
-                if self._spares or advice:
+                if self._uses_partial or advice:
                     with suppress(OSError):
-                        if self._spares:
+                        if self._uses_partial:
                             os.truncate(self.partial, size)  # half a batch could not be told from an edit
                         print(f"the results so far are in {self.path}{advice}", file=sys.stderr)
                 raise
-        if self._spares:
+        if self._uses_partial:
             with suppress(OSError):  # the old file may be gone, or its file system may have no modes
                 shutil.copymode(self.target, self.partial)
             narrow_mode(self.partial, self.sources, is_new=False)
             shutil.move(self.partial, self.target)  # which copies where the output is a mount point
         if self.side_files:
             self.journal.unlink(missing_ok=True)
+
+
+class _LineFile:
+    """A file that holds only whole lines, whatever stops the run."""
+
+    def __init__(self, file: FileIO, size: int = 0) -> None:
+        self._file = file
+        self._whole = size  # bytes
+
+    def write(self, lines: bytes) -> None:
+        left = memoryview(lines)
+        try:
+            while left:
+                left = left[self._file.write(left) :]
+        except BaseException as error:
+            with suppress(OSError):  # a pipe or a device cannot take anything back
+                self._file.truncate(self._whole + lines.rfind(b"\n", 0, self._file.tell() - self._whole) + 1)
+            if isinstance(error, OSError):
+                error.filename = self._file.name
+            raise
+        self._whole += len(lines)
+
+
+@contextmanager
+def open_line_file(path: str | os.PathLike[str], keep: int = 0) -> Iterator[_LineFile]:
+    """Lines are written after the file's first `keep` bytes."""
+    with FileIO(os.fspath(path), "r+" if keep else "w") as file:
+        if keep:
+            file.seek(file.truncate(keep))
+        yield _LineFile(file, keep)

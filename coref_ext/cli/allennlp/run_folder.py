@@ -44,7 +44,7 @@ def default_folder(config: Path, params: dict[str, Any], recover: bool) -> Path:
 
 
 def claim(folder: Path, config: Path | None) -> None:
-    """Note which config a new run's default folder is for. With None, the user chose the folder."""
+    """Record which config a default folder is for. With None, the user chose the folder, and it has no record."""
     with suppress(OSError):
         if config is None:
             _owner_file(folder).unlink()
@@ -86,10 +86,10 @@ def run_folder(
     folder: Path, recover: bool, force: bool, inputs: Iterable[Path], data: Sequence[Path] = ()
 ) -> Iterator[bool]:
     """Yields whether there is a run to resume. If not, the folder is empty, and as private as the `data` files."""
-    with held(folder, "-s"):
+    with locked(folder, "-s"):
         contents = list(folder.iterdir()) if folder.is_dir() else []
         # A run that was killed as it started has no vocabulary to recover, and nothing to lose.
-        stillborn = (folder / CONFIG) in contents and all(any(map(one.match, START_UP)) for one in contents)
+        died_at_start = (folder / CONFIG) in contents and all(any(map(one.match, START_UP)) for one in contents)
         inside = next((path for path in inputs if path.resolve().is_relative_to(folder.resolve())), None)
         if contents and not (recover or force):
             raise CorefError(
@@ -98,7 +98,7 @@ def run_folder(
             )
         if force and inside:
             raise CorefError(f"--force would delete {folder}, which holds the input {inside}: choose another")
-        restart = recover and stillborn and not inside and not (folder / VOCABULARY).exists()
+        restart = recover and died_at_start and not inside and not (folder / VOCABULARY).exists()
         if contents and (restart or force):
             shutil.rmtree(folder)
             contents = []
@@ -115,7 +115,7 @@ def run_folder(
 
 
 @contextmanager
-def held(output: Path, flag: str) -> Iterator[None]:
+def locked(output: Path, flag: str) -> Iterator[None]:
     """Keep other runs from the folder or file that `flag` named. The lock lies elsewhere: --force deletes a folder."""
     with ExitStack() as stack:
         try:

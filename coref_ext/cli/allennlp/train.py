@@ -24,7 +24,10 @@ from coref_ext.training.archives.configs import files_named
 
 @Subcommand.register("train", exist_ok=True)
 class CorefTrain(Train):
+    """AllenNLP's command, which here checks the config and data before it starts."""
+
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        """AllenNLP's options, with `-s` made optional."""
         subparser = super().add_subparser(parser)
         folder = option(subparser, "serialization_dir")
         folder.required, folder.help = False, f"{folder.help} (default = runs/NAME, for NAME.jsonnet)"

@@ -9,13 +9,12 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_global_primary
 
-from coref_ext.common.flags import Flag
+from coref_ext.common.patching import Flag
 from coref_ext.errors import CorefError
 from coref_ext.training.archives import CONFIG, ENCODER
-from coref_ext.training.archives.base_encoder import Base, checksum, users_copy
+from coref_ext.training.archives.base_encoder import Base, checksum, read_tokenizer, users_copy
 from coref_ext.training.archives.configs import read_json
 from coref_ext.training.archives.loading import read_manifest
-from coref_ext.training.archives.tokenizer import read_tokenizer
 
 _PLAIN: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
 # ModernBERT and Longformer list these for each layer.

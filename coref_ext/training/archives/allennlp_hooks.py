@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from coref_ext.common.flags import Flag
 from coref_ext.common.memory import collection_paused
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import Flag, around
 from coref_ext.errors import CorefError
 from coref_ext.training.archives import CONFIG, WEIGHTS
 
@@ -23,17 +22,18 @@ class SelfContained(Protocol):
 
 
 def guard_class_names(registrable: Any) -> None:
-    original = registrable.Registrable.resolve_class_name.__func__
+    """Inside `registered_classes_only()`, refuse a config's `type` that AllenNLP would import as a dotted path."""
 
-    def resolve_class_name(cls: Any, name: str) -> Any:
+    @around(registrable.Registrable, "resolve_class_name")
+    def resolve_class_name(original: Callable[..., Any], cls: Any, name: str) -> Any:
         if registered_classes_only and "." in name and name not in cls._registry[cls]:
             raise CorefError(f"its config names the class {name!r}, which is not a registered {cls.__name__}")
         return original(cls, name)
 
-    registrable.Registrable.resolve_class_name = classmethod(resolve_class_name)
-
 
 def read_safetensors(util: Any) -> None:
+    """Let AllenNLP read weights from a `.safetensors` file."""
+
     @around(util, "read_state_dict")
     def read_state_dict(original: Callable[..., Any], path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
         if Path(path).suffix != ".safetensors" or args or set(kwargs) - {"cuda_device"}:
@@ -44,6 +44,8 @@ def read_safetensors(util: Any) -> None:
 
 
 def extend_archival(archival: Any) -> None:
+    """Write our models' archives in our format, and check every archive before it is loaded."""
+
     @around(archival, "archive_model")
     def archive_model(
         original: Callable[..., str],

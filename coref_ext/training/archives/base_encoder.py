@@ -1,5 +1,6 @@
-"""The base encoder that a small archive leaves out: where to find it, and how to know it."""
+"""The base encoder that a small archive leaves out: where to find it, its checksum, and its tokenizer."""
 
+import gzip
 import hashlib
 import os
 import re
@@ -9,12 +10,15 @@ from typing import Any, NamedTuple
 
 from torch import Tensor
 
+from coref_ext.common import limits
 from coref_ext.errors import CorefError
 
 NAME_KEY = "model.word_encoder.transformer.model_name"
 FOLDERS = "COREF_ENCODERS"
 CHECKPOINTS = ("model.safetensors", "pytorch_model.bin")  # the first that a repository has is used
 REVISION = re.compile(r"[0-9a-f]{40}")
+TOKENIZER = "tokenizer.json"
+GZIPPED = "tokenizer.json.gz"
 
 
 class Base(NamedTuple):
@@ -26,6 +30,7 @@ class Base(NamedTuple):
 
     @classmethod
     def named_in(cls, manifest: dict[str, Any]) -> "Base | None":
+        """The manifest's base encoder, or None for an archive that holds its own."""
         match manifest.get("base"):
             case None:
                 return None
@@ -42,7 +47,7 @@ def is_base(name: str) -> bool:
 
 
 def checksum(weights: Iterable[Tensor]) -> str:
-    """Of the values alone, since LoRA and new releases of transformers both rename weights."""
+    """The SHA-256 of weights' values, in any order and without their names, which LoRA and transformers change."""
     digests = sorted(hashlib.sha256(weight.contiguous().numpy(force=True).data).digest() for weight in weights)
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
@@ -64,7 +69,7 @@ def revision_of(folder: Path) -> str | None:
 
 
 def find_base(name: str, revision: str | None = None) -> Path:
-    """The user's folder, else the hub's cache, else a download. An archive's own word is never taken for a path."""
+    """The encoder's folder: the user's copy, else the hub's cache, else a download. `name` is never read as a path."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
@@ -84,3 +89,21 @@ def find_base(name: str, revision: str | None = None) -> Path:
             f"from the Hugging Face hub. Put its files in a folder DIR/{_short_name(name)}, and set {FOLDERS}=DIR. "
             f"The cause: {' '.join(str(error).split())}"
         ) from error
+
+
+def compress_tokenizer(folder: Path) -> None:
+    """Replace the folder's tokenizer by a gzip file. As text, it would be a fifth of a small archive."""
+    if (folder / TOKENIZER).exists():
+        (folder / GZIPPED).write_bytes(gzip.compress((folder / TOKENIZER).read_bytes(), mtime=0))
+        (folder / TOKENIZER).unlink()
+
+
+def read_tokenizer(folder: Path) -> bytes:
+    """The tokenizer's JSON, whether it is compressed or not."""
+    if not (folder / GZIPPED).exists():
+        return (folder / TOKENIZER).read_bytes()
+    with gzip.open(folder / GZIPPED) as file:
+        content = file.read(limits.MAX_UNPACKED_BYTES + 1)
+    if len(content) > limits.MAX_UNPACKED_BYTES:
+        raise CorefError(f"{GZIPPED} unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes")
+    return content

@@ -21,7 +21,7 @@ SPACY_NAME = re.compile(r"[a-z]{2}(_(core|dep|ent|sent)_[a-z]+_(sm|md|lg|trf))?"
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    """Strictly JSON. AllenNLP reads a config as jsonnet, which can read files and the environment."""
+    """A file's JSON object. AllenNLP would read it as jsonnet, which can read other files and the environment."""
     if not path.is_file():
         raise CorefError(f"it has no {path.name}")
     if path.stat().st_size > limits.MAX_CONFIG_BYTES:
@@ -70,6 +70,7 @@ def _is_local(name: str) -> bool:
 
 
 def refuse_unsafe_keys(config: dict[str, Any], source: str) -> None:
+    """Raise for a key that would run code or read files from elsewhere. `source` names the config in the message."""
     for place, key, value in settings(config):
         from_the_hub = key.removesuffix("_internal").endswith("_implementation") and "/" in str(value)
         if from_the_hub or (key in RUNS_CODE and value):
@@ -79,7 +80,7 @@ def refuse_unsafe_keys(config: dict[str, Any], source: str) -> None:
 
 
 def check_config(config: dict[str, Any], replaced: Collection[str]) -> None:
-    """`replaced` are the dotted keys whose values will come from the user, or from the archive's own files."""
+    """Refuse a config that reaches outside its archive, except by the dotted keys that will be `replaced`."""
     refuse_unsafe_keys(_built(config), "its config")
     if missing := [name for name in ("model", "dataset_reader") if not config.get(name)]:
         raise CorefError(f"its config has no {missing[0]}")

@@ -13,11 +13,19 @@ from safetensors.torch import load_file, save
 from coref_ext.common.storage import copy_files, narrow_mode
 from coref_ext.errors import CorefError, DataWarning
 from coref_ext.training.archives import CONFIG, ENCODER, MANIFEST, VOCABULARY, WEIGHTS
-from coref_ext.training.archives.base_encoder import NAME_KEY, REVISION, Base, checksum, find_base, is_base, revision_of
+from coref_ext.training.archives.base_encoder import (
+    NAME_KEY,
+    REVISION,
+    Base,
+    checksum,
+    compress_tokenizer,
+    find_base,
+    is_base,
+    revision_of,
+)
 from coref_ext.training.archives.configs import read_json, settings
 from coref_ext.training.archives.digests import model_files
 from coref_ext.training.archives.loading import opened, read_manifest
-from coref_ext.training.archives.tokenizer import compress_tokenizer
 from coref_ext.training.archives.writing import pack
 
 LOCK = ".lock"  # which AllenNLP leaves in a vocabulary that it has read

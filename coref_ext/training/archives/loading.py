@@ -1,13 +1,17 @@
-"""Opening an archive, or a run's folder, for AllenNLP's own loader."""
+"""Opening an archive, or a run's folder, for AllenNLP's own loader: nothing leaves its folder or fills the disk."""
 
+import gzip
 import os
 import pickle
 import re
+import shutil
+import tarfile
 import tempfile
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from safetensors import SafetensorError
@@ -20,17 +24,20 @@ from coref_ext.resources.shipped import MODELS, shipped_model
 from coref_ext.training.archives import CONFIG, ENCODER, FORMAT, MANIFEST, META, WEIGHTS
 from coref_ext.training.archives.base_encoder import NAME_KEY, Base, find_base
 from coref_ext.training.archives.configs import check_config, files_named, read_json, refuse_unsafe_keys
-from coref_ext.training.archives.unpacking import check_name, refuse_links, unpack
+
+CHUNK = 1 << 20
+NOT_PLAIN = "its member {!r} is a link or a device, not a plain file"
 
 
 def require_archive(archive: str | os.PathLike[str]) -> None:
+    """Raise unless this is a shipped model, a URL or a path that exists."""
     if not shipped_model(archive) and "://" not in str(archive) and not Path(archive).exists():
         raise CorefError(f"{archive}: no such archive")
 
 
 @contextmanager
 def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """(the archive's files, the overrides to load them with)."""
+    """Open an archive and check that it is safe to load. Yields its folder, and the overrides to load it with."""
     with opened(path) as folder:
         manifest, config = read_manifest(folder), read_json(folder / CONFIG)
         bundled = {key: str(folder / name) for key, name in manifest.get("files", {}).items()}
@@ -59,11 +66,11 @@ def opened(path: Path) -> Iterator[Path]:
     try:
         if path.is_dir():
             if not shipped:  # an installer may have made the package of links
-                refuse_links(path)
+                _refuse_links(path)
             yield path
         else:
             with tempfile.TemporaryDirectory() as scratch:
-                unpack(path, Path(scratch))
+                _unpack(path, Path(scratch))
                 yield Path(scratch)
     except pickle.UnpicklingError:
         raise CorefError(f"cannot load {name}: its weights are a pickle of more than plain tensors") from None
@@ -80,7 +87,7 @@ def opened(path: Path) -> Iterator[Path]:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """Empty for a run's folder, or an archive of AllenNLP's own."""
+    """The archive's checked manifest. It is empty for a run's folder, or an archive of AllenNLP's own."""
     if not (folder / MANIFEST).exists():
         return {}
     manifest = read_json(folder / MANIFEST)
@@ -90,7 +97,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if version != FORMAT or not isinstance(files, dict) or not all(isinstance(name, str) for name in files.values()):
         raise CorefError(f"its {MANIFEST} is damaged")
     for name in files.values():
-        check_name(name)
+        _check_name(name)
     return manifest
 
 
@@ -108,3 +115,64 @@ def _weights_within(stored_bytes: int) -> Iterator[None]:
 
     with register_module_parameter_registration_hook(count):
         yield
+
+
+class _Bounded:
+    """A gzip stream that refuses to grow far past its packed size, in a member or in a header."""
+
+    def __init__(self, stream: gzip.GzipFile, packed_bytes: int) -> None:
+        self._stream = stream
+        self.limit = min(
+            limits.MAX_ARCHIVE_BYTES, max(limits.MAX_UNPACKED_BYTES, limits.MAX_ARCHIVE_RATIO * packed_bytes)
+        )
+
+    def read(self, size: int) -> bytes:
+        self.check(min(size, CHUNK) + self._stream.tell() - CHUNK)
+        return self._stream.read(min(size, CHUNK))
+
+    def check(self, size: int) -> None:
+        if size > self.limit:
+            raise CorefError(f"it unpacks to more than the limit of {self.limit:,} bytes")
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    try:
+        with gzip.open(archive) as stream:
+            bounded: Any = _Bounded(stream, archive.stat().st_size)
+            with tarfile.open(fileobj=bounded, mode="r|", bufsize=CHUNK) as members:
+                total = 0
+                for count, member in enumerate(members, start=1):
+                    if count > limits.MAX_ARCHIVE_MEMBERS:
+                        raise CorefError(f"it has more than the limit of {limits.MAX_ARCHIVE_MEMBERS:,} members")
+                    total += member.size
+                    bounded.check(total)
+                    _unpack_member(members, member, folder)
+            while bounded.read(CHUNK):  # gzip's checksum comes last
+                pass
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CorefError(f"it is not a model archive, or is damaged ({error})") from None
+
+
+def _unpack_member(members: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    _check_name(member.name)
+    if member.isdir():
+        (folder / member.name).mkdir(parents=True, exist_ok=True)
+    elif member.isreg() and (content := members.extractfile(member)):
+        (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / member.name).open("wb") as file:
+            shutil.copyfileobj(content, file, CHUNK)
+    else:
+        raise CorefError(NOT_PLAIN.format(member.name))
+
+
+def _refuse_links(folder: Path) -> None:
+    """For an archive that is already a folder."""
+    for path in folder.rglob("*"):
+        if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            raise CorefError(NOT_PLAIN.format(path.relative_to(folder).as_posix()))
+
+
+def _check_name(name: str) -> None:
+    path = PureWindowsPath(name)  # which knows both kinds of slash, and drives
+    if path.anchor or ".." in path.parts:
+        raise CorefError(f"its member {name!r} lies outside its folder")

@@ -17,7 +17,7 @@ from coref_ext.training.archives.configs import files_named, read_json
 
 
 def write_archive(run: Path, weights: Path, destination: Path, included: Sequence[str]) -> None:
-    """`included` are the globs of the config's `include_in_archive`."""
+    """Pack a run's model with every file that its config names. `included` are the globs of `include_in_archive`."""
     members = {name: run / name for name in (CONFIG, META, VOCABULARY, ENCODER) if (run / name).exists()}
     members |= {path.relative_to(run).as_posix(): path for pattern in included for path in run.glob(pattern)}
     files = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from coref_ext.cli.allennlp.line_output import open_line_file
+from coref_ext.cli.allennlp.resumable_output import open_line_file
 from coref_ext.evaluation.pairing import pair_documents
 from coref_ext.evaluation.report import score_report
 from coref_ext.formats.writing import write_file

@@ -2,7 +2,7 @@
 
 import pytest
 
-from coref_ext.server.sites import Sites
+from coref_ext.server.settings import Sites
 
 BODY = '{"text": "Ann said she won."}'
 

@@ -8,7 +8,7 @@ import pytest
 
 from coref_ext.document import Document
 from coref_ext.predictors.batching import BATCH_WORDS
-from coref_ext.server.batcher import Batcher, Ticket
+from coref_ext.server.batcher import Batcher, QueuedDocument
 
 
 @pytest.fixture
@@ -110,7 +110,7 @@ def test_a_paragraph_does_not_wait_for_the_book_behind_it():
         return documents
 
     batcher = Batcher(resolve)
-    batcher.submit([Ticket(Document([["a"] * size]), repr) for size in (5, 6, 2 * BATCH_WORDS, 7)])
+    batcher.submit([QueuedDocument(Document([["a"] * size]), repr) for size in (5, 6, 2 * BATCH_WORDS, 7)])
     batcher.close()
     batcher.run()
     assert sizes == [[5, 6], [2 * BATCH_WORDS], [7]]

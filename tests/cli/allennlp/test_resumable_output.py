@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from coref_ext.cli.allennlp.run_folder import held
+from coref_ext.cli.allennlp.run_folder import locked
 from coref_ext.predictors.predictor import CorefPredictor
 from tests.support import TRAIN, random_document, write_lines
 
@@ -96,7 +96,7 @@ def test_another_input_model_or_option_is_refused_and_nothing_is_lost(job, archi
     assert "differs in its --overrides." in refusal("-o", '{"model.temperature": 2}')
     assert "differs in its model." in refusal(model=archive.parent)
     assert "plain files" in refusal(source="-")
-    with held(Path("out"), ""):
+    with locked(Path("out"), ""):
         assert "another run is still writing" in refusal()
     Path("in.jsonl").write_text(Path("in.jsonl").read_text().replace('"id": 30', '"id": 31'))
     assert "differs in its input." in refusal()

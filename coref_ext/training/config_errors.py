@@ -1,22 +1,17 @@
-"""Patches to configs: the annotations that Python has gained, and errors that say what is wrong."""
+"""Extends AllenNLP's `from_params`, so that an error in a config says what is wrong and where."""
 
 from collections.abc import Callable
-from functools import wraps
-from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-from coref_ext.compat.patching import around
+from coref_ext.common.patching import around
 from coref_ext.errors import BuildError, BuildTypeError, BuildValueError, CorefError, unknown_name
 
 # Classes here have **kwargs, but would ignore or reject an unknown key. Others may take any key that way.
 NO_USE_FOR_KWARGS = ("coref_ext.", "allennlp.training.gradient_descent_trainer")
 
 
-def patch_from_params(from_params: Any) -> None:
-    @around(from_params, "remove_optional")
-    def remove_optional(original: Callable[[Any], Any], annotation: Any) -> Any:
-        """AllenNLP takes `X | None` for an unknown type, and hands over the config's dict in place of an X."""
-        return original(Union[get_args(annotation)] if isinstance(annotation, UnionType) else annotation)  # noqa: UP007
+def check_keys_and_values(from_params: Any) -> None:
+    """Refuse an unknown key, a value of the wrong type, or one that a `Literal` does not list."""
 
     @around(from_params, "construct_arg")
     def construct_arg(
@@ -51,10 +46,9 @@ def patch_from_params(from_params: Any) -> None:
 
 def name_the_class_in_errors(from_params: Any) -> None:
     """A constructor that chokes on a config's value raises an error that does not say which class it was."""
-    original = from_params.FromParams.from_params.__func__
 
-    @wraps(original)
-    def build(cls: Any, *args: Any, **kwargs: Any) -> Any:
+    @around(from_params.FromParams, "from_params")
+    def build(original: Callable[..., Any], cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         try:
             return original(cls, *args, **kwargs)
         except (BuildError, CorefError, from_params.ConfigurationError):
@@ -62,5 +56,3 @@ def name_the_class_in_errors(from_params: Any) -> None:
         except (TypeError, ValueError) as error:
             kind = BuildTypeError if isinstance(error, TypeError) else BuildValueError
             raise kind(f"cannot build {cls.__name__} from the config: {error}") from error
-
-    from_params.FromParams.from_params = classmethod(build)

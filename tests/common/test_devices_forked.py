@@ -4,7 +4,7 @@ import sys
 import pytest
 import torch
 
-from coref_ext.common.forking import refuse_a_forked_gpu
+from coref_ext.common.devices import refuse_a_forked_gpu
 from coref_ext.errors import CorefError
 
 PROGRAM = """
