@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ class Span(NamedTuple):
     last: int
 
     def contains(self, other: Span) -> bool:
+        """Whether `other` lies within this span, or is equal to it."""
         return self.first <= other.first and other.last <= self.last
 
 
@@ -69,8 +70,8 @@ class Annotation(NamedTuple):
     head: int | None = None  # a word, counted over the document
 
 
-class Judgement(NamedTuple):
-    """What a model made of a span, for another model to learn from."""
+class SoftLabel(NamedTuple):
+    """A teacher model's probabilities for one span, which a student model learns from."""
 
     entity: int  # a span with no link has a number to itself
     mention: float  # the probability that it is in a cluster
@@ -97,6 +98,7 @@ class NodeMention(NamedTuple):
 
     @property
     def nodes(self) -> list[int]:
+        """Every node of the mention, in order."""
         return [node for first, last in self.parts for node in range(first, last + 1)]
 
 
@@ -110,50 +112,75 @@ class Treebank(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Document:
-    """Words in sentences, and what is known of them. Treat the lists as read-only."""
+class Source:
+    """The text that a document's words were cut from, and its layout."""
 
-    sentences: list[list[str]]
-    id: str | None = None
-    # None: not labelled. No span stands in two clusters, or twice in one.
-    clusters: list[Cluster] | None = None
-    # One for each word; None is an unknown speaker.
-    speakers: list[str | None] | None = None
-    genre: str | None = None
-    # Where given, the only spans to cluster.
-    mentions: list[Span] | None = None
-    # The untouched input, where the words were cut from raw text.
-    raw: RawText | None = None
-    # False where the source marks no sentences, and `sentences` is one run of all the words.
-    has_sentences: bool = True
-    pronoun_choice: PronounChoice | None = None
-    cast: list[Character] | None = None  # a line's `characters`
-    # Where the layout is known, blocks that cover the words in order. Each is whole sentences.
-    blocks: list[Block] | None = None
-    # What the raw text was read as, such as "text" or "markdown". None where the words were given.
-    format: str | None = None
-    # With a format, `words` are cut from this: `raw` may spell one as "&amp;", or split it over two lines.
+    raw: RawText | None = None  # the untouched input. None where the words were given.
+    format: str | None = None  # what `raw` was read as, such as "text" or "markdown"
+    # With a format, the words are cut from this: `raw` may spell one as "&amp;", or split it over two lines.
     prose: Prose | None = None
-    # A predicted line's "entities" and "quotations", unchecked.
-    findings: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    blocks: list[Block] | None = None  # they cover the words in order, and each is whole sentences
+    has_sentences: bool = True  # False where none are marked, and `sentences` is one run of all the words
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a corpus or a model says of a document, beyond its clusters."""
+
     # Types and heads. They may be of more mentions than `clusters` has, such as singletons.
     annotations: dict[Span, Annotation] | None = None
-    # In model-labelled text, the probabilities behind `clusters`.
-    teacher: dict[Span, Judgement] | None = field(default=None, repr=False)
-    # CoNLL's "#begin document" line as written, where it is not the one that the id would get.
-    conll_header: str | None = field(default=None, compare=False)
-    language: str | None = None  # a code such as "nb". None is read as English.
-    # What CoNLL-U adds. An excerpt has none of it.
+    pronoun_choice: PronounChoice | None = None
+    soft_labels: dict[Span, SoftLabel] | None = field(default=None, repr=False)  # in model-labelled text
+    # A predicted line's "entities" and "quotations", unchecked.
+    findings: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class ConllDetails:
+    """What only CoNLL and CoNLL-U files hold. An excerpt has none of it."""
+
+    # The "#begin document" line as written, where it is not the one that the id would get.
+    header: str | None = field(default=None, compare=False)
     sentence_ids: list[str] | None = None
     empty_nodes: list[EmptyNode] | None = None
-    # The entities, where `clusters` cannot hold them whole. Read them with `formats.nodes.node_clusters`.
+    # The entities, where `clusters` cannot hold them whole. Read them with `formats.conllu.nodes.node_clusters`.
     node_clusters: list[list[NodeMention]] | None = None
     treebank: Treebank | None = field(default=None, compare=False, repr=False)
     # Where `words` are the nodes of another document, as a model is given them: that document.
     nodes_of: Document | None = field(default=None, compare=False, repr=False)
 
+
+@dataclass(frozen=True)
+class Document:
+    """Words in sentences, and what is known of them. Treat the lists as read-only."""
+
+    sentences: list[list[str]]
+    id: str | None = None
+    clusters: list[Cluster] | None = None  # None: not labelled. No span stands in two clusters, or twice in one.
+    speakers: list[str | None] | None = None  # one for each word; None is an unknown speaker
+    genre: str | None = None
+    mentions: list[Span] | None = None  # where given, the only spans to cluster
+    language: str | None = None  # a code such as "nb". None is read as English.
+    cast: list[Character] | None = None  # a line's `characters`
+    source: Source = Source()
+    labels: Labels = Labels()
+    conll: ConllDetails = ConllDetails()
+
+    def with_source(self, **changes: Any) -> Document:
+        """A copy with these fields of `source` changed."""
+        return replace(self, source=replace(self.source, **changes))
+
+    def with_labels(self, **changes: Any) -> Document:
+        """A copy with these fields of `labels` changed."""
+        return replace(self, labels=replace(self.labels, **changes))
+
+    def with_conll(self, **changes: Any) -> Document:
+        """A copy with these fields of `conll` changed."""
+        return replace(self, conll=replace(self.conll, **changes))
+
     @cached_property
     def words(self) -> list[str]:
+        """The words of all the sentences. A `Span` indexes this list."""
         return [word for sentence in self.sentences for word in sentence]
 
     @cached_property
@@ -164,15 +191,15 @@ class Document:
     @cached_property
     def as_text(self) -> RawText:
         """The raw text, or else the words joined by single spaces."""
-        if self.raw is not None:
-            return self.raw
+        if self.source.raw is not None:
+            return self.source.raw
         starts = accumulate((len(word) + 1 for word in self.words), initial=0)
         return RawText(" ".join(self.words), [(start, after - 1) for start, after in pairwise(starts)])
 
     @cached_property
     def as_prose(self) -> Prose:
         """`as_text` without its markup."""
-        return self.prose or Prose(*self.as_text)
+        return self.source.prose or Prose(*self.as_text)
 
     def characters(self, span: Span) -> tuple[int, int]:
         """The (start, end) that slices `span` out of `as_text`."""
@@ -180,6 +207,7 @@ class Document:
         return offsets[span.first][0], offsets[span.last][1]
 
     def text_of(self, span: Span) -> str:
+        """The span as it is written in `as_text`."""
         start, end = self.characters(span)
         return self.as_text.text[start:end]
 
@@ -192,9 +220,11 @@ class Document:
         def moved(table: dict[Span, Any]) -> dict[Span, Any]:
             return {span: value for old, value in table.items() for span in inside([old])}
 
-        annotations = self.annotations and {
+        source, labels = self.source, self.labels
+        blocks = None if source.blocks is None else _blocks_within(source.blocks, start, stop)
+        annotations = labels.annotations and {
             span: one if one.head is None else one._replace(head=one.head - start)
-            for span, one in moved(self.annotations).items()
+            for span, one in moved(labels.annotations).items()
         }
         bounds = self.sentence_bounds
         cuts = [start, *bounds[bisect_right(bounds, start) : bisect_left(bounds, stop)], stop]
@@ -205,13 +235,10 @@ class Document:
             speakers=None if self.speakers is None else self.speakers[start:stop],
             genre=self.genre,
             mentions=None if self.mentions is None else inside(self.mentions),
-            has_sentences=self.has_sentences,
-            cast=self.cast,
-            blocks=None if self.blocks is None else _blocks_within(self.blocks, start, stop),
-            format=self.format,
             language=self.language,
-            annotations=annotations,
-            teacher=self.teacher and moved(self.teacher),
+            cast=self.cast,
+            source=Source(format=source.format, blocks=blocks, has_sentences=source.has_sentences),
+            labels=Labels(annotations, soft_labels=labels.soft_labels and moved(labels.soft_labels)),
         )
 
 

@@ -58,9 +58,9 @@ class Resolution:
 
     def on_words(self) -> "Resolution":
         """The result for the document whose nodes `document` is, if there is one."""
-        if (document := self.document.nodes_of) is None:
+        if (document := self.document.conll.nodes_of) is None:
             return self
-        if not document.empty_nodes:
+        if not document.conll.empty_nodes:
             return replace(self, document=document)
         nodes, seen, entities = Nodes(document), set(), []
         for cluster, confidences in zip(self.clusters, self.confidences, strict=True):
@@ -171,10 +171,10 @@ class Resolution:
         # With these, `coref-ext view` can show the text as it was written.
         if self.document.speakers is not None:
             line["speakers"] = self.document.speakers
-        if (raw := self.document.raw) is not None:
+        if (raw := self.document.source.raw) is not None:
             line["raw"] = {"text": raw.text, "offsets": [list(pair) for pair in raw.offsets]}
-        if self.document.format not in (None, "text"):
-            line["format"] = self.document.format
+        if self.document.source.format not in (None, "text"):
+            line["format"] = self.document.source.format
         if options is None:
             return line
         result = self._rewritten_with(options)
@@ -183,9 +183,9 @@ class Resolution:
     def _for_converting(self) -> dict[str, Any]:
         """The keys that let the line be written in another format."""
         document = self.to_document()
-        starts = sorted(set(document.sentence_bounds))[:-1] if document.has_sentences else None
+        starts = sorted(set(document.sentence_bounds))[:-1] if document.source.has_sentences else None
         keys = {"sentence_starts": starts, "genre": document.genre, "language": self.language}
-        keys["conll_header"] = document.conll_header
+        keys["conll_header"] = document.conll.header
         return {key: value for key, value in keys.items() if value is not None} | corefud_to_json(document)
 
     @cached_property

@@ -103,7 +103,7 @@ def types(response: Path) -> None:
     right = []
     lines = map(json.loads, response.read_text(encoding="utf-8").splitlines())
     for key, line in zip(read_data("coref://ontogum-typed/dev"), lines, strict=True):
-        known = key.annotations or {}
+        known = key.labels.annotations or {}
         for cluster, entity in zip(line["clusters"], line["entities"], strict=True):
             spans = {Span(*span) for span in cluster}
             shared = max(map(spans.intersection, key.clusters or []), key=len, default=set())

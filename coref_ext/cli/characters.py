@@ -60,7 +60,9 @@ def characters(
     result = _resolve(load(), document)
 
     people = find_people(result, min_mentions)
-    page = render_documents([replace(document, clusters=result.clusters, findings=result.to_json())], book.name)
+    page = render_documents(
+        [replace(document, clusters=result.clusters).with_labels(findings=result.to_json())], book.name
+    )
     contents = {
         PEOPLE: people_table(result, people),
         QUOTATIONS: quotations_table(result, people),

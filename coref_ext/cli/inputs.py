@@ -53,7 +53,7 @@ def read_pairs(
     keys = list(key_stream)
     paired = [pair_documents(keys, stream, source_name(key), source) for stream, source in streams]
     matching = Matching(match, zeros, syntax_heads=syntax_heads) if match else None
-    if matching and any(document.pronoun_choice for document in keys):
+    if matching and any(document.labels.pronoun_choice for document in keys):
         raise InputError("GAP is scored by its own rules: leave out --match", source_name(key))
     if advice := score_warning(keys, matching):
         warnings.warn(f"{source_name(key)}: {advice}", DataWarning, stacklevel=2)

@@ -39,7 +39,7 @@ def graphml(graph: nx.Graph) -> bytes:
 
 def _paragraph_starts(document: Document) -> list[int]:
     bounds, starts = document.sentence_bounds, []
-    for start, stop, _ in document.blocks or [Block(0, bounds[-1])]:
+    for start, stop, _ in document.source.blocks or [Block(0, bounds[-1])]:
         inside = [bound - start for bound in bounds[bisect_right(bounds, start) : bisect_right(bounds, stop)]]
         starts += [start + first for first, _ in segment([0, *inside], range(stop - start + 1), PARAGRAPH_WORDS)]
     return starts

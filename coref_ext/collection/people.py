@@ -48,7 +48,7 @@ class Places:
     def __init__(self, document: Document) -> None:
         self._document = document
         self._line_starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", document.as_text.text))]
-        self._headings = [block for block in document.blocks or [] if block.kind == "heading"]
+        self._headings = [block for block in document.source.blocks or [] if block.kind == "heading"]
         self._titles = dict(zip(self._headings, _titles(document, self._headings), strict=True))
 
     def first_appearance(self, person: Person) -> int:

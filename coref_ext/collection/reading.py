@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from coref_ext.document import Document
 from coref_ext.markup.files import format_of
@@ -36,7 +35,7 @@ def read_book(text: str, format: str | None = None) -> Document:
     for start, end in _boilerplate(text):
         body = body[:start] + re.sub(r"[^\r\n]", " ", body[start:end]) + body[end:]
     document = read_text(body, format or format_of(body))
-    return replace(document, raw=document.as_text._replace(text=text))
+    return document.with_source(raw=document.as_text._replace(text=text))
 
 
 def _boilerplate(text: str) -> Iterator[tuple[int, int]]:

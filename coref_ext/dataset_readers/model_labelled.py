@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from coref_ext.document import Document, Judgement, Span
+from coref_ext.document import Document, SoftLabel, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import document_from_json, document_to_json
 
 
 def to_json(document: Document) -> dict[str, Any]:
-    return document_to_json(document) | {"teacher": [[*span, *one] for span, one in (document.teacher or {}).items()]}
+    return document_to_json(document) | {
+        "teacher": [[*span, *one] for span, one in (document.labels.soft_labels or {}).items()]
+    }
 
 
 def read_model_labelled(path: str) -> Iterator[Document]:
@@ -24,9 +25,9 @@ def read_model_labelled(path: str) -> Iterator[Document]:
         try:
             value = json.loads(line)
             teacher = {
-                Span(first, last): Judgement(entity, mention, tuple(map(tuple, antecedents)), *kind)
+                Span(first, last): SoftLabel(entity, mention, tuple(map(tuple, antecedents)), *kind)
                 for first, last, entity, mention, antecedents, *kind in value.pop("teacher")
             }
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError("this is not a line that recipes/data/teacher_labels.py wrote", path, number) from None
-        yield replace(document_from_json(value), teacher=teacher)
+        yield document_from_json(value).with_labels(soft_labels=teacher)

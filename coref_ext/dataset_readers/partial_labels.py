@@ -35,7 +35,7 @@ class PartialCorpus(FromParams):
 
 def known_pairs(document: Document) -> Iterator[KnownPair]:
     """A GAP row's two answers. Or each pronoun against the mentions just before it, and its nearest antecedent."""
-    if (choice := document.pronoun_choice) is not None:
+    if (choice := document.labels.pronoun_choice) is not None:
         yield from (KnownPair(choice.pronoun, *answer) for answer in zip(choice.names, choice.refers, strict=True))
         return
     mentions = sorted((span, entity) for entity, cluster in enumerate(document.clusters or []) for span in cluster)

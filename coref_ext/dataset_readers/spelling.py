@@ -44,11 +44,11 @@ def for_encoder(word: str) -> str:
 
 def encoder_words(document: Document, rarity: Callable[[str], float]) -> list[str]:
     """Each word in the form that the encoder knows best. `rarity` says how strange a spelling is to it."""
-    spelling = _as_given if document.format is None else _as_typed
+    spelling = _as_given if document.source.format is None else _as_typed
     words = list(map(spelling, document.words))
     sentences = [(start, stop) for start, stop in pairwise(document.sentence_bounds) if _is_upper(words[start:stop])]
     if sum(stop - start for start, stop in sentences) < _SHOUTED_SHARE * len(words):
-        if document.format is None:  # a corpus's odd sentence in capitals is as it was in training
+        if document.source.format is None:  # a corpus's odd sentence in capitals is as it was in training
             return words
         sentences = [(start, stop) for start, stop in sentences if _count_words(words[start:stop]) >= _SHOUTED_WORDS]
     if sentences:
@@ -62,8 +62,8 @@ def break_marks(document: Document) -> dict[int, str]:
     A heading gets a colon: with a full stop or a line break, it is still often taken to name what follows.
     """
     marks: dict[int, str] = {}
-    if document.format is not None and document.blocks is not None:
-        for start, stop, kind in document.blocks[:-1]:
+    if document.source.format is not None and document.source.blocks is not None:
+        for start, stop, kind in document.source.blocks[:-1]:
             ending = "".join(document.words[max(start, stop - 4) : stop])
             if kind in ("heading", "byline") and not ending.endswith((":", "?", "!")):
                 marks[stop - 1] = ":"

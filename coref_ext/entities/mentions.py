@@ -66,7 +66,7 @@ class MentionTable:
         lengths = np.diff(document.sentence_bounds)
         self.sentence_at: list[int] = np.repeat(np.arange(len(lengths)), lengths).tolist()
 
-        headings = (block for block in document.blocks or [] if block.kind == "heading")
+        headings = (block for block in document.source.blocks or [] if block.kind == "heading")
         self._heading_words = {index for start, stop, _ in headings for index in range(start, stop)}
 
     def _role(self, span: Span) -> Role:

@@ -65,7 +65,7 @@ class Mistake(NamedTuple):
 
 def find_mistakes(pair: Pair) -> list[Mistake]:
     """The errors of one document, in the order of the text."""
-    if pair.document.pronoun_choice:
+    if pair.document.labels.pronoun_choice:
         raise InputError(f"{pair.name} is a GAP row, which labels one pronoun; error types need whole entities")
     words = pair.document.words
     in_key, in_response = entity_numbers(pair.key).keys(), entity_numbers(pair.response).keys()

@@ -17,7 +17,7 @@ GENDERS = {
 
 
 def is_gap(pairs: Sequence[Pair]) -> bool:
-    others = [pair.name for pair in pairs if pair.document.pronoun_choice is None]
+    others = [pair.name for pair in pairs if pair.document.labels.pronoun_choice is None]
     if 0 < len(others) < len(pairs):
         raise InputError(f"the key mixes GAP rows with other documents, such as {others[0]}; give them separately")
     return not others
@@ -25,7 +25,7 @@ def is_gap(pairs: Sequence[Pair]) -> bool:
 
 def gap_counts(pair: Pair) -> NDArray[np.float64]:
     """How many of the two names are rightly linked to the pronoun, are linked, and should be."""
-    choice = pair.document.pronoun_choice
+    choice = pair.document.labels.pronoun_choice
     assert choice is not None
     entity = next((cluster for cluster in pair.response if choice.pronoun in cluster), [])
     linked = np.array([any(name.contains(span) or span.contains(name) for span in entity) for name in choice.names])
@@ -52,5 +52,5 @@ def gap_summary(pairs: Sequence[Pair]) -> dict[str, Any]:
 
 
 def _pronoun(pair: Pair) -> str:
-    choice = pair.document.pronoun_choice
+    choice = pair.document.labels.pronoun_choice
     return pair.document.words[choice.pronoun.first].lower() if choice else ""

@@ -87,9 +87,17 @@ def score_warning(keys: Sequence[Document], matching: Matching | None) -> str | 
 
 def _with_heads_of(key: Document, response: Document) -> Document:
     """A response with no heads, in a format that needs none, takes those of the key's mentions or of its syntax."""
-    if response.treebank or response.empty_nodes not in (None, key.empty_nodes) or has_heads(node_clusters(response)):
+    if (
+        response.conll.treebank
+        or response.conll.empty_nodes not in (None, key.conll.empty_nodes)
+        or has_heads(node_clusters(response))
+    ):
         return response
-    on_key = replace(key, clusters=response.clusters, annotations=None, node_clusters=response.node_clusters)
+    on_key = (
+        replace(key, clusters=response.clusters)
+        .with_labels(annotations=None)
+        .with_conll(node_clusters=response.conll.node_clusters)
+    )
     known = {mention.parts: mention.head for cluster in node_clusters(key) for mention in cluster}
     clusters = Syntax(key).with_heads(node_clusters(on_key))
     return with_node_clusters(

@@ -47,7 +47,7 @@ def without_singletons(clusters: Sequence[Cluster]) -> list[Cluster]:
 
 def clusters_of(document: Document) -> list[Cluster]:
     """The clusters, or for a GAP row the one that its answers make."""
-    if document.clusters is None and (choice := document.pronoun_choice):
+    if document.clusters is None and (choice := document.labels.pronoun_choice):
         return [sorted({choice.pronoun, *compress(choice.names, choice.refers)})]
     return document.clusters or []
 
@@ -74,11 +74,11 @@ def pair_documents(
         clusters = clusters_of(response)
         if key.words != response.words:
             # GAP gives characters, not tokens, so a response may cut the same text in its own way.
-            if key.pronoun_choice and _characters(key) == _characters(response):
+            if key.labels.pronoun_choice and _characters(key) == _characters(response):
                 clusters = _onto_words_of(key, response)
             else:
                 differences.append(_first_difference(name, key, response, response_source))
-        pairs.append(Pair(name, key, clusters_of(key), clusters, None if key.pronoun_choice else response))
+        pairs.append(Pair(name, key, clusters_of(key), clusters, None if key.labels.pronoun_choice else response))
     if differences:
         count = f"{len(differences)} of {len(keys)} documents"
         message = f"{response_source}: words differ from the key's in {count}, first in {differences[0]}"
@@ -92,7 +92,9 @@ def _check_side(documents: list[Document], source: str) -> None:
     for name, count in Counter(document.id for document in documents).items():
         if name is not None and count > 1:
             raise InputError(f"document {name} is there {count} times", source)
-    unlabelled = [index for index, each in enumerate(documents) if each.clusters is None and not each.pronoun_choice]
+    unlabelled = [
+        index for index, each in enumerate(documents) if each.clusters is None and not each.labels.pronoun_choice
+    ]
     if unlabelled:
         raise InputError(f"no clusters are given for {_listed(documents, unlabelled)}", source)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from coref_ext.document import Cluster, Document, Span
+from coref_ext.document import Cluster, ConllDetails, Document, Source, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
 from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
@@ -84,7 +84,7 @@ def _usual_header(id: str) -> str:
 
 def _header(document: Document, id: str) -> str:
     """As it was read, since the Perl scorer pairs documents by their headers' letters. A new id gets a new header."""
-    header = document.conll_header or ""
+    header = document.conll.header or ""
     begin = BEGIN.fullmatch(header)
     is_usable = begin and _id_in(begin[1]) == id and header.replace("\t", " ").isprintable()
     return header if is_usable else _usual_header(id)
@@ -158,8 +158,8 @@ class _Block:
             mentions.clusters(),
             known_speakers(speakers),
             genre_of(self.id),
-            has_sentences=len(sentences) != 1 or (ends_in_blank and self.begin_line is not None),
-            conll_header=None if self.header == _usual_header(self.id) else self.header,
+            source=Source(has_sentences=len(sentences) != 1 or (ends_in_blank and self.begin_line is not None)),
+            conll=ConllDetails(header=None if self.header == _usual_header(self.id) else self.header),
         )
 
 
@@ -221,7 +221,7 @@ class Writer:
                 )
                 place = f"{row_name}\t{part or 0}\t{position - start}"
                 yield f"{place}\t{word}\t-\t-\t-\t-\t-\t{speaker}\t*\t{mentions or '-'}"
-            if document.has_sentences:
+            if document.source.has_sentences:
                 yield ""
         yield "#end document"
 

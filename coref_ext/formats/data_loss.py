@@ -25,9 +25,10 @@ class Losses:
 
     def add_fields(self, document: Document, *fields: str) -> None:
         """Count those of these fields that `document` has, for a format with no place for them."""
+        held = vars(document) | vars(document.labels)
         for field in fields:
             kind = f"documents whose {_FIELD_NAMES.get(field, field)} this format cannot hold"
-            self.add(kind, bool(getattr(document, field)))
+            self.add(kind, bool(held[field]))
 
     def warn(self, source: str) -> None:
         for kind, count in self.counts.items():

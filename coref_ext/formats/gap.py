@@ -105,4 +105,4 @@ def _document(row: dict[str, str]) -> Document:
         return span
 
     choice = PronounChoice(words_of("Pronoun"), (words_of("A"), words_of("B")), refers)
-    return replace(document, id=row["ID"].strip() or None, pronoun_choice=choice)
+    return replace(document, id=row["ID"].strip() or None).with_labels(pronoun_choice=choice)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from spacy.tokens import Doc
 
-from coref_ext.document import Document, RawText, Span
+from coref_ext.document import Document, RawText, Source, Span
 from coref_ext.text.tokenize import with_sentences
 
 
@@ -21,8 +21,10 @@ class SpacyWords:
         self.document = with_sentences(
             Document(
                 [[token.text for token in sentence] for _, sentence in sentences],
-                raw=RawText(doc.text, [(token.idx, token.idx + len(token)) for token in tokens]),
-                has_sentences=parsed,
+                source=Source(
+                    raw=RawText(doc.text, [(token.idx, token.idx + len(token)) for token in tokens]),
+                    has_sentences=parsed,
+                ),
             )
         )
 

@@ -115,7 +115,7 @@ def _json_texts(documents: Iterable[Document]) -> Iterator[str]:
 def _column_texts(documents: Iterable[Document], writer: conll.Writer | conllu.Writer, losses: Losses) -> Iterator[str]:
     for number, document in enumerate(documents, 1):
         losses.add("documents whose given 'mentions' this format cannot hold", document.mentions is not None)
-        losses.add("documents whose GAP labels this format cannot hold", document.pronoun_choice is not None)
+        losses.add("documents whose GAP labels this format cannot hold", document.labels.pronoun_choice is not None)
         id = f"document_{number}" if document.id is None else document.id
         try:
             text = "".join(f"{line}\n" for line in writer.lines(document, id))

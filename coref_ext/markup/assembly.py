@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
-from coref_ext.document import Block, Document, Prose, RawText
+from coref_ext.document import Block, Document, Prose, RawText, Source
 from coref_ext.markup.runs import Piece, Run
 from coref_ext.text.lang.identification import declared_language
 from coref_ext.text.sentences import sentence_starts
@@ -58,11 +58,13 @@ def assemble(source: str, runs: Iterable[Run], format: str, language: str | None
     return Document(
         sentences,
         speakers=speakers if any(speakers) else None,
-        raw=RawText(source, in_source),
-        blocks=blocks,
-        format=format,
         language=language,
-        prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html), tuple(languages)),
+        source=Source(
+            raw=RawText(source, in_source),
+            blocks=blocks,
+            format=format,
+            prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html), tuple(languages)),
+        ),
     )
 
 

@@ -21,12 +21,12 @@ def unnamed_speakers(document: Document) -> dict[int, int]:
     A block quotation is one voice. Beside named speakers, so is each turn that has none, and so is all the rest.
     """
     voices: dict[int, int] = {}
-    if document.prose is None:
+    if document.source.prose is None:
         return voices
     has_speakers = any(document.speakers or [])
-    kinds = {block.kind for block in document.blocks or []}
+    kinds = {block.kind for block in document.source.blocks or []}
     voice, before = 0, ""
-    for start, stop, kind in document.blocks or []:
+    for start, stop, kind in document.source.blocks or []:
         is_apart = kind == "quote" or (kind == "turn" and (has_speakers or "quote" in kinds))
         voice = voice if kind == before == "quote" else start
         if (is_apart or has_speakers) and not (document.speakers and document.speakers[start]):
@@ -37,25 +37,25 @@ def unnamed_speakers(document: Document) -> dict[int, int]:
 
 def is_editable(document: Document, span: Span) -> bool:
     """Whether `document.characters(span)` can be replaced with no harm to code, an address or markup."""
-    if document.prose is None:
+    if document.source.prose is None:
         return True
     text, offsets = document.as_text
     gaps = (text[end:start] for (_, end), (start, _) in pairwise(offsets[span.first : span.last + 1]))
-    return document.prose.fixed.isdisjoint(range(span.first, span.last + 1)) and not any(map(str.strip, gaps))
+    return document.source.prose.fixed.isdisjoint(range(span.first, span.last + 1)) and not any(map(str.strip, gaps))
 
 
 def escape(document: Document, span: Span, replacement: str) -> str:
     """How to write the plain text `replacement` in place of `span`, so that it reads as itself there."""
-    if document.prose is None or document.raw is None:
+    if document.source.prose is None or document.source.raw is None:
         return replacement
-    source = document.raw.text
-    if document.format == "html" or span.first in document.prose.in_html:
+    source = document.source.raw.text
+    if document.source.format == "html" or span.first in document.source.prose.in_html:
         escaped = html.escape(replacement, quote=False)
         # A page that is all ASCII may be served in any encoding.
         return escaped.encode("ascii", "xmlcharrefreplace").decode() if source.isascii() else escaped
-    if document.format == "webvtt":
+    if document.source.format == "webvtt":
         return html.escape(replacement, quote=False) if is_webvtt(source) else replacement.translate(_FOR_SUBRIP)
-    if document.format == "markdown":
+    if document.source.format == "markdown":
         return _for_markdown(source, *document.characters(span), replacement)
     return replacement
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from coref_ext.document import Block, Document
@@ -64,7 +63,7 @@ def is_heading(line: str, following: str) -> bool:
 def with_headings(document: Document) -> Document:
     """Marks the headings among given sentences. What lies between two is one block, a "section"."""
     sentences = [words for words in document.sentences if words]
-    if document.blocks is not None or 2 * sum(ends_with_stop("".join(words[-4:])) for words in sentences) < len(
+    if document.source.blocks is not None or 2 * sum(ends_with_stop("".join(words[-4:])) for words in sentences) < len(
         sentences
     ):
         return document  # where most sentences lack a stop, that says nothing
@@ -80,7 +79,7 @@ def with_headings(document: Document) -> Document:
         else:
             blocks.append(Block(start, stop, "section"))
         start = stop
-    return replace(document, blocks=blocks) if len(blocks) > 1 else document
+    return document.with_source(blocks=blocks) if len(blocks) > 1 else document
 
 
 def _is_heading_sentence(words: Sequence[str], following: Sequence[str]) -> bool:

@@ -44,7 +44,7 @@ class ValidationScores:
         if self._match is not None:
             response = with_predictions(document, found.clusters, found.annotations)
             matching = Matching(self._match, singletons=False, syntax_heads=True)
-            self._matched += matched_tally(document.nodes_of or document, response, matching)
+            self._matched += matched_tally(document.conll.nodes_of or document, response, matching)
 
     def add_candidates(self, entities: np.ndarray, antecedents: np.ndarray) -> None:
         """Count the spans whose gold antecedent was kept, and is still among their (M, K) candidates.

@@ -24,9 +24,9 @@ class MentionKinds(Objective):
 
 def _kinds(document: Document) -> dict[Span, tuple[float, str | None]]:
     """The probability that each span refers, and its type."""
-    if document.teacher:
-        return {span: (one.referring, one.type) for span, one in document.teacher.items()}
-    return {span: (1.0, one.type) for span, one in (document.annotations or {}).items()}
+    if document.labels.soft_labels:
+        return {span: (one.referring, one.type) for span, one in document.labels.soft_labels.items()}
+    return {span: (1.0, one.type) for span, one in (document.labels.annotations or {}).items()}
 
 
 def _kinds_loss(considered: ScoredSpans, known: dict[Span, tuple[float, str | None]]) -> Tensor:
@@ -48,7 +48,9 @@ class MentionHeads(Objective):
     def forward(self, scores: Scores) -> Tensor | float:
         losses = []
         for block, considered in scores.considered:
-            known = [(*span, one.head) for span, one in (block.annotations or {}).items() if one.head is not None]
+            known = [
+                (*span, one.head) for span, one in (block.labels.annotations or {}).items() if one.head is not None
+            ]
             if known and (logits := considered.head_logits) is not None:
                 first, last, head = torch.as_tensor(known, device=logits.device).unbind(dim=1)
                 words = torch.arange(len(logits), device=logits.device)

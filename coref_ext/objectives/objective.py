@@ -27,7 +27,7 @@ class LabelledGraph(NamedTuple):
     def taught(self) -> np.ndarray:
         """Whether each span's document has a teacher's probabilities: (M,)."""
         return np.repeat(
-            [one.document.teacher is not None for one in self.passages], np.diff(self.graph.mentions.offsets)
+            [one.document.labels.soft_labels is not None for one in self.passages], np.diff(self.graph.mentions.offsets)
         )
 
     def total(self, losses: Tensor) -> Tensor:

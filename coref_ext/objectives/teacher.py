@@ -40,7 +40,9 @@ class Teacher(Objective):
 def _beliefs(mentions: PackedMentions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each span's entity by the teacher (M,), the entities that may hold its antecedent (M, E), and q (M, E)."""
     judged = [
-        (one.document.teacher or {}).get(Span(*span)) for one in mentions.documents for span in one.spans.tolist()
+        (one.document.labels.soft_labels or {}).get(Span(*span))
+        for one in mentions.documents
+        for span in one.spans.tolist()
     ]
     most = max([1, *(len(one.antecedents) for one in judged if one)])
     wanted, masses = np.full((len(judged), most), -2), np.zeros((len(judged), most), np.float32)

@@ -88,7 +88,7 @@ class CorefPredictor(Predictor):
     def read(self, path: str) -> Iterator[Document]:
         """The documents that the archive's reader finds at `path`."""
         documents = (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
-        return (document.nodes_of or document for document in documents)
+        return (document.conll.nodes_of or document for document in documents)
 
     def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
         """One batch. Gold clusters are ignored."""

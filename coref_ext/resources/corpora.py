@@ -108,7 +108,7 @@ def _ontogum_typed(split: str) -> Split:
 
     def read(losses: Losses) -> Iterator[Document]:
         for document, *files in zip(ontogum.read(losses), labels, ontogum.files, strict=True):
-            yield replace(document, annotations=read_annotations(*files))
+            yield document.with_labels(annotations=read_annotations(*files))
 
     return Split(labels + ontogum.files, read)
 

@@ -18,7 +18,7 @@ _OF_THINGS = (pronouns.PLURAL | pronouns.SINGULAR) - pronouns.SPEAKER - pronouns
 def with_doubts(document: Document, readings: dict[Span, Reading]) -> dict[Span, Reading]:
     """The same readings, those of "it" and "they" with a lower confidence where that is due."""
     power = _POWER_BESIDE_CODE if any(map(is_code, document.words)) else 1.0
-    starts = [block.start for block in document.blocks or [] if block.kind not in ("turn", "section")]
+    starts = [block.start for block in document.source.blocks or [] if block.kind not in ("turn", "section")]
     latest: dict[object, tuple[int, bool]] = {}  # each entity's last block, and whether a gap follows its last noun
     doubted = {}
     for span in sorted(readings):

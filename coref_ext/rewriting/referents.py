@@ -96,7 +96,7 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
 def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
     """Each "I", "me" and "my" in a turn or a message whose speaker is not known. A quotation has its own."""
     places = set(unnamed_speakers(document))
-    for start, stop, kind in document.blocks or []:
+    for start, stop, kind in document.source.blocks or []:
         if kind == "turn" and not (document.speakers and document.speakers[start]):
             places.update(range(start, stop))
     for span, _, _ in grouping.quotations:

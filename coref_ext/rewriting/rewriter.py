@@ -36,7 +36,11 @@ def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -
     """The edits to `document.as_text`."""
     check_language(document)
     edits = list(_Rewriter(with_sentences(document), grouping, options).edits())
-    if document.format == "webvtt" and document.prose is not None and is_subtitles(source := document.as_text.text):
+    if (
+        document.source.format == "webvtt"
+        and document.source.prose is not None
+        and is_subtitles(source := document.as_text.text)
+    ):
         copies = zip(edits, repeated_captions(source, [(edit.start, edit.end) for edit in edits]), strict=True)
         edits += [edit._replace(start=start, end=end) for edit, places in copies for start, end in places]
     return Rewritten(document.as_text.text, sorted(edits))
@@ -95,7 +99,7 @@ class _Rewriter:
     def _kept_words(self) -> set[int]:
         """Other languages; headings, which links may point to; and with `keep_quotations` all that is quoted."""
         kinds = ("heading", "quote") if self.options.keep_quotations else ("heading",)
-        runs = [range(start, stop) for start, stop, kind in self.document.blocks or [] if kind in kinds]
+        runs = [range(start, stop) for start, stop, kind in self.document.source.blocks or [] if kind in kinds]
         runs += [range(start, stop) for start, stop, _ in languages_of(self.document).foreign]
         if self.options.keep_quotations:
             runs += [range(one.span.first, one.span.last + 1) for one in self.quotations]

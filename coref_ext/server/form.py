@@ -36,9 +36,15 @@ def render_result(order: Order, result: Resolution) -> str:
         (text[start : edit["start"]], text[edit["start"] : edit["end"]], edit)
         for start, edit in zip(starts, line["edits"], strict=False)
     ]
-    view = section_of(replace(result.document, clusters=result.clusters, findings=line), "Entities")
+    view = section_of(replace(result.document, clusters=result.clusters).with_labels(findings=line), "Entities")
     return (
         _templates()
         .get_template("result.html")
-        .render(edits=edits, rest=text[starts[-1] :], view=view, format=result.document.format, warning=result.warning)
+        .render(
+            edits=edits,
+            rest=text[starts[-1] :],
+            view=view,
+            format=result.document.source.format,
+            warning=result.warning,
+        )
     )

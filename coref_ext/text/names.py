@@ -95,7 +95,7 @@ class NamedCluster:
         start, stop = bounds[number - 1], bounds[number]
         if document.words[stop - 1] in (".", "?", "!"):
             return False
-        blocks = document.blocks
+        blocks = document.source.blocks
         kind = blocks[bisect_right(blocks, first, key=lambda block: block.start) - 1].kind if blocks else "paragraph"
         if kind not in ("paragraph", "section"):
             return kind == "heading"
@@ -261,5 +261,5 @@ def as_read(document: Document, span: Span, changed: Mapping[int, str] | None = 
     for index in range(span.first, span.last + 1):
         word = document.words[index]
         gap = text[offsets[index - 1][1] : offsets[index][0]] if index > span.first else ""
-        parts += [gap, (changed or {}).get(index, word[1:-1] if document.prose and is_code(word) else word)]
+        parts += [gap, (changed or {}).get(index, word[1:-1] if document.source.prose and is_code(word) else word)]
     return " ".join("".join(parts).split())

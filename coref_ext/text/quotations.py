@@ -45,10 +45,10 @@ def find_quotations(document: Document) -> list[Span]:
 def paragraph_starts(document: Document) -> list[int]:
     """The first word of each paragraph or turn, by the blocks, or else by the line breaks and the speakers."""
     bounds = document.sentence_bounds[:-1]
-    starts = {0, *(block.start for block in document.blocks or [])}
+    starts = {0, *(block.start for block in document.source.blocks or [])}
     if speakers := document.speakers:
         starts.update(start for start in bounds[1:] if speakers[start] != speakers[start - 1])
-    if document.raw is not None:
+    if document.source.raw is not None:
         text, offsets, *_ = document.as_prose
         for start in bounds[1:]:
             end = offsets[start - 1][1]
@@ -135,7 +135,7 @@ class _Pairing:
         family, opens = _MARKS[word]
         if opens is not None:
             return opens
-        if self.document.raw is not None:
+        if self.document.source.raw is not None:
             text, (start, end) = self.document.as_prose.text, self.document.as_prose.offsets[index]
             left, right = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
             if left.isalnum() != right.isalnum() and (left.isalnum() or not is_open or not left):

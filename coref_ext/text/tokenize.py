@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from coref_ext.document import Document, RawText
+from coref_ext.document import Document, RawText, Source
 from coref_ext.text.sentences import sentence_starts
 from coref_ext.text.words import find_words
 
@@ -13,7 +13,7 @@ def tokenize(text: str, language: str | None = None) -> Document:
     """Splits `text` into words and sentences. A text without words has no sentences."""
     raw = RawText(text, find_words(text, language))
     words = [text[start:end] for start, end in raw.offsets]
-    return Document(_cut(words, sentence_starts(words, _gaps(raw))), raw=raw, language=language)
+    return Document(_cut(words, sentence_starts(words, _gaps(raw))), language=language, source=Source(raw=raw))
 
 
 def tokenize_utterances(pairs: Sequence[tuple[str | None, str]], language: str | None = None) -> Document:
@@ -29,15 +29,15 @@ def tokenize_utterances(pairs: Sequence[tuple[str | None, str]], language: str |
         offsets += [(start + shift, end + shift) for start, end in utterance.as_text.offsets]
         shift += len(text) + 1
     raw = RawText("\n".join(text for _, text in pairs), offsets)
-    return Document(sentences, speakers=speakers, raw=raw, language=language)
+    return Document(sentences, speakers=speakers, language=language, source=Source(raw=raw))
 
 
 def with_sentences(document: Document) -> Document:
     """Finds sentences where the source marks none. A new speaker starts one, and no given mention is cut."""
-    if document.has_sentences:
+    if document.source.has_sentences:
         return document
     words = document.words
-    starts = set(sentence_starts(words, None if document.raw is None else _gaps(document.raw)))
+    starts = set(sentence_starts(words, None if document.source.raw is None else _gaps(document.source.raw)))
     turns = enumerate(pairwise(document.speakers or []), start=1)
     starts.update(index for index, (before, speaker) in turns if speaker != before)
 
@@ -47,7 +47,7 @@ def with_sentences(document: Document) -> Document:
         changes[last + 1] -= 1
     mentions_cut = list(accumulate(changes))
     kept = sorted(start for start in starts if not mentions_cut[start])
-    return replace(document, sentences=_cut(words, kept), has_sentences=True)
+    return replace(document, sentences=_cut(words, kept)).with_source(has_sentences=True)
 
 
 def _gaps(raw: RawText) -> list[str]:

@@ -35,7 +35,7 @@ class Findings:
     def __init__(self, document: Document) -> None:
         self._document = document
         try:
-            self._keys = _Keys.model_validate(document.findings or {})
+            self._keys = _Keys.model_validate(document.labels.findings or {})
         except ValidationError:
             self._keys = _Keys()
         self._entities = {

@@ -104,7 +104,7 @@ def in_parts(pieces: Iterable[Piece]) -> list[Part]:
 def _leads(document: Document) -> Iterator[list[Piece]]:
     """What stands before each word. Raw text keeps its own spacing; other text gets a line for each sentence."""
     text, offsets = document.as_text
-    line_starts = set() if document.raw else set(document.sentence_bounds) - {0}
+    line_starts = set() if document.source.raw else set(document.sentence_bounds) - {0}
     speakers = document.speakers or [None] * len(offsets)
     end, previous = 0, None
     for position, ((start, stop), speaker) in enumerate(zip(offsets, speakers, strict=True)):

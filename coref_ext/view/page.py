@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import ceil, sqrt
 from typing import Any
 
@@ -68,7 +68,7 @@ def _parts(view: dict[str, Any]) -> list[Part]:
 def _view(name: str, document: Document, clusters: list[Cluster]) -> dict[str, Any]:
     clusters = sorted((sorted(cluster) for cluster in clusters if cluster), key=lambda spans: (-len(spans), spans))
     findings, shown = Findings(document), with_spacing(document)
-    as_written = spaced if document.raw is None else str
+    as_written = spaced if document.source.raw is None else str
     entities = []
     for cluster in clusters:
         found = findings.entity(cluster)
@@ -106,7 +106,7 @@ def _bars(cluster: Cluster, words: int) -> list[tuple[int, int]]:
 
 
 def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
-    view = _view(pair.name, replace(pair.document, findings=None), pair.response)  # those are the key's
+    view = _view(pair.name, pair.document.with_labels(findings=None), pair.response)  # those are the key's
     mentions: dict[Span, MarkedMention] = view["mentions"]
     mistakes = find_mistakes(pair)
     misplaced = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}

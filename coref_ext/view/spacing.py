@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 
 from coref_ext.document import Document, RawText
 
@@ -13,7 +12,7 @@ _SPLIT_WORDS = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
 
 def with_spacing(document: Document) -> Document:
     """The document itself if it has raw text. Otherwise it gets a text with a line for each sentence and turn."""
-    if document.raw is not None:
+    if document.source.raw is not None:
         return document
     words, speakers = document.words, document.speakers or []
     line_starts = {
@@ -25,7 +24,7 @@ def with_spacing(document: Document) -> Document:
         pieces.append(gap + word)
         end += len(pieces[-1])
         offsets.append((end - len(word), end))
-    return replace(document, raw=RawText("".join(pieces), offsets))
+    return document.with_source(raw=RawText("".join(pieces), offsets))
 
 
 def spaced(phrase: str) -> str:

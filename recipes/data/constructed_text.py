@@ -130,7 +130,7 @@ def gap_names() -> Names:
     """Full names whose first name takes just one pronoun, twice or more, in GAP's training rows."""
     seen: dict[str, list[tuple[Gender, str]]] = defaultdict(list)
     for document in read_data("coref://gap/train"):
-        choice = document.pronoun_choice
+        choice = document.labels.pronoun_choice
         assert choice is not None
         gender = PRONOUN_GENDERS[document.words[choice.pronoun.first].lower()]
         for span, refers in zip(choice.names, choice.refers, strict=True):

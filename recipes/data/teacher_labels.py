@@ -10,7 +10,7 @@ from statistics import fmean
 
 from coref_ext.common.storage import atomic_path
 from coref_ext.dataset_readers.model_labelled import to_json
-from coref_ext.document import Cluster, Document, Judgement, Span
+from coref_ext.document import Cluster, Document, SoftLabel, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.formats.json.lines import format_line
@@ -23,10 +23,10 @@ LEAST = 0.02  # a smaller probability is left out
 def judged(outputs: Sequence[DecodedSpans]) -> Document:
     """With the clusters that the teachers vote for, and the mean of their probabilities."""
     clusters = consistent_entities(voted(outputs)).clusters
-    return replace(outputs[0].document, clusters=clusters, teacher=judgements(clusters, outputs))
+    return replace(outputs[0].document, clusters=clusters).with_labels(soft_labels=judgements(clusters, outputs))
 
 
-def judgements(clusters: list[Cluster], outputs: Sequence[DecodedSpans]) -> dict[Span, Judgement]:
+def judgements(clusters: list[Cluster], outputs: Sequence[DecodedSpans]) -> dict[Span, SoftLabel]:
     """A teacher that pruned a span gives it 0 as a mention, and has no say in its antecedent."""
     entity = defaultdict(count(len(clusters)).__next__, {span: n for n, one in enumerate(clusters) for span in one})
     mention, referring = defaultdict[Span, float](float), defaultdict[Span, float](float)
@@ -45,11 +45,11 @@ def judgements(clusters: list[Cluster], outputs: Sequence[DecodedSpans]) -> dict
                 referring[span] += float(typed.referring[row]) / len(outputs)
                 types[span].update(dict(zip(typed.names, typed.types[row].tolist(), strict=True)))
 
-    def judgement(span: Span) -> Judgement:
+    def judgement(span: Span) -> SoftLabel:
         means = {number: fmean(one[number] for one in antecedents[span]) for number in set().union(*antecedents[span])}
         likely = tuple((number, _floored(mass)) for number, mass in sorted(means.items()) if mass >= LEAST)
         kind = types[span].most_common(1)[0][0] if types[span] else None
-        return Judgement(entity[span], _floored(mention[span]), likely, _floored(referring[span]), kind)
+        return SoftLabel(entity[span], _floored(mention[span]), likely, _floored(referring[span]), kind)
 
     clustered = {span for cluster in clusters for span in cluster}
     for span in clustered - mention.keys():  # a rule of the entity builder made it

@@ -32,7 +32,9 @@ def teacher_output(teacher: CorefResolver, document: Document) -> DecodedSpans:
 def teacher_outputs(text: str, teacher: str, folder: Path) -> Iterator[DecodedSpans]:
     """One for each document. A shard is named by the teacher's weights and its own words, so none can be stale."""
     model, digest = cache(lambda: coref_ext.load(teacher).predictor._model), archive_digest(teacher)
-    unlabelled = (replace(one, clusters=None, annotations=None, pronoun_choice=None) for one in read_data(text))
+    unlabelled = (
+        replace(one, clusters=None).with_labels(annotations=None, pronoun_choice=None) for one in read_data(text)
+    )
     folder.mkdir(parents=True, exist_ok=True)
     for documents in chunked(unlabelled, SHARD_DOCUMENTS):
         key = repr((digest, [(one.id, one.sentences, one.speakers) for one in documents]))

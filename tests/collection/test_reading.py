@@ -38,5 +38,5 @@ SMALL_PRINT = (
 def test_only_the_story_is_read_and_offsets_slice_the_file(frame, format, newline):
     text = frame.replace("@", STORY).replace("\n", newline)
     book = read_book(text, format)
-    assert book.words == [text[start:end] for start, end in book.raw.offsets] == WORDS * frame.count("@")
-    assert book.raw.text == text
+    assert book.words == [text[start:end] for start, end in book.source.raw.offsets] == WORDS * frame.count("@")
+    assert book.source.raw.text == text

@@ -11,13 +11,13 @@ from coref_ext.dataset_readers.partial_labels import KnownPair, known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.dataset_readers.variations import Variation
-from coref_ext.document import Annotation, Document, Judgement, Span
+from coref_ext.document import Annotation, Document, Labels, SoftLabel, Span
 from tests.support import DOCUMENTS, TRAIN
 
 ANNA = Document(
     [["Anna", "Berg", "wrote", "to", "Tom", "Hale", "."], ["She", "wants", "her", "money", ",", "he", "said", "."]],
     clusters=[[Span(0, 1), Span(7, 7), Span(9, 9)], [Span(4, 5), Span(12, 12)]],
-    annotations={Span(0, 1): Annotation("person", 0), Span(9, 10): Annotation("object", 10)},
+    labels=Labels(annotations={Span(0, 1): Annotation("person", 0), Span(9, 10): Annotation("object", 10)}),
 )
 
 
@@ -96,11 +96,11 @@ def test_a_pronouns_candidates_become_occupations_wherever_they_are_named(surnam
 
 @pytest.mark.parametrize("name", ["unpunctuated", "heading", "occupations", "comma_splices"])
 def test_types_probabilities_and_pairs_stay_on_their_words(name):
-    money = Judgement(2, 0.1, referring=0.9, type="object")
-    [one] = varied(name, replace(ANNA, teacher={Span(9, 10): money}), known_pairs=list(known_pairs(ANNA)))
+    money = SoftLabel(2, 0.1, referring=0.9, type="object")
+    [one] = varied(name, ANNA.with_labels(soft_labels={Span(9, 10): money}), known_pairs=list(known_pairs(ANNA)))
     new = one.document
-    assert {new.text_of(span): judged for span, judged in new.teacher.items()} == {"her money": money}
-    [(span, annotation)] = [(span, one) for span, one in new.annotations.items() if one.type == "object"]
+    assert {new.text_of(span): judged for span, judged in new.labels.soft_labels.items()} == {"her money": money}
+    [(span, annotation)] = [(span, one) for span, one in new.labels.annotations.items() if one.type == "object"]
     assert new.text_of(span) == "her money"
     assert annotation.head in (None, span.last)
     assert sorted(one.known_pairs) == sorted(known_pairs(new))

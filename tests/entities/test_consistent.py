@@ -32,7 +32,7 @@ def linked(document, spans, links):
 def build(marked, links=None, **fields):
     """The brackets of `marked` are the model's spans."""
     document = replace(tokenize(marked.replace("[", "").replace("]", "")), **fields)
-    starts, ends = zip(*document.raw.offsets, strict=True)
+    starts, ends = zip(*document.source.raw.offsets, strict=True)
     spans, place = [], 0
     for character in marked:
         if character == "[":

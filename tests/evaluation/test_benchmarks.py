@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from coref_ext.document import Document, PronounChoice, Span
+from coref_ext.document import Document, Labels, PronounChoice, Span
 from coref_ext.errors import InputError
 from coref_ext.evaluation.error_types import find_mistakes
 from coref_ext.evaluation.gap import gap_counts
@@ -15,7 +15,7 @@ PRONOUN, A, B = Span(6, 6), Span(1, 2), Span(4, 4)
 
 def gap_row(pronoun="she", refers=(True, False)):
     words = ["Dr", "Sam", "Lee", "met", "Kim", "and", pronoun, "left"]
-    return Document([words], pronoun_choice=PronounChoice(PRONOUN, (A, B), refers))
+    return Document([words], labels=Labels(pronoun_choice=PronounChoice(PRONOUN, (A, B), refers)))
 
 
 def answered(rows, answers):

@@ -59,7 +59,7 @@ def spoilt(document, chance):
 def test_spoilt_spanish_with_its_zeros(official_scores, corpora, tmp_path, match):
     documents = read_data(corpora / "corefud/CorefUD_Spanish-AnCora")
     keys, chance = [next(documents) for _ in range(8)], random.Random(0)
-    assert sum(len(one.empty_nodes or []) for one in keys) > 20
+    assert sum(len(one.conll.empty_nodes or []) for one in keys) > 20
     write_file(keys, key := tmp_path / "key.conllu")
     write_file([spoilt(one, chance) for one in keys], response := tmp_path / "response.conllu")
     assert 0.3 < official_scores(key, response, match)["b_cubed"][2] < 0.9

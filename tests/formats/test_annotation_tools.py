@@ -79,7 +79,7 @@ def mentions(document):
 def test_each_tools_file_is_read(read, tmp_path, name, content, save):
     (tmp_path / "a.txt").write_bytes(save(TEXT))
     (document,) = read(save(content), name)
-    assert (mentions(document), document.annotations[document.clusters[0][0]].type) == (FOUND, "person")
+    assert (mentions(document), document.labels.annotations[document.clusters[0][0]].type) == (FOUND, "person")
 
 
 def test_offsets_in_utf16_units_are_told_by_their_quotes(read):
@@ -143,7 +143,7 @@ def test_what_is_written_reads_back(tmp_path, tool):
     document = labelled(text, ["The old\nqueen", "Her"], ["Her\tson"])
     (again,) = read_data(written([document], tmp_path, tool))
     assert (again.id, again.words, again.clusters) == ("a/b", document.words, document.clusters)
-    assert again.annotations == document.annotations
+    assert again.labels.annotations == document.labels.annotations
 
 
 @TOOLS

@@ -35,7 +35,7 @@ def test_the_word_column_is_found(read, columns, first, separator):
         (found,) = read(content)
         assert found.words == ["Mara", "saw", "her", "dog"]
         assert found.clusters == [[(0, 0), (2, 2)], [(2, 3)]]
-        assert (found.speakers, found.has_sentences) == (None, False)
+        assert (found.speakers, found.source.has_sentences) == (None, False)
 
 
 @pytest.mark.parametrize("ending", ["\t", ""])

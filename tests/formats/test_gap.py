@@ -9,9 +9,9 @@ from coref_ext.formats.json.lines import document_from_json, document_to_json
 
 def test_a_row_gives_a_choice_and_no_clusters(read, samples):
     (document,) = read(samples["gap"])
-    choice = document.pronoun_choice
+    choice = document.labels.pronoun_choice
     assert (document.id, document.clusters, choice.refers) == ("one", None, (False, True))
-    assert document.raw.text == '"Go," Zoë  Lee told Ann. She left.'
+    assert document.source.raw.text == '"Go," Zoë  Lee told Ann. She left.'
     assert [document.text_of(span) for span in (choice.pronoun, *choice.names)] == ["She", "Zoë  Lee", "Ann"]
     assert document_from_json(document_to_json(document)) == document
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from coref_ext.document import Document
+from coref_ext.document import Document, Source
 from coref_ext.errors import DataWarning, InputError
 from coref_ext.formats.json.lines import document_from_json, document_to_json, parse_line
 
@@ -16,19 +16,19 @@ def test_raw_text_keeps_its_offsets(key):
     text = "Zoë 🙂 left.\n\nShe  ran."
     document = document_from_json({key: text})
     assert document.words == ["Zoë", "🙂", "left", ".", "She", "ran", "."]
-    assert [text[start:end] for start, end in document.raw.offsets] == document.words
+    assert [text[start:end] for start, end in document.source.raw.offsets] == document.words
     assert document_from_json(document_to_json(document)) == document
 
 
 @pytest.mark.parametrize("key", ["document", "tokens"])
 def test_a_list_of_words_has_no_sentences_and_no_id(key):
-    assert document_from_json({key: WORDS}) == Document([WORDS], has_sentences=False)
+    assert document_from_json({key: WORDS}) == Document([WORDS], source=Source(has_sentences=False))
 
 
 def test_utterances_give_speakers_and_one_text():
     turns = [{"speaker": "Al", "text": "I left."}, {"speaker": "-", "text": "Oh"}, {"speaker": 2, "text": "I ran."}]
     document = document_from_json({"utterances": turns})
-    assert document.raw.text == "I left.\nOh\nI ran."
+    assert document.source.raw.text == "I left.\nOh\nI ran."
     assert document.speakers == ["Al", "Al", "Al", None, "2", "2", "2"]
 
 
@@ -52,7 +52,7 @@ def test_odd_words_keep_their_positions():
 
 def test_the_output_of_predict_is_read():
     line = {"id": 7, "document": WORDS, "clusters": [[[0, 0], [3, 3]]], "resolved": "", "genre": None}
-    meant = Document([WORDS], "7", [[(0, 0), (3, 3)]], has_sentences=False)
+    meant = Document([WORDS], "7", [[(0, 0), (3, 3)]], source=Source(has_sentences=False))
     assert document_from_json(line) == meant
     with pytest.warns(DataWarning, match="'clusters' were read, and not their 'entities', which differ: 1"):
         assert document_from_json({**line, "entities": []}) == meant

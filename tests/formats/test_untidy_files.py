@@ -3,7 +3,6 @@ import io
 import os
 import re
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -50,7 +49,7 @@ RESPACED = {
 @pytest.mark.parametrize("change", {**SAVED_AS, **RESPACED})
 @pytest.mark.parametrize("kind", ["conll", "conllu", "jsonl"])
 def test_an_untidy_file_reads_as_the_clean_one(read, samples, kind, change):
-    meant = replace(MEANT, annotations=TYPES_AND_HEADS) if kind == "conllu" else MEANT
+    meant = MEANT.with_labels(annotations=TYPES_AND_HEADS) if kind == "conllu" else MEANT
     assert read({**SAVED_AS, **RESPACED}[change](samples[kind])) == [meant]
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Document, Source, Span
 from coref_ext.errors import DataWarning, InputError
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.writing import write_file
@@ -56,7 +56,7 @@ def documents(draw, words=CELLS):
         sorted(cluster for cluster in clusters if not any(cross(*pair) for pair in combinations(cluster, 2))),
         speakers if any(speakers) else None,
         genre_of(id),
-        has_sentences=len(sentences) != 1 or draw(st.booleans()),
+        source=Source(has_sentences=len(sentences) != 1 or draw(st.booleans())),
     )
 
 

@@ -17,7 +17,7 @@ def shown(text, format="text"):
     """Each block as "kind: words", with the speaker in place of the kind where there is one."""
     document = read_text(text, format)
     speakers = document.speakers or [None] * len(document.words)
-    blocks = ((speakers[start] or kind, document.words[start:stop]) for start, stop, kind in document.blocks)
+    blocks = ((speakers[start] or kind, document.words[start:stop]) for start, stop, kind in document.source.blocks)
     return " | ".join(f"{label}: {' '.join(words)}".removeprefix("paragraph: ") for label, words in blocks)
 
 
@@ -287,7 +287,11 @@ def test_layout_and_cast_survive_json_and_excerpts():
     document = document_from_json(LINE)
     assert document.cast == [Character("Emma Woodhouse", ("Emma",)), Character("Bo"), Character("Al")]
     part = document.excerpt(7, 12)
-    assert (part.blocks, part.cast, part.format) == ([Block(0, 3), Block(3, 5)], document.cast, "markdown")
+    assert (part.source.blocks, part.cast, part.source.format) == (
+        [Block(0, 3), Block(3, 5)],
+        document.cast,
+        "markdown",
+    )
     for one in document, part:
         assert document_from_json(json.loads(json.dumps(document_to_json(one)))) == one
 
@@ -296,7 +300,7 @@ def test_a_predicted_line_with_markup_reads_back():
     document = document_from_json(LINE)
     line = Resolution(document, [[Span(1, 3), Span(7, 7)]], [[1, 1]]).to_json() | {"format": "markdown"}
     assert document_from_json(line).text_of(Span(1, 3)) == "A &amp; B"
-    assert document_from_json(line, gold=False).prose == document.prose
+    assert document_from_json(line, gold=False).source.prose == document.source.prose
 
 
 def test_spans_with_no_format_count_every_word_of_the_text():

@@ -172,10 +172,10 @@ def test_any_text_gives_words_in_order_that_slice_it(format, text):
     except InputError:
         assert format == "webvtt"
         return
-    edges = [edge for offsets in document.raw.offsets for edge in offsets]
+    edges = [edge for offsets in document.source.raw.offsets for edge in offsets]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
-    assert {edge for block in document.blocks for edge in block[:2]} <= set(document.sentence_bounds)
-    for index, (word, (start, end)) in enumerate(zip(document.words, document.raw.offsets, strict=True)):
+    assert {edge for block in document.source.blocks for edge in block[:2]} <= set(document.sentence_bounds)
+    for index, (word, (start, end)) in enumerate(zip(document.words, document.source.raw.offsets, strict=True)):
         written = text[start:end].replace("\0", "\ufffd")
-        assert index in document.prose.fixed or word == written or "\\" in written or "&" in written
+        assert index in document.source.prose.fixed or word == written or "\\" in written or "&" in written
     assert document_from_json(document_to_json(document)) == document

@@ -210,7 +210,7 @@ def test_capitals_get_their_usual_case(english):
 def test_given_sentences_get_headings_and_the_encoder_sees_them_as_in_training(english):
     sentences = [["Education"], ["Byron", "went", "to", "Harrow", "."], ["He", "hated", "it", "."]]
     result = english.resolve({"sentences": sentences})
-    assert result.document.blocks == [Block(0, 1, "heading"), Block(1, 10, "section")]
+    assert result.document.source.blocks == [Block(0, 1, "heading"), Block(1, 10, "section")]
     assert break_marks(result.document) == {}
     assert "Byron hated" in result.resolved
-    assert with_headings(Document([["Good"], ["so", "we", "went"], ["Fine"], ["yes", "."]])).blocks is None
+    assert with_headings(Document([["Good"], ["so", "we", "went"], ["Fine"], ["yes", "."]])).source.blocks is None

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.document import Annotation, Judgement, Span
+from coref_ext.document import Annotation, SoftLabel, Span
 from coref_ext.objectives.annotations import MentionHeads, MentionKinds
 from coref_ext.objectives.antecedents import Antecedents
 from coref_ext.objectives.mentions import GoldMentions
@@ -31,13 +31,13 @@ def scores_of(model, document):
 def test_the_loss_is_the_cross_entropy_between_entities(model):
     mara, she, tom, her, he = (Span(word, word) for word in (0, 2, 7, 9, 14))
     teacher = {
-        mara: Judgement(0, 1),
-        she: Judgement(0, 1, ((0, 0.9),)),
-        tom: Judgement(1, 1),
-        her: Judgement(0, 1, ((0, 0.6), (1, 0.3))),
-        he: Judgement(1, 1, ((1, 0.5), (7, 0.2))),  # no candidate is in entity 7
+        mara: SoftLabel(0, 1),
+        she: SoftLabel(0, 1, ((0, 0.9),)),
+        tom: SoftLabel(1, 1),
+        her: SoftLabel(0, 1, ((0, 0.6), (1, 0.3))),
+        he: SoftLabel(1, 1, ((1, 0.5), (7, 0.2))),  # no candidate is in entity 7
     }
-    scores = scores_of(model, replace(RACE, mentions=list(teacher), teacher=teacher))
+    scores = scores_of(model, replace(RACE, mentions=list(teacher)).with_labels(soft_labels=teacher))
     graph, spans, plain = scores.graphs[0].graph, list(teacher), 0
     for row, span in enumerate(spans):
         links = torch.cat([torch.zeros(1), graph.scores[row]]).softmax(0)
@@ -55,12 +55,12 @@ def test_the_loss_is_the_cross_entropy_between_entities(model):
 
 def test_a_sure_teacher_is_gold(model):
     teacher = {
-        span: Judgement(number, 1.0, ((number, 1.0),) if place else ())
+        span: SoftLabel(number, 1.0, ((number, 1.0),) if place else ())
         for number, cluster in enumerate(RACE.clusters)
         for place, span in enumerate(cluster)
     }
     for document in (RACE, replace(RACE, mentions=list(teacher))):
-        gold, taught = scores_of(model, document), scores_of(model, replace(document, teacher=teacher))
+        gold, taught = scores_of(model, document), scores_of(model, document.with_labels(soft_labels=teacher))
         torch.testing.assert_close(Teacher()(taught), Antecedents()(gold))
         torch.testing.assert_close(GoldMentions()(taught), GoldMentions()(gold))
         assert Teacher()(gold) == 0
@@ -74,7 +74,7 @@ ANNOTATIONS = {
 
 
 def test_the_loss_of_singletons_and_types(model):
-    scores = scores_of(model, replace(RACE, annotations=ANNOTATIONS))
+    scores = scores_of(model, RACE.with_labels(annotations=ANNOTATIONS))
     (_, considered), plain = scores.considered[0], 0
     for span, logits in zip(map(tuple, considered.spans.tolist()), considered.kinds, strict=True):
         refers = logits[0].sigmoid()
@@ -86,7 +86,7 @@ def test_the_loss_of_singletons_and_types(model):
 
 
 def test_the_loss_of_heads(model):
-    scores = scores_of(model, replace(RACE, annotations=ANNOTATIONS))
+    scores = scores_of(model, RACE.with_labels(annotations=ANNOTATIONS))
     logits = scores.considered[0][1].head_logits
     assert not np.isclose(logits[4].item(), logits[5].item())
     torch.testing.assert_close(MentionHeads()(scores), -logits[4:6].softmax(0)[1].log())

@@ -84,7 +84,7 @@ def test_format_and_characters_are_as_on_a_line(resolver):
     texts = ["Mara said **she** won the race.", {"text": "See [b](c).", "format": "text"}]
     marked, plain = resolver.resolve_all(texts, format="markdown", characters=[{"name": "Mara Voss"}])
     assert (marked.resolved, marked.document.cast[0].name) == ("Mara said **Mara** won the race.", "Mara Voss")
-    assert plain.document.format == "text"
+    assert plain.document.source.format == "text"
     with pytest.raises(CorefError, match="already read"):
         resolver.resolve(DOCUMENTS[0], format="html")
 

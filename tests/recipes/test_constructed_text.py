@@ -22,7 +22,7 @@ def documents(tmp_path_factory):
 def answers(documents):
     """(the pronoun's gender, the words of whom it refers to)."""
     for document in documents:
-        choice = document.pronoun_choice
+        choice = document.labels.pronoun_choice
         for (first, last), refers in zip(choice.names, choice.refers, strict=True):
             if refers:
                 yield PRONOUN_GENDERS[document.words[choice.pronoun.first].lower()], document.words[first : last + 1]

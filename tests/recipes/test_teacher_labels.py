@@ -10,7 +10,7 @@ from coref_ext.dataset_readers.model_labelled import read_model_labelled
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import Links
-from coref_ext.document import Document, Judgement, Span
+from coref_ext.document import Document, SoftLabel, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.entities.types import TypedSpans
@@ -36,10 +36,10 @@ def test_teachers_are_averaged_by_entity():
     one = teacher_output({MARA: 1, SHE: 1, TOM: 0.5, Span(8, 8): 0.01, HER: 1}, [0.25, 0.5, 0.125, 0], [0.6, 0.4])
     other = teacher_output({MARA: 0.5, SHE: 1, HER: 1}, [0.25, 0.25], [0.1, 0.9])
     assert teacher_labels.judgements([[MARA, SHE, HER]], [one, other]) == {
-        MARA: Judgement(0, 0.75, (), 1.0, "person"),
-        SHE: Judgement(0, 1.0),
-        TOM: Judgement(1, 0.25),
-        HER: Judgement(0, 1.0, ((0, 0.625), (1, 0.062))),
+        MARA: SoftLabel(0, 0.75, (), 1.0, "person"),
+        SHE: SoftLabel(0, 1.0),
+        TOM: SoftLabel(1, 0.25),
+        HER: SoftLabel(0, 1.0, ((0, 0.625), (1, 0.062))),
     }
 
 
@@ -75,7 +75,7 @@ def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, re
     teacher = resolver.predictor._model
     found = (consistent_entities(teacher_outputs.teacher_output(teacher, Document(one.sentences))) for one in DOCUMENTS)
     assert [one.clusters for one in labelled] == [one.clusters for one in found]
-    assert dict(labelled[3].teacher[SHE].antecedents)[labelled[3].teacher[MARA].entity] > 0.5
+    assert dict(labelled[3].labels.soft_labels[SHE].antecedents)[labelled[3].labels.soft_labels[MARA].entity] > 0.5
 
     student = build_model().train()
     loader = CorefLoader(CorefReader(), {"a": output}, batch_size=4, corpora={"a": Corpus(model_labelled=True)})

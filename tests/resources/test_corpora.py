@@ -80,7 +80,11 @@ def test_ontogum_is_the_same_in_both_formats(load, corpora):
     assert len(bare) == len(full) == 237
     for document in bare:
         other = full[document.id]
-        assert (document.clusters, document.genre, document.has_sentences) == (other.clusters, other.genre, False)
+        assert (document.clusters, document.genre, document.source.has_sentences) == (
+            other.clusters,
+            other.genre,
+            False,
+        )
         assert [word or "|" for word in document.words] == other.words  # One file has lost a "|".
 
 
@@ -124,7 +128,7 @@ def test_gap(corpora, split, count):
     rows = [row.split("\t") for row in find_split(f"gap/{split}").files[0].read_text("utf-8").splitlines()[1:]]
     assert len(documents) == count
     for document, row in zip(documents, rows, strict=True):
-        choice = document.pronoun_choice
+        choice = document.labels.pronoun_choice
         for span, column in zip((choice.pronoun, *choice.names), (2, 4, 7), strict=True):
             start, end = document.characters(span)
             assert start <= int(row[column + 1]) <= end - len(row[column])

@@ -76,7 +76,7 @@ def test_each_character_maps_to_where_it_came_from(pieces):
 def test_a_chunk_cites_its_source(resolution):
     result = resolution("{1 Mara Voss} sat. {1 She}'s tired. Tom ran.")
     start = result.resolved.index("Mara Voss is tired.")
-    assert result.document.raw.text[slice(*result.source_span(start, start + 19))] == "She's tired."
+    assert result.document.source.raw.text[slice(*result.source_span(start, start + 19))] == "She's tired."
     with pytest.raises(IndexError, match="outside the rewritten text"):
         result.source_offset(-1)
 

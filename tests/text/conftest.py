@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from coref_ext.document import Document, RawText, Span
+from coref_ext.document import Document, RawText, Source, Span
 
 
 class Gold(NamedTuple):
@@ -35,7 +35,10 @@ def read_gold(path):
         start = text.index(word, end)
         end = start + len(word)
         offsets.append((start, end))
-    return Gold(Document(sentences, clusters=list(map(sorted, clusters.values())), raw=RawText(text, offsets)), tags)
+    return Gold(
+        Document(sentences, clusters=list(map(sorted, clusters.values())), source=Source(raw=RawText(text, offsets))),
+        tags,
+    )
 
 
 @pytest.fixture(scope="session")
@@ -66,7 +69,7 @@ def marked():
                 found[entity].append((start, len(text)))
             else:
                 text += part
-        document = Document([text.split(" ")], has_sentences=False) if tokens else tokenize(text)
+        document = Document([text.split(" ")], source=Source(has_sentences=False)) if tokens else tokenize(text)
         firsts = {start: index for index, (start, _) in enumerate(document.as_text.offsets)}
         lasts = {end: index for index, (_, end) in enumerate(document.as_text.offsets)}
         return document, [sorted(Span(firsts[start], lasts[end]) for start, end in spans) for spans in found.values()]

@@ -12,19 +12,19 @@ def f1(gold, found):
 
 
 def inner_starts(document):
-    return [document.raw.offsets[index][0] for index in document.sentence_bounds[1:-1]]
+    return [document.source.raw.offsets[index][0] for index in document.sentence_bounds[1:-1]]
 
 
 def test_raw_text_splits_as_the_corpus_does(ontogum_gold):
     gold_words, found_words, gold_starts, found_starts, reachable = set(), set(), set(), set(), []
     for number, (gold, _) in enumerate(ontogum_gold["dev"]):
-        found = tokenize(gold.raw.text)
+        found = tokenize(gold.source.raw.text)
         starts = inner_starts(found)
-        gold_words |= {(number, offsets) for offsets in gold.raw.offsets}
-        found_words |= {(number, offsets) for offsets in found.raw.offsets}
+        gold_words |= {(number, offsets) for offsets in gold.source.raw.offsets}
+        found_words |= {(number, offsets) for offsets in found.source.raw.offsets}
         gold_starts |= {(number, start) for start in inner_starts(gold)}
         found_starts |= {(number, start) for start in starts}
-        lefts, rights = map(set, zip(*found.raw.offsets, strict=True))
+        lefts, rights = map(set, zip(*found.source.raw.offsets, strict=True))
         for start, end in (gold.characters(span) for cluster in gold.clusters for span in cluster):
             in_one_sentence = bisect_right(starts, start) == bisect_right(starts, end - 1)
             reachable.append(start in lefts and end in rights and in_one_sentence)

@@ -87,7 +87,7 @@ def test_pronouns_are_replaced(marked, markup, expected):
 @pytest.mark.parametrize("markup", UNCHANGED)
 def test_left_alone(marked, markup):
     document, clusters = marked(markup)
-    assert rewrite(document, clusters) == document.raw.text
+    assert rewrite(document, clusters) == document.source.raw.text
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_long_chain_of_nested_names_stays_short():
     clusters += [[Span(first, first + 1), Span(first + 4, first + 4)] for first in range(3, 5996, 4)]
     rewritten = rewrite(document, clusters)
     assert rewritten.startswith("Omar sat. Omar's son sat. Omar's son's son sat.")
-    assert len(rewritten) < len(document.raw.text) + 100
+    assert len(rewritten) < len(document.source.raw.text) + 100
 
 
 VOCABULARY = [

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Document, Source, Span
 from coref_ext.text import words
 from coref_ext.text.sentences import LONGEST_SENTENCE
 from coref_ext.text.tokenize import tokenize, tokenize_utterances, with_sentences
@@ -110,7 +110,7 @@ def test_whitespace_changes_no_word(gap):
 
 
 def test_offsets_do_not_drift():
-    assert tokenize("Zoë 🙂 left.\n\nShe ran.").raw.offsets == [
+    assert tokenize("Zoë 🙂 left.\n\nShe ran.").source.raw.offsets == [
         (0, 3),
         (4, 5),
         (6, 10),
@@ -125,9 +125,9 @@ def test_offsets_do_not_drift():
 @given(texts)
 def test_offsets_slice_any_text(text):
     document = tokenize(text)
-    assert document.raw.text == text
-    assert [text[start:end] for start, end in document.raw.offsets] == document.words
-    edges = [edge for offsets in document.raw.offsets for edge in offsets]
+    assert document.source.raw.text == text
+    assert [text[start:end] for start, end in document.source.raw.offsets] == document.words
+    edges = [edge for offsets in document.source.raw.offsets for edge in offsets]
     assert edges == sorted(edges)
     assert all(document.sentences)
     for word in document.words:
@@ -146,8 +146,8 @@ def test_offsets_slice_any_text(text):
 def test_utterances_count_through_the_joined_text(pairs):
     document = tokenize_utterances(pairs)
     joined = "\n".join(text for _, text in pairs)
-    assert document.raw.text == joined
-    assert [joined[start:end] for start, end in document.raw.offsets] == document.words
+    assert document.source.raw.text == joined
+    assert [joined[start:end] for start, end in document.source.raw.offsets] == document.words
     assert document.speakers == [speaker for speaker, text in pairs for _ in tokenize(text).words]
 
 
@@ -159,15 +159,15 @@ def test_sentences_are_found_only_where_none_are_marked():
     tokens = ['"', "Go", ".", '"', "Dr", ".", "Lee", "", "\u200b", "went", ".", '"', "Fine", ".", '"']
     given_whole = Document([tokens])
     assert with_sentences(given_whole) is given_whole
-    found = with_sentences(Document([tokens], id="a", clusters=[[Span(4, 6)]], has_sentences=False))
+    found = with_sentences(Document([tokens], id="a", clusters=[[Span(4, 6)]], source=Source(has_sentences=False)))
     assert found.sentences == [tokens[:4], tokens[4:11], tokens[11:]]
-    assert (found.id, found.clusters, found.has_sentences) == ("a", [[Span(4, 6)]], True)
-    assert with_sentences(Document([[]], has_sentences=False)).sentences == []
+    assert (found.id, found.clusters, found.source.has_sentences) == ("a", [[Span(4, 6)]], True)
+    assert with_sentences(Document([[]], source=Source(has_sentences=False))).sentences == []
 
 
 def test_a_new_speaker_starts_a_sentence_and_given_mentions_stay_whole():
     tokens = ["Go", "Yahoo", "!", "Japan", "why"]
-    document = Document([tokens], speakers=["a"] * 4 + ["b"], mentions=[Span(1, 3)], has_sentences=False)
+    document = Document([tokens], speakers=["a"] * 4 + ["b"], mentions=[Span(1, 3)], source=Source(has_sentences=False))
     assert shown(with_sentences(document)) == "Go Yahoo ! Japan | why"
 
 
@@ -215,7 +215,8 @@ def test_threads_agree_while_the_tokenizer_is_renewed(monkeypatch):
 def test_tokenised_input_needs_no_spacy():
     script = (
         "import sys; from coref_ext.document import *; from coref_ext.rewriting.rewriter import rewrite;"
-        "print(rewrite(Document([['Mara', 'said', 'she', 'won']], has_sentences=False), [[Span(0, 0), Span(2, 2)]]));"
+        "print(rewrite(Document([['Mara', 'said', 'she', 'won']]).with_source(has_sentences=False),"
+        "[[Span(0, 0), Span(2, 2)]]));"
         "print({'spacy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "Mara said Mara won\nset()\n"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_ext.document import Document, RawText, Span
+from coref_ext.document import Document, RawText, Source, Span
 from coref_ext.view.layout import MAX_DEPTH, PART_CHARACTERS, in_parts, lay_out
 from coref_ext.view.spacing import spaced, with_spacing
 
@@ -15,7 +15,9 @@ SPANS = st.builds(lambda one, other: Span(min(one, other), max(one, other)), st.
 @given(st.sets(SPANS, max_size=8))
 def test_each_span_covers_exactly_its_text_and_only_crossing_cuts_it(spans):
     text = " a  b\nc d e\tf g h\n"
-    document = Document([text.split()], raw=RawText(text, [(text.index(w), text.index(w) + 1) for w in text.split()]))
+    document = Document(
+        [text.split()], source=Source(raw=RawText(text, [(text.index(w), text.index(w) + 1) for w in text.split()]))
+    )
     shown, stack, covered, fragments = "", [], dict.fromkeys(spans, ""), {span: [] for span in spans}
     for kind, piece in lay_out(document, spans):
         if kind == "open":
@@ -42,7 +44,7 @@ def test_sentences_get_lines_and_speakers_get_labels():
 
 def raw(text, **known):
     offsets = [found.span() for found in re.finditer(r"\w+|\S", text)]
-    return Document([[text[start:end] for start, end in offsets]], raw=RawText(text, offsets), **known)
+    return Document([[text[start:end] for start, end in offsets]], **known, source=Source(raw=RawText(text, offsets)))
 
 
 def text_of(pieces):
@@ -50,7 +52,9 @@ def text_of(pieces):
 
 
 def test_a_transcripts_own_labels_are_not_doubled():
-    document = Document([["Hi"], ["No"]], raw=RawText("Ann: Hi\nNo", [(5, 7), (8, 10)]), speakers=["Ann", "Bo"])
+    document = Document(
+        [["Hi"], ["No"]], speakers=["Ann", "Bo"], source=Source(raw=RawText("Ann: Hi\nNo", [(5, 7), (8, 10)]))
+    )
     assert [piece for kind, piece in lay_out(document, []) if kind == "speaker"] == ["Bo"]
 
 
@@ -61,7 +65,7 @@ def test_thousands_of_overlapping_spans_all_show_in_linear_space(last):
     assert len(pieces) < 2 * 6000 + 3 * len(spans) + MAX_DEPTH**2
     assert [piece.span for kind, piece in pieces if kind == "open" and piece.is_first] == spans
     assert max(accumulate((kind == "open") - (kind == "close") for kind, _ in pieces)) == MAX_DEPTH + 1
-    assert text_of(pieces) == document.raw.text
+    assert text_of(pieces) == document.source.raw.text
 
 
 @pytest.mark.parametrize(("unit", "ending"), [("a b c.\r\n\r\n  ", "\n\r\n"), ("a b c. ", ". "), ("a b c d ", " ")])
@@ -69,7 +73,7 @@ def test_a_long_text_is_cut_into_parts_but_never_inside_a_mention(unit, ending):
     document = raw(unit * 8000)
     parts = in_parts(lay_out(document, [Span(first, first + 6) for first in range(0, 31_000, 12)]))
     texts = [text_of(part.pieces) for part in parts]
-    assert "".join(texts) == document.raw.text
+    assert "".join(texts) == document.source.raw.text
     assert all(PART_CHARACTERS // 2 < len(text) < 9 * PART_CHARACTERS and text.endswith(ending) for text in texts[:-1])
     assert len(parts) > 2
     assert all(sum((kind == "open") - (kind == "close") for kind, _ in part.pieces) == 0 for part in parts)
@@ -93,6 +97,6 @@ def test_plain_words_are_spaced_as_they_were_written(words, written):
 
 def test_spacing_gives_lines_and_leaves_raw_text_alone():
     document = with_spacing(Document([["Hi", ",", "Bo"], ["Yes", "?", "Go"]], speakers=[*"AAABB", "A"]))
-    assert document.raw.text == "Hi, Bo\nYes?\nGo"
+    assert document.source.raw.text == "Hi, Bo\nYes?\nGo"
     assert [document.text_of(Span(at, at)) for at in range(6)] == document.words
-    assert with_spacing(raw("odd , spacing")).raw.text == "odd , spacing"
+    assert with_spacing(raw("odd , spacing")).source.raw.text == "odd , spacing"

@@ -89,8 +89,12 @@ class Occupations(Variation):
 
 def _people(document: Document) -> list[Cluster]:
     """The entities that take "he" or "she" or have the type of a person, singletons among them."""
-    typed = {span for span, one in (document.annotations or {}).items() if one.type == "person"}
-    typed |= {span for span, one in (document.teacher or {}).items() if one.type == "person" and one.referring > 0.5}
+    typed = {span for span, one in (document.labels.annotations or {}).items() if one.type == "person"}
+    typed |= {
+        span
+        for span, one in (document.labels.soft_labels or {}).items()
+        if one.type == "person" and one.referring > 0.5
+    }
     clusters = document.clusters or []
     linked = [span for cluster in clusters for span in cluster]
     alone = [[span] for span in sorted(typed) if not any(other.contains(span) for other in linked)]

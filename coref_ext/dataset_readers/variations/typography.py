@@ -92,18 +92,23 @@ class Heading(Variation):
             return Span(span.first + size, span.last + size)
 
         blocks = [
-            Block(start + size, stop + size, kind) for start, stop, kind in old.blocks or [Block(0, len(old.words))]
+            Block(start + size, stop + size, kind)
+            for start, stop, kind in old.source.blocks or [Block(0, len(old.words))]
         ]
-        document = replace(
-            old.excerpt(0, len(old.words)),
-            sentences=[heading, *old.sentences],
-            clusters=old.clusters and [list(map(moved, cluster)) for cluster in old.clusters],
-            speakers=old.speakers and [None] * size + old.speakers,
-            blocks=[Block(0, size, "heading"), *blocks],
-            format="text",
-            annotations=old.annotations
-            and {moved(span): one._replace(head=None) for span, one in old.annotations.items()},
-            teacher=old.teacher and {moved(span): one for span, one in old.teacher.items()},
+        document = (
+            replace(
+                old.excerpt(0, len(old.words)),
+                sentences=[heading, *old.sentences],
+                clusters=old.clusters and [list(map(moved, cluster)) for cluster in old.clusters],
+                speakers=old.speakers and [None] * size + old.speakers,
+            )
+            .with_source(blocks=[Block(0, size, "heading"), *blocks], format="text")
+            .with_labels(
+                annotations=old.labels.annotations
+                and {moved(span): one._replace(head=None) for span, one in old.labels.annotations.items()},
+                soft_labels=old.labels.soft_labels
+                and {moved(span): one for span, one in old.labels.soft_labels.items()},
+            )
         )
         pairs = passage.known_pairs and [
             pair._replace(pronoun=moved(pair.pronoun), other=moved(pair.other)) for pair in passage.known_pairs
@@ -114,7 +119,7 @@ class Heading(Variation):
 def _joinable(passage: Passage) -> list[int]:
     """The starts of the sentences that could run on from the one before: in one block, and by one speaker."""
     document, starts, opened = passage.document, [], 0
-    breaks, speakers = {block.start for block in document.blocks or []}, document.speakers
+    breaks, speakers = {block.start for block in document.source.blocks or []}, document.speakers
     for start, stop in zip(document.sentence_bounds[1:-1], document.sentence_bounds[2:], strict=True):
         is_apart = start in breaks or (speakers is not None and speakers[start - 1] != speakers[start])
         if is_apart or stop - opened > LONGEST_RUN_ON:

@@ -10,7 +10,7 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.document import Annotation, Block, Document, Span
+from coref_ext.document import Annotation, Block, Document, Labels, Source, Span
 
 Label = TypeVar("Label")
 
@@ -56,17 +56,23 @@ def respelt(passage: Passage, changes: Mapping[int, list[str]], run_on: Collecti
         for span, number in sorted(carried({span: n for n, one in enumerate(old.clusters) for span in one}).items()):
             clusters[number].append(span)
     bounds = sorted({starts[bound] for bound in old.sentence_bounds if bound not in run_on} | {0, len(words)})
-    edges = {starts[start]: kind for start, _, kind in old.blocks or [] if starts[start] in bounds[:-1]}
+    edges = {starts[start]: kind for start, _, kind in old.source.blocks or [] if starts[start] in bounds[:-1]}
     document = Document(
         [words[start:stop] for start, stop in pairwise(bounds)],
         old.id,
         clusters and list(filter(None, clusters)),
         old.speakers and [speaker for speaker, part in zip(old.speakers, parts, strict=True) for _ in part],
         old.genre,
-        blocks=old.blocks and [Block(start, stop, edges[start]) for start, stop in pairwise([*edges, len(words)])],
-        format=old.format,
-        annotations=old.annotations and {span: with_head(one) for span, one in carried(old.annotations).items()},
-        teacher=old.teacher and carried(old.teacher),
+        source=Source(
+            blocks=old.source.blocks
+            and [Block(start, stop, edges[start]) for start, stop in pairwise([*edges, len(words)])],
+            format=old.source.format,
+        ),
+        labels=Labels(
+            annotations=old.labels.annotations
+            and {span: with_head(one) for span, one in carried(old.labels.annotations).items()},
+            soft_labels=old.labels.soft_labels and carried(old.labels.soft_labels),
+        ),
     )
     pairs = passage.known_pairs and [
         pair._replace(pronoun=moved(pair.pronoun), other=other)

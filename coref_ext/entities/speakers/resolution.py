@@ -55,8 +55,8 @@ class Voices:
         starts = table.document.sentence_bounds[:-1]
         has_narrator = not speakers and sum(map(table.clauses.starts_turn, starts)) < max(2, len(starts) / 10)
         strangers = unnamed_speakers(table.document)
-        if not (speakers or has_narrator) and table.document.prose is not None:
-            for start, stop, _ in table.document.blocks or []:
+        if not (speakers or has_narrator) and table.document.source.prose is not None:
+            for start, stop, _ in table.document.source.blocks or []:
                 if table.clauses.starts_turn(start):
                     strangers.update(dict.fromkeys(range(start, stop), start))
 
@@ -139,7 +139,7 @@ class Voices:
             starts.append(len(turn_at))
             turn_at += [len(labels)] * len(list(words))
             labels.append(label)
-        blocks = table.document.blocks or []
+        blocks = table.document.source.blocks or []
         has_stranger = any(kind == "turn" and speakers[start] is None for start, _, kind in blocks)
         are_two = len(names.bearers.speakers) == 2 and not has_stranger
         for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
+from coref_ext.document import Annotation, Cluster, ConllDetails, Document, NodeMention, Source, Span
 from coref_ext.formats.checks import without_repeats
 from coref_ext.formats.data_loss import Losses
 
@@ -16,7 +16,7 @@ class Nodes:
     """A document's nodes, counted from 0."""
 
     def __init__(self, document: Document) -> None:
-        bounds, empty = document.sentence_bounds, document.empty_nodes or []
+        bounds, empty = document.sentence_bounds, document.conll.empty_nodes or []
         self.empty = {bounds[node.sentence] + node.after + count: node for count, node in enumerate(empty)}
         self.of_word = [node for node in range(bounds[-1] + len(empty)) if node not in self.empty]
         sentences = [node.sentence for node in empty]
@@ -58,11 +58,11 @@ def node_clusters(document: Document) -> list[NodeCluster]:
     if document.clusters is None:
         return []
     nodes = Nodes(document)
-    if (whole := document.node_clusters) and _word_clusters(whole, nodes, Losses()) == _sorted(document.clusters):
+    if (whole := document.conll.node_clusters) and _word_clusters(whole, nodes, Losses()) == _sorted(document.clusters):
         return whole
 
     def mention(span: Span) -> NodeMention:
-        type, head = (document.annotations or {}).get(span, Annotation())
+        type, head = (document.labels.annotations or {}).get(span, Annotation())
         return NodeMention((nodes.span(Span(*span)),), None if head is None else nodes.of_word[head], type)
 
     return [list(map(mention, cluster)) for cluster in document.clusters if cluster]
@@ -77,8 +77,12 @@ def with_node_clusters(document: Document, clusters: list[NodeCluster], losses: 
         if span and known != Annotation():
             annotations.setdefault(span, known)
     word_clusters = _word_clusters(clusters, nodes, losses or Losses())
-    plain = replace(document, clusters=word_clusters, annotations=annotations or None, node_clusters=None)
-    return plain if same_entities(node_clusters(plain), clusters) else replace(plain, node_clusters=clusters)
+    plain = (
+        replace(document, clusters=word_clusters)
+        .with_labels(annotations=annotations or None)
+        .with_conll(node_clusters=None)
+    )
+    return plain if same_entities(node_clusters(plain), clusters) else plain.with_conll(node_clusters=clusters)
 
 
 def same_entities(one: Sequence[NodeCluster], other: Sequence[NodeCluster]) -> bool:
@@ -87,7 +91,7 @@ def same_entities(one: Sequence[NodeCluster], other: Sequence[NodeCluster]) -> b
 
 def count_beyond_words(document: Document) -> int:
     """How many of the document's mentions are no span of words."""
-    if not document.node_clusters:
+    if not document.conll.node_clusters:
         return 0
     nodes = Nodes(document)
     return sum(nodes.words(mention) is None for cluster in node_clusters(document) for mention in cluster)
@@ -98,7 +102,7 @@ def on_nodes(document: Document) -> Document:
 
     A mention in several parts is the part that has its head.
     """
-    if not document.empty_nodes and not document.node_clusters:
+    if not document.conll.empty_nodes and not document.conll.node_clusters:
         return document
     nodes = Nodes(document)
     words, speakers = list(document.words), list(document.speakers or [])
@@ -112,14 +116,14 @@ def on_nodes(document: Document) -> Document:
         speakers=speakers or None,
         genre=document.genre,
         mentions=document.mentions and [nodes.span(span) for span in document.mentions],
-        has_sentences=document.has_sentences,
         language=document.language,
-        nodes_of=document,
+        source=Source(has_sentences=document.source.has_sentences),
+        conll=ConllDetails(nodes_of=document),
     )
     if document.clusters is None:
         return view
     clusters = [list(map(_part_with_head, cluster)) for cluster in node_clusters(document)]
-    return replace(with_node_clusters(view, clusters), node_clusters=None)
+    return with_node_clusters(view, clusters).with_conll(node_clusters=None)
 
 
 def _part_with_head(mention: NodeMention) -> NodeMention:

@@ -5,10 +5,9 @@ udapi is under the GPL, and it and the `conllu` package take several times longe
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from urllib.parse import unquote
 
-from coref_ext.document import Document, EmptyNode, Treebank
+from coref_ext.document import ConllDetails, Document, EmptyNode, Source, Treebank
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_rows, check_word, known_speakers, shown
 from coref_ext.formats.conllu.comments import LANGUAGE, NEWDOC, UNSPLIT, comment_of, usual_sentence_ids
@@ -165,16 +164,15 @@ class _Block:
             id,
             speakers=known_speakers(self.speakers),
             genre=self._genre or genre_of(id),
-            has_sentences=self._has_sentences or len(self._sentences) > 1 or bool(self._empty_nodes),
             language=self._language,
-            sentence_ids=None if ids == usual else ids,
-            empty_nodes=self._empty_nodes or None,
+            source=Source(has_sentences=self._has_sentences or len(self._sentences) > 1 or bool(self._empty_nodes)),
+            conll=ConllDetails(sentence_ids=None if ids == usual else ids, empty_nodes=self._empty_nodes or None),
         )
         if self._entity_fields is not None:
             document = with_node_clusters(document, self._mentions.clusters(), self._losses)
         lines = [*self._lines, self._waiting] if self._waiting else self._lines
-        return replace(
-            document, treebank=Treebank(lines, self._entity_fields, frozenset(self._mentions.entities), document)
+        return document.with_conll(
+            treebank=Treebank(lines, self._entity_fields, frozenset(self._mentions.entities), document)
         )
 
 

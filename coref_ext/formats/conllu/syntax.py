@@ -16,11 +16,17 @@ def is_node(line: str) -> bool:
 
 def source_lines(document: Document) -> list[list[str]] | None:
     """The document's CoNLL-U by sentence, unless its nodes have been changed since it was read."""
-    if document.treebank is None:
+    if document.conll.treebank is None:
         return None
-    as_read = document.treebank.as_read
-    same_words = as_read.sentences == document.sentences if as_read.has_sentences else as_read.words == document.words
-    return document.treebank.lines if same_words and as_read.empty_nodes == document.empty_nodes else None
+    as_read = document.conll.treebank.as_read
+    same_words = (
+        as_read.sentences == document.sentences if as_read.source.has_sentences else as_read.words == document.words
+    )
+    return (
+        document.conll.treebank.lines
+        if same_words and as_read.conll.empty_nodes == document.conll.empty_nodes
+        else None
+    )
 
 
 def dependencies(deps: str) -> list[tuple[str, str]]:
@@ -96,8 +102,8 @@ def with_predictions(document: Document, clusters: list[Cluster], annotations: M
     If `document` is the nodes of another, that is the one returned.
     """
     known = {span: annotations[span] for cluster in clusters for span in cluster if span in annotations}
-    found = replace(document, clusters=clusters, annotations=known or None, node_clusters=None)
-    if document.nodes_of is None and document.treebank is None:
+    found = replace(document, clusters=clusters).with_labels(annotations=known or None).with_conll(node_clusters=None)
+    if document.conll.nodes_of is None and document.conll.treebank is None:
         return found
-    whole = document.nodes_of or document
+    whole = document.conll.nodes_of or document
     return with_node_clusters(whole, Syntax(whole).with_heads(node_clusters(found)))

@@ -37,8 +37,8 @@ def _is_parsed(document: Document) -> bool:
 
 def _count_links(document: Document, losses: Losses) -> None:
     """Count the links between entities, which only a document's own rows can hold."""
-    if document.treebank is not None and document.clusters == document.treebank.as_read.clusters:
-        rows = (line for lines in document.treebank.lines for line in lines if "<" in line and is_node(line))
+    if document.conll.treebank is not None and document.clusters == document.conll.treebank.as_read.clusters:
+        rows = (line for lines in document.conll.treebank.lines for line in lines if "<" in line and is_node(line))
         links = sum(value.count(",") + 1 for row in rows for value in _LINKS.findall(row))
         losses.add("bridging links and split antecedents, left out", links)
 
@@ -62,10 +62,12 @@ class Writer:
         sentences = source or list(_plain_sentences(document, id))
         is_kept = source is not None and not self._id_prefix and self._keeps_entities(document)
         if not (is_kept and self._is_first):
-            sentences = _with_newdoc(sentences, id, rename=id != (document.treebank and document.treebank.as_read.id))
+            sentences = _with_newdoc(
+                sentences, id, rename=id != (document.conll.treebank and document.conll.treebank.as_read.id)
+            )
         if not is_kept:
             sentences = self._with_entities(sentences, document)
-        elif self._fields is None and document.treebank and (fields := document.treebank.entity_fields):
+        elif self._fields is None and document.conll.treebank and (fields := document.conll.treebank.entity_fields):
             self._fields = fields
             if not any(comment_of(line)[0] == "global.Entity" for line in sentences[0]):
                 sentences = _with_header(_with_newdoc(sentences, id, rename=False), fields)
@@ -77,8 +79,8 @@ class Writer:
 
     def _keeps_entities(self, document: Document) -> bool:
         """Whether the rows' own attributes still say what the document does, and fit this file."""
-        assert document.treebank is not None
-        _, fields, ids, as_read = document.treebank
+        assert document.conll.treebank is not None
+        _, fields, ids, as_read = document.conll.treebank
         if document.id != as_read.id or (document.clusters is None) != (as_read.clusters is None):
             return False
         if fields is None:
@@ -96,7 +98,7 @@ class Writer:
         if document.clusters is not None:
             self._fields = self._fields or USUAL_FIELDS
             clusters = node_clusters(document)
-            if clusters is not document.node_clusters:
+            if clusters is not document.conll.node_clusters:
                 unique = replace(document, clusters=without_repeats(document.clusters, self._losses))
                 clusters = node_clusters(unique)
             syntax = Syntax(document)
@@ -153,11 +155,11 @@ def _plain_sentences(document: Document, id: str) -> Iterator[list[str]]:
         comments.append(f"# meta::genre = {cell(document.genre, 'the genre')}")
     if document.language:
         comments.append(f"# {LANGUAGE} = {cell(document.language, 'the language')}")
-    if not document.has_sentences:
+    if not document.source.has_sentences:
         comments.append(f"# {UNSPLIT} = unknown")
     nodes = Nodes(document)
     sentences = [range(start, stop) for start, stop in pairwise(nodes.sentence_bounds) if start < stop]
-    given = document.sentence_ids or []
+    given = document.conll.sentence_ids or []
     ids = given if len(given) == len(sentences) else usual_sentence_ids(id, len(sentences))
     for sentence_id, sentence in zip(ids, sentences, strict=True):
         heading = [*comments, f"# sent_id = {cell(sentence_id, 'the id of a sentence')}"]

@@ -1,6 +1,5 @@
 """What a JSON line holds of CorefUD: mentions' heads and types, and under `corefud`, what spans of words cannot say."""
 
-from dataclasses import replace
 from typing import Any
 
 from coref_ext.common import limits
@@ -14,12 +13,13 @@ from coref_ext.formats.json.types import refuse
 
 def corefud_to_json(document: Document) -> dict[str, Any]:
     """Heads and types name their spans, so that they stay right if someone edits `clusters`."""
-    annotations = sorted((document.annotations or {}).items())
-    whole = node_clusters(document) if document.node_clusters else None
+    annotations = sorted((document.labels.annotations or {}).items())
+    whole = node_clusters(document) if document.conll.node_clusters else None
     nested = {
-        "sentence_ids": document.sentence_ids,
-        "empty_nodes": [node._asdict() for node in document.empty_nodes or []],
-        "node_clusters": whole is document.node_clusters and [list(map(_mention_to_json, one)) for one in whole or []],
+        "sentence_ids": document.conll.sentence_ids,
+        "empty_nodes": [node._asdict() for node in document.conll.empty_nodes or []],
+        "node_clusters": whole is document.conll.node_clusters
+        and [list(map(_mention_to_json, one)) for one in whole or []],
     }
     keys = {
         "mention_heads": [[*span, one.head] for span, one in annotations if one.head is not None],
@@ -36,18 +36,18 @@ def _mention_to_json(mention: NodeMention) -> dict[str, Any]:
 def with_corefud(document: Document, given: dict[str, Any], gold: bool, losses: Losses) -> Document:
     """The document with what `corefud_to_json` wrote in `given`. Without `gold`, nothing of its mentions."""
     if gold and (annotations := _annotations(given, len(document.words))):
-        document = replace(document, annotations=(document.annotations or {}) | annotations)
+        document = document.with_labels(annotations=(document.labels.annotations or {}) | annotations)
     if not isinstance(nested := given.get("corefud"), dict):
         return document
     if (ids := nested.get("sentence_ids")) is not None:
         if len(values.as_words(ids, "corefud.sentence_ids")) != len(document.sentences):
             refuse("corefud.sentence_ids", f"a list of {len(document.sentences)}, one for each sentence", ids)
-        document = replace(document, sentence_ids=list(ids))
-    document = replace(document, empty_nodes=_empty_nodes(nested.get("empty_nodes") or [], document) or None)
+        document = document.with_conll(sentence_ids=list(ids))
+    document = document.with_conll(empty_nodes=_empty_nodes(nested.get("empty_nodes") or [], document) or None)
     if gold and nested.get("node_clusters"):
-        count = len(document.words) + len(document.empty_nodes or [])
-        document = replace(document, node_clusters=_node_clusters(nested["node_clusters"], count))
-        is_stale = node_clusters(document) is not document.node_clusters
+        count = len(document.words) + len(document.conll.empty_nodes or [])
+        document = document.with_conll(node_clusters=_node_clusters(nested["node_clusters"], count))
+        is_stale = node_clusters(document) is not document.conll.node_clusters
         losses.add("documents whose 'corefud.node_clusters' disagree with 'clusters', and are left out", is_stale)
     return document
 
@@ -80,7 +80,7 @@ def _empty_nodes(value: object, document: Document) -> list[EmptyNode]:
         node = values.as_object(entry, key, "sentence", "after")
         sentence, after = node["sentence"], node["after"]
         is_there = type(sentence) is type(after) is int and 0 <= sentence < len(document.sentences)
-        if not (is_there and document.has_sentences and 0 <= after <= len(document.sentences[sentence])):
+        if not (is_there and document.source.has_sentences and 0 <= after <= len(document.sentences[sentence])):
             refuse(key, "in one of the 'sentences', after so many of its words", entry)
         if nodes and (sentence, after) < nodes[-1][:2]:
             refuse(key, "in the order of the text", entry)

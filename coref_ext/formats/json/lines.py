@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from coref_ext.common import limits
-from coref_ext.document import Cluster, Document, RawText
+from coref_ext.document import Cluster, Document, RawText, Source
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import SURROGATE, check_count, check_words, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
@@ -113,7 +113,7 @@ def _document(value: object, gold: bool, losses: Losses, max_words: int | None =
         known["has_sentences"] = values.as_boolean(given["has_sentences"], "has_sentences")
     if "characters" in given and not isinstance(given["characters"], int):  # some tables count a text's characters
         known["cast"] = values.as_cast(given["characters"])
-    if document.raw is None:
+    if document.source.raw is None:
         known |= _layout(given, document)
     if gold:
         known["findings"] = {key: given[key] for key in ("entities", "quotations") if key in given} or None
@@ -121,7 +121,10 @@ def _document(value: object, gold: bool, losses: Losses, max_words: int | None =
         known |= _read_again(known["raw"], known.get("format", "text"), language)
     if "pronoun_choice" in given:
         known["pronoun_choice"] = values.as_pronoun_choice(given["pronoun_choice"], words)
-    document = replace(document, **known)
+    source = {key: known.pop(key) for key in vars(document.source) if key in known}
+    labels = {key: known.pop(key) for key in vars(document.labels) if key in known}
+    document = document.with_conll(header=known.pop("conll_header", None))
+    document = replace(document, **known).with_source(**source).with_labels(**labels)
     if gold and "entities" in given:
         document = with_entities(document, given["entities"], losses)
     return with_corefud(document, given, gold, losses)
@@ -145,8 +148,7 @@ def _layout(given: dict[str, Any], document: Document) -> dict[str, Any]:
 def _read_again(raw: RawText, format: str, language: str | None) -> dict[str, Any]:
     """The layout that a predicted line leaves out, so that it can be predicted on again."""
     again = read_text(raw.text, format, language)
-    names = ("sentences", "has_sentences", "blocks", "format", "prose")
-    return {name: getattr(again, name) for name in names} if again.raw == raw else {}
+    return {"sentences": again.sentences, **vars(again.source)} if again.source.raw == raw else {}
 
 
 def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, max_words: int | None) -> Document:
@@ -174,7 +176,7 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, m
             )
         if "sentence_starts" in given:
             return Document(values.as_sentences(given["sentence_starts"], words))
-        return Document([words], has_sentences=False)
+        return Document([words], source=Source(has_sentences=False))
     format = values.as_string(given.get("format", ""), "format")
     # Spans that come with no format count every word of the text, its markup too.
     keeps_all = not format and any(given.get(key) for key in ("clusters", "predicted_clusters", "mentions"))
@@ -186,7 +188,9 @@ def _words(value: dict[str, Any], given: dict[str, Any], language: str | None, m
         check_length(content)
         format = format_of(content.removeprefix("\ufeff"))
     check_model_limit(content, format or "text", max_words)
-    return replace(tokenized(content, language), format="text") if keeps_all else read_text(content, format, language)
+    return (
+        tokenized(content, language).with_source(format="text") if keeps_all else read_text(content, format, language)
+    )
 
 
 def _are_texts(words: list[str]) -> bool:
@@ -216,7 +220,7 @@ def _utterances(value: object, format: str | None, language: str | None, max_wor
     check_length("\n".join(text for _, text in pairs))
     from coref_ext.text.tokenize import tokenize_utterances
 
-    return replace(tokenize_utterances(pairs, language), format="text")
+    return tokenize_utterances(pairs, language).with_source(format="text")
 
 
 def _clusters(given: dict[str, Any], words: int, losses: Losses) -> list[Cluster] | None:
@@ -241,15 +245,18 @@ def document_to_json(document: Document) -> dict[str, Any]:
         result["genre"] = document.genre
     if document.language is not None:
         result["language"] = document.language
-    if document.conll_header is not None:
-        result["conll_header"] = document.conll_header
+    if document.conll.header is not None:
+        result["conll_header"] = document.conll.header
     if document.mentions is not None:
         result["mentions"] = [list(span) for span in document.mentions]
-    if not document.has_sentences:
+    if not document.source.has_sentences:
         result["has_sentences"] = False
-    if document.raw is not None:
-        result["raw"] = {"text": document.raw.text, "offsets": [list(pair) for pair in document.raw.offsets]}
-    if (prose := document.prose) is not None:
+    if document.source.raw is not None:
+        result["raw"] = {
+            "text": document.source.raw.text,
+            "offsets": [list(pair) for pair in document.source.raw.offsets],
+        }
+    if (prose := document.source.prose) is not None:
         result["prose"] = {
             "text": prose.text,
             "offsets": [list(pair) for pair in prose.offsets],
@@ -258,13 +265,13 @@ def document_to_json(document: Document) -> dict[str, Any]:
         }
         if prose.languages:
             result["prose"]["languages"] = [{"start": start, "language": code} for start, code in prose.languages]
-    if document.format is not None:
-        result["format"] = document.format
-    if document.blocks is not None:
-        result["blocks"] = [block._asdict() for block in document.blocks]
+    if document.source.format is not None:
+        result["format"] = document.source.format
+    if document.source.blocks is not None:
+        result["blocks"] = [block._asdict() for block in document.source.blocks]
     if document.cast is not None:
         result["characters"] = [{"name": name, "aliases": list(aliases)} for name, aliases in document.cast]
-    if (choice := document.pronoun_choice) is not None:
+    if (choice := document.labels.pronoun_choice) is not None:
         names = [list(span) for span in choice.names]
         result["pronoun_choice"] = {"pronoun": list(choice.pronoun), "names": names, "refers": list(choice.refers)}
     return result | corefud_to_json(document)

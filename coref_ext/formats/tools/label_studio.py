@@ -148,7 +148,8 @@ def texts(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
 def _task(document: Document, losses: Losses) -> dict[str, Any]:
     losses.add_fields(document, *standoff.NOT_HELD)
     text = standoff.text_of(document)
-    data = {"text": text} | {key: value for key in _KEPT if (value := getattr(document, key)) is not None}
+    held = vars(document) | vars(document.source)
+    data = {"text": text} | {key: held[key] for key in _KEPT if held[key] is not None}
     if document.clusters is None:
         return {"data": data}
     regions: list[dict[str, Any]] = []

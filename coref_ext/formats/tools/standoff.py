@@ -132,7 +132,7 @@ def with_marks(document: Document, entities: Sequence[Sequence[Mark]], losses: L
             if mark.type and mark.type != UNTYPED:
                 annotations.setdefault(span, Annotation(mark.type))
     clusters = sorted(map(sorted, without_repeats(clusters, losses)))
-    return replace(document, clusters=clusters, annotations=annotations or None)
+    return replace(document, clusters=clusters).with_labels(annotations=annotations or None)
 
 
 def marks_of(document: Document, losses: Losses) -> list[list[Mark]]:
@@ -144,9 +144,13 @@ def marks_of(document: Document, losses: Losses) -> list[list[Mark]]:
 
 
 def type_of(document: Document, span: Span) -> str | None:
-    return (document.annotations or {}).get(span, Annotation()).type
+    return (document.labels.annotations or {}).get(span, Annotation()).type
 
 
 def text_of(document: Document) -> str:
     """`document.as_text` for someone to read: words that came without a text get a line for each sentence."""
-    return document.raw.text if document.raw else "\n".join(" ".join(sentence) for sentence in document.sentences)
+    return (
+        document.source.raw.text
+        if document.source.raw
+        else "\n".join(" ".join(sentence) for sentence in document.sentences)
+    )

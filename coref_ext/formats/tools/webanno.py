@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from coref_ext.common import limits
-from coref_ext.document import Document, RawText
+from coref_ext.document import Document, RawText, Source
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_rows, check_word, shown
 from coref_ext.formats.data_loss import Losses
@@ -65,7 +65,9 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     path = PurePath(source)
     in_export = path.parent.parent.name in ("annotation", "curation") and path.parent.suffix
     id = id_of_file(path.parent.name if in_export else source)
-    document = Document(file.sentences, id, genre=genre_of(id), raw=RawText("".join(file.pieces), file.offsets))
+    document = Document(
+        file.sentences, id, genre=genre_of(id), source=Source(raw=RawText("".join(file.pieces), file.offsets))
+    )
     entities = _entities(file.layers, file.rows, losses)
     if entities is None:
         losses.add("documents with no layer of coreference, read as unlabelled")

@@ -24,10 +24,10 @@ class Languages(NamedTuple):
 def languages_of(document: Document) -> Languages:
     """A language that the document or its markup declares wins. A block too short to tell follows the whole text."""
     words = document.words
-    blocks = document.blocks or [Block(0, len(words))]
+    blocks = document.source.blocks or [Block(0, len(words))]
     if document.language is not None:
         return Languages(document.language, [] if document.language == "en" else blocks)
-    declared = dict(document.prose.languages) if document.prose else {}
+    declared = dict(document.source.prose.languages) if document.source.prose else {}
     whole = _identify(words) or "en"
     hint = None if whole == "en" else whole
     found = [declared.get(start) or _identify(words[start:stop], hint) or whole for start, stop, _ in blocks]

@@ -40,7 +40,7 @@ class Spelling:
     def __init__(self, document: Document) -> None:
         self.words = document.words
         self.text, self.offsets, *_ = document.as_prose
-        self.blocks = document.blocks or []
+        self.blocks = document.source.blocks or []
         self.bounds = document.sentence_bounds
         self.sentence_starts = set(document.sentence_bounds)
 
