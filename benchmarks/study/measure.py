@@ -24,8 +24,8 @@ from coref_ext.document import Document, Span
 from coref_ext.evaluation.error_types import find_mistakes
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.evaluation.pairing import Pair
-from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.decoders import Decoder, GreedyDecoder, SecondOrderDecoder
+from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import FeedForwardSiblings, SiblingScorer
 from coref_ext.resources import read_data
 

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from coref_ext.decoding import ROOT
 
 
-class Links(NamedTuple):
+class AntecedentTree(NamedTuple):
     """An antecedent tree, with the distribution that it was decoded from."""
 
     antecedents: np.ndarray  # (M,) the chosen one of each span, or ROOT
@@ -16,7 +16,7 @@ class Links(NamedTuple):
     probabilities: np.ndarray  # (M, K); the dummy has the rest
 
     @classmethod
-    def none(cls) -> "Links":
+    def none(cls) -> "AntecedentTree":
         return cls(np.zeros(0, np.int64), np.zeros((0, 1), np.int64), np.zeros((0, 1), np.float32))
 
     @property
@@ -47,7 +47,7 @@ def entities(antecedents: np.ndarray, stands_alone: np.ndarray) -> list[list[int
     return list(members.values())
 
 
-def confidences(links: Links, mention_probabilities: np.ndarray) -> np.ndarray:
+def confidences(links: AntecedentTree, mention_probabilities: np.ndarray) -> np.ndarray:
     """The probability that each span belongs with its entity: (M,).
 
     A linked span has the mass of its antecedents in that entity. A first mention takes the best of the spans that link

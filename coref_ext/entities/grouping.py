@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coref_ext.decoding.clusters import Links
+from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Annotation, Cluster, Document, Span
 from coref_ext.entities.types import TypedSpans
 
@@ -18,7 +18,7 @@ class DecodedSpans:
     spans: np.ndarray  # (M, 2), sorted
     mention_probabilities: np.ndarray  # (M,)
     stands_alone: np.ndarray  # (M,) whether the span is an entity even with no link
-    links: Links
+    links: AntecedentTree
     typed: TypedSpans | None = None
     head_words: np.ndarray | None = None  # (M,) each span's head, counted from its first word
 

@@ -10,14 +10,12 @@ from more_itertools import constrained_batches
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
-from coref_ext.decoding.clusters import Links, link_probabilities
+from coref_ext.decoding.clusters import AntecedentTree, link_probabilities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.models.long_documents import SegmentLinker, Segments
-from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.mention_detector import ScoredSpans
-from coref_ext.modules.mentions import Mentions, PackedMentions, pack_mentions
-from coref_ext.objectives.losses import gold_entities
-from coref_ext.objectives.objective import LabelledGraph, Scores
+from coref_ext.modules.mentions import AntecedentGraph, Mentions, PackedMentions, pack_mentions
+from coref_ext.objectives.objective import LabelledGraph, Scores, gold_entities
 
 # Bounds on one step's memory.
 ENCODED_TOGETHER = 8192  # words
@@ -100,7 +98,7 @@ class Batch:
             # Alone, a short document would have no more places for candidates than it has spans.
             used = slice(start, stop), slice(None if len(self._linking) == 1 else stop - start)
             own = np.where(antecedents[start:stop] == ROOT, ROOT, antecedents[start:stop] - start)
-            segment.linker.accept(Links(own, candidates[used] - start, probabilities[used]))
+            segment.linker.accept(AntecedentTree(own, candidates[used] - start, probabilities[used]))
 
     def linked(self, singleton_threshold: float | None = None) -> Iterator[DecodedSpans]:
         """Each document's spans and antecedent tree, on the host."""
@@ -108,7 +106,9 @@ class Batch:
         scores = torch.cat([one.scores for one in found]).sigmoid().numpy(force=True) if found else np.zeros(0)
         threshold, start = np.inf if singleton_threshold is None else singleton_threshold, 0
         for passage, linker in zip(self.passages, self._linkers, strict=True):
-            spans, links = (linker.mentions.spans, linker.links()) if linker else (np.zeros((0, 2), int), Links.none())
+            spans, links = (
+                (linker.mentions.spans, linker.links()) if linker else (np.zeros((0, 2), int), AntecedentTree.none())
+            )
             is_mention, start = scores[start : start + len(spans)], start + len(spans)
             typed, heads = (linker.mentions.typed, linker.mentions.heads) if linker else (None, None)
             yield DecodedSpans(passage.document, spans, is_mention, is_mention > threshold, links, typed, heads)

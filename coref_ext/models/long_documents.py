@@ -1,8 +1,9 @@
 """Long documents: encoded a segment at a time, and linked a segment at a time with earlier entities carried forward."""
 
-from collections import Counter
+from collections import Counter, OrderedDict, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from allennlp.common import FromParams
@@ -12,8 +13,7 @@ from coref_ext.common import limits
 from coref_ext.common.segments import segment as cut_into_runs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
-from coref_ext.decoding.clusters import Links
-from coref_ext.decoding.memory import EntityMemory, recall_keys
+from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
 from coref_ext.modules.mentions import Mentions
@@ -81,7 +81,7 @@ class SegmentLinker:
         self.recalled = 0  # how many earlier spans the latest `next_segment` starts with
         self._bounds = np.cumsum([0, *(min(MOST_SPANS, n - done) for n in sizes for done in range(0, n, MOST_SPANS))])
         self._memory = EntityMemory(segments.recent_spans, segments.recent_entities)
-        self._parts: list[Links] = []
+        self._parts: list[AntecedentTree] = []
 
     @property
     def segments_left(self) -> int:
@@ -97,20 +97,20 @@ class SegmentLinker:
         self.recalled, self._chosen = len(recalled), np.concatenate([recalled, np.arange(start, stop)])
         return self.mentions.select(self._chosen)
 
-    def accept(self, links: Links) -> None:
+    def accept(self, links: AntecedentTree) -> None:
         """Takes the links among the spans that `next_segment` gave."""
         if len(self._bounds) > 2:
             antecedents, candidates, probabilities = (part[self.recalled :] for part in links)
-            links = Links(
+            links = AntecedentTree(
                 np.where(antecedents == ROOT, ROOT, self._chosen[antecedents]), self._chosen[candidates], probabilities
             )
             self._memory.remember(self._keys, links.antecedents)
         self._parts.append(links)
 
-    def links(self) -> Links:
+    def links(self) -> AntecedentTree:
         """Those of the whole document, once every segment is accepted."""
         if len(self._parts) < 2:
-            return self._parts[0] if self._parts else Links.none()
+            return self._parts[0] if self._parts else AntecedentTree.none()
         # A small segment has fewer candidates than the others, and its unused places point at the span itself.
         columns = max(part.candidates.shape[1] for part in self._parts)
         candidates = np.arange(len(self.mentions))[:, None].repeat(columns, axis=1)
@@ -118,4 +118,50 @@ class SegmentLinker:
         for part, (start, stop) in zip(self._parts, pairwise(self._bounds), strict=True):
             place = slice(start, stop), slice(part.candidates.shape[1])
             candidates[place], probabilities[place] = part.candidates, part.probabilities
-        return Links(np.concatenate([part.antecedents for part in self._parts]), candidates, probabilities)
+        return AntecedentTree(np.concatenate([part.antecedents for part in self._parts]), candidates, probabilities)
+
+
+class EntityMemory:
+    """Remembers the spans of finished blocks, and recalls a bounded number for the next:
+
+    - the `recent` latest spans, linked or not, since an entity's first mention looks like any other span;
+    - the first and the latest mention of the `entities` most recently mentioned entities;
+    - however far back, the latest spans that share a key (their text, a name in them) with a span of the new block.
+    """
+
+    SPANS_PER_KEY = 2
+
+    def __init__(self, recent: int, entities: int) -> None:
+        self._recent = recent
+        self._entities = entities
+        self._first_mention: list[int] = []
+        self._latest_mention: OrderedDict[int, int] = OrderedDict()
+        self._by_key: dict[str, deque[int]] = {}
+
+    def recall(self, keys: Sequence[Sequence[str]]) -> np.ndarray:
+        """The earlier spans to put before a block whose spans have these keys, ascending."""
+        seen = len(self._first_mention)
+        recalled = set(range(max(0, seen - self._recent), seen))
+        for entity in islice(reversed(self._latest_mention.items()), self._entities):
+            recalled.update(entity)
+        for key in {key for span_keys in keys for key in span_keys}:
+            recalled.update(self._by_key.get(key, ()))
+        return np.array(sorted(recalled), dtype=np.int64)
+
+    def remember(self, keys: Sequence[Sequence[str]], heads: np.ndarray) -> None:
+        """Add a block's spans. `heads` count over the whole document."""
+        for span_keys, head in zip(keys, heads.tolist(), strict=True):
+            span = len(self._first_mention)
+            first = span if head == ROOT else self._first_mention[head]
+            self._first_mention.append(first)
+            if head != ROOT:
+                self._latest_mention[first] = span
+                self._latest_mention.move_to_end(first)
+            for key in span_keys:
+                self._by_key.setdefault(key, deque(maxlen=self.SPANS_PER_KEY)).append(span)
+
+
+def recall_keys(words: Sequence[str]) -> list[str]:
+    """A span's whole text, and each capitalised word of a span short enough to be a name."""
+    names = [word for word in words if word[:1].isupper()] if len(words) <= 4 else []
+    return list({" ".join(words).lower(), *names})

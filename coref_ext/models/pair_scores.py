@@ -6,10 +6,9 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.antecedent_scorer import AntecedentScorer
-from coref_ext.modules.mentions import Candidates, PackedMentions
+from coref_ext.modules.mentions import AntecedentGraph, Candidates, PackedMentions
 
 
 class PairScores:

@@ -12,7 +12,7 @@ from coref_ext.errors import unknown_name
 from coref_ext.evaluation.matching import Match, Matching, matched_tally
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.formats.conllu.syntax import with_predictions
-from coref_ext.objectives.losses import gold_entities
+from coref_ext.objectives.objective import gold_entities
 from coref_ext.training.workers import rank_and_count
 
 REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")

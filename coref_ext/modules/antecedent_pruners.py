@@ -11,8 +11,7 @@ from allennlp.common.checks import ConfigurationError
 from more_itertools import constrained_batches
 from torch import Tensor, nn
 
-from coref_ext.modules.dropout import Dropout
-from coref_ext.modules.feedforward import Prior
+from coref_ext.modules.layers import Dropout, Prior
 from coref_ext.modules.mentions import Candidates, PackedMentions
 from coref_ext.modules.pair_features import PairFeature, SpeechRoles
 from coref_ext.modules.tensors import chunks, full_precision, take

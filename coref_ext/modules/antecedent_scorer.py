@@ -4,8 +4,7 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
-from coref_ext.modules.dropout import Dropout
-from coref_ext.modules.feedforward import SplitFeedForward
+from coref_ext.modules.layers import Dropout, SplitFeedForward
 from coref_ext.modules.mentions import PackedMentions
 from coref_ext.modules.pair_features import PairFeature
 from coref_ext.modules.tensors import chunks, take

@@ -6,7 +6,7 @@ from allennlp.common.checks import ConfigurationError
 from torch import nn
 
 from coref_ext.decoding.trees import Start, greedy_tree, second_order_tree
-from coref_ext.modules.antecedent_graph import AntecedentGraph
+from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import SiblingScorer
 
 

@@ -14,8 +14,7 @@ from torch import Tensor, nn
 from coref_ext.decoding.spans import best_uncrossed
 from coref_ext.document import Document, Span
 from coref_ext.entities.types import REFERRING, TypedSpans
-from coref_ext.modules.dropout import Dropout
-from coref_ext.modules.feedforward import Prior, SplitFeedForward
+from coref_ext.modules.layers import Dropout, Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
 from coref_ext.modules.tensors import chunks, full_precision, segment_softmax, take, weighted_sums
 from coref_ext.modules.word_encoder import WordVectors

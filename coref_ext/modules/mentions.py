@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -123,3 +123,20 @@ class Candidates(NamedTuple):
 
     indices: Tensor  # (M, K)
     scores: Tensor  # (M, K) the part of s(i, j) that refinement leaves alone
+
+
+@dataclass(frozen=True, eq=False)
+class AntecedentGraph:
+    """The graph of one document, or of a batch, in which no arc joins two documents."""
+
+    mentions: PackedMentions
+    vectors: Tensor  # (M, G) after refinement
+    antecedents: Tensor  # (M, K)
+    scores: Tensor  # (M, K) the final s(i, j); -inf where there is no candidate
+    score_any: Callable[[Tensor, Tensor], Tensor]  # s(i, j) for (N,) spans and (N,) earlier spans, candidates or not
+    passes: Sequence[Tensor] = ()  # the (M, K) scores of which `scores` is the mean, if any
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """`antecedents` and `scores`, copied to the host once."""
+        return self.antecedents.numpy(force=True), self.scores.numpy(force=True)

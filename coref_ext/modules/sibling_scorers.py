@@ -10,8 +10,8 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from coref_ext.decoding.arcs import Arcs
-from coref_ext.modules.antecedent_graph import AntecedentGraph
-from coref_ext.modules.feedforward import SplitFeedForward
+from coref_ext.modules.layers import SplitFeedForward
+from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.tensors import chunks, take, with_dummy
 
 

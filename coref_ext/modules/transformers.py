@@ -1,10 +1,11 @@
 """Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
@@ -15,14 +16,14 @@ from torch import Tensor, nn
 from coref_ext.common.memory import collection_paused
 from coref_ext.compat.pretrained import enable_gradient_checkpointing
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.document import Document
-from coref_ext.modules.encoding.engine import Engine
-from coref_ext.modules.encoding.feature_cache import FeatureCache, fingerprint
 from coref_ext.modules.encoding.precision import Precision, autocast, choose_precision, widen_attention_scores
 from coref_ext.modules.encoding.pretrained import load_encoder
 from coref_ext.modules.encoding.windows import LEAST_SHARE, Window, WindowCutter
 from coref_ext.modules.tensors import full_precision
 from coref_ext.training.archives.base_encoder import is_base
+
+if TYPE_CHECKING:  # it imports transformers, which takes seconds
+    from coref_ext.modules.encoding.engines import Engine
 
 TRAINING_BATCH_PIECES = 4096
 FLOAT32_LEAST_SHARE = 0.95  # on a CPU, whose products are at full speed even on a small batch
@@ -127,7 +128,7 @@ class Transformer(nn.Module, Registrable):
 
     @collection_paused()
     def _build_engine(self, precision: Precision) -> Engine:
-        from coref_ext.modules.encoding.engine_choice import build_engine  # which imports transformers
+        from coref_ext.modules.encoding.engines import build_engine  # which imports transformers
 
         return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
 
@@ -144,7 +145,7 @@ class Transformer(nn.Module, Registrable):
 
     def _word_features(self, layers: Tensor) -> Tensor:
         """(T, layers, D) -> (T, D)."""
-        return layers[:, 0] if self.scale is None else self._mixed(_normalised(layers))
+        return layers[:, 0] if self.scale is None else self._mixed(normalised(layers))
 
     def _mixed(self, layers: Tensor) -> Tensor:
         """(T, layers, D) -> (T, D)."""
@@ -209,7 +210,7 @@ class Transformer(nn.Module, Registrable):
         return words.unflatten(1, states.shape[2:])
 
 
-def _normalised(layers: Tensor) -> Tensor:
+def normalised(layers: Tensor) -> Tensor:
     return nn.functional.layer_norm(layers, layers.shape[2:])
 
 
@@ -257,80 +258,3 @@ class LoraTransformer(Transformer):
         from coref_ext.modules.encoding.copies import merged_copy  # which imports transformers
 
         return merged_copy(self.encoder.model)
-
-
-@Transformer.register("frozen")
-class FrozenTransformer(Transformer):
-    """Only the mix of layers is trained, so each window is encoded once and cached.
-
-    Args:
-        layers: the hidden states to mix. By default they are the last four.
-        cache_gb: the most disk that cached features may take. 0 turns the cache off.
-        cache_in_int8: on a CPU that can, fill the cache in int8: no gradient passes through the encoder.
-        kwargs: those of `Transformer`.
-    """
-
-    def __init__(
-        self, layers: list[int] | None = None, cache_gb: float = 8, cache_in_int8: bool = False, **kwargs: Any
-    ) -> None:
-        super().__init__(layers=layers or [-4, -3, -2, -1], **kwargs)
-        self.encoder.requires_grad_(False).eval()
-        self.cache_gb = cache_gb
-        self.cache_in_int8 = cache_in_int8
-        self._cache: FeatureCache | None = None
-        self._cache_engine: Engine | None = None
-        self._cuts: dict[int, tuple[Document, list[Window]]] = {}
-
-    def train(self, mode: bool = True) -> "FrozenTransformer":
-        super().train(mode)
-        self.encoder.eval()
-        return self
-
-    def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
-        if not self.runs_as_in_training and not any(passage.cut_from for passage in passages):
-            return super()._features(passages)
-        wanted = []  # for each passage: the windows that cover it, and its words among theirs
-        for passage in passages:
-            whole, start = passage.cut_from or (passage.document, 0)
-            stop = start + len(passage.document.words)
-            windows = self._windows_of(whole) if passage.cut_from else self.cut(whole)
-            own = [window for window in windows if start - len(window.sizes) < window.start < stop]
-            wanted.append((own, slice(start - own[0].start, stop - own[0].start)))
-        encoded = iter(self._cached([window for own, _ in wanted for window in own]))
-        return [self._mixed(torch.cat(list(islice(encoded, len(own))))[words].float()) for own, words in wanted]
-
-    def _windows_of(self, whole: Document) -> list[Window]:
-        """A training document is cut once, however many crops are drawn from it. Holding it keeps its id unique."""
-        if id(whole) not in self._cuts:
-            self._cuts[id(whole)] = whole, self.cut(whole)
-        return self._cuts[id(whole)][1]
-
-    @torch.no_grad()
-    def _cached(self, windows: Sequence[Window]) -> list[Tensor]:
-        cache = self._open_cache() if self.runs_as_in_training and self.cache_gb > 0 else None
-        found = {index: hit for index, window in enumerate(windows) if cache and (hit := cache.get(window)) is not None}
-        missing = [index for index in range(len(windows)) if index not in found]
-        if cache and missing and self._cache_engine is None and self._caches_in_int8:
-            self._cache_engine = self._build_engine("int8")
-        engine = self._cache_engine if cache else None
-        encoded = self._encode([windows[index] for index in missing], _normalised, engine)
-        found.update(zip(missing, encoded, strict=True))
-        for index in missing:
-            if cache:  # rounded now too, so that a cold cache trains as a warm one does
-                found[index] = found[index] if self.precision == "float32" else found[index].half()
-                cache.put(windows[index], found[index])
-        return [found[index].to(self.device) for index in range(len(windows))]
-
-    @property
-    def _caches_in_int8(self) -> bool:
-        from coref_ext.modules.encoding.quantize import obstacle_to_int8  # which imports transformers
-
-        return self.cache_in_int8 and not obstacle_to_int8(self.encoder)
-
-    def _open_cache(self) -> FeatureCache:
-        if self._cache is None:
-            precision = "int8" if self._caches_in_int8 else choose_precision(self.precision, self.device, training=True)
-            config = {key: value for key, value in self.encoder.config.to_dict().items() if not key.startswith("_")}
-            settings = (sorted(config.items()), self.layers, self.pooling, self.precision, precision)
-            self._cache = FeatureCache(fingerprint(self.encoder, *settings), int(self.cache_gb * 1e9))
-        return self._cache

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
-from coref_ext.modules.tensors import take
-from coref_ext.objectives.losses import antecedent_loss
+from coref_ext.modules.mentions import AntecedentGraph
+from coref_ext.modules.tensors import take, with_dummy
 from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 
@@ -42,3 +42,19 @@ class Selection(Objective):
             coarse = coarse.masked_fill(has_none, 0.0)
             losses.append(coarse.logsumexp(1) - coarse.masked_fill(~(is_gold | has_none), -torch.inf).logsumexp(1))
         return labelled.total(torch.cat(losses))
+
+
+def antecedent_loss(graph: AntecedentGraph, entities: np.ndarray) -> Tensor:
+    """-L_base for each span (M,): Lee eq. 1, GNNCR eq. 2."""
+    return marginal_loss(graph.scores, gold_arcs(graph, graph.mentions.tensor(entities)))
+
+
+def marginal_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
+    """-log of the gold choices' probability, for each row: (M,). The dummy is gold where nothing else is."""
+    scores, is_gold = with_dummy(scores), torch.cat([~is_gold.any(dim=1, keepdim=True), is_gold], dim=1)
+    return scores.logsumexp(dim=1) - scores.masked_fill(~is_gold, -torch.inf).logsumexp(dim=1)
+
+
+def gold_arcs(graph: AntecedentGraph, entities: Tensor) -> Tensor:
+    same = (entities[:, None] == take(entities, graph.antecedents)) & (entities[:, None] >= 0)
+    return same & ~graph.scores.isneginf()

@@ -1,12 +1,19 @@
 """The likelihood of partial labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+import torch
 from torch import Tensor
 
+from coref_ext.dataset_readers.partial_labels import KnownPair
+from coref_ext.document import Document, Span
+from coref_ext.modules.mentions import AntecedentGraph
+from coref_ext.modules.tensors import with_dummy
 from coref_ext.objectives.objective import Objective, Scores
-from coref_ext.objectives.pair_loss import pair_loss
+from coref_ext.text.lang import word_lists
 
 
 @Objective.register("known_pairs")
@@ -23,3 +30,68 @@ class KnownPairs(Objective):
                     own = replace(graph, mentions=mentions, antecedents=antecedents, scores=own_scores)
                     losses.append(pair_loss(own, passage.known_pairs))
         return sum(losses)
+
+
+FLOOR = 1e-6  # bounds what one wrong label can cost
+
+
+def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
+    """S (M, M): the probability that two spans end in one tree, when each draws its antecedent from P (Lee eq. 2).
+
+    R = (I - P)⁻¹ is the chance that a span's path passes another. Splitting on where two paths first meet gives
+    S = R diag(d) Rᵀ, and d follows from S having ones on its diagonal.
+    """
+    size = len(scores)
+    links = with_dummy(scores.double()).softmax(dim=1)[:, 1:]
+    itself = torch.eye(size, dtype=links.dtype, device=links.device)
+    choices = torch.zeros_like(itself).scatter_add(1, antecedents, links)
+    passes = torch.linalg.solve_triangular(itself - choices, itself, upper=False)
+    meetings = torch.linalg.solve_triangular(passes.square(), itself.new_ones(size, 1), upper=False)
+    return passes @ (meetings * passes.T)
+
+
+def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
+    """-log of each label's probability, weighted and summed. A pair whose spans were pruned costs nothing."""
+    (mentions,) = graph.mentions.documents
+    document, spans = mentions.document, mentions.spans
+    cores = np.array([_core(document, Span(*span)) for span in spans.tolist()]).reshape(-1, 2)
+    usable = []
+    for pair in pairs:
+        pronoun = np.flatnonzero((spans == pair.pronoun).all(axis=1))
+        others = _standing_for(document, cores, _core(document, pair.other), loosely=pair.corefer)
+        others[pronoun] = False
+        if len(pronoun) and others.any():
+            usable.append((pronoun[0], others, pair.corefer, pair.weight))
+    if not usable:
+        return graph.scores.new_zeros(())
+    rows, columns, corefer, weights = (
+        torch.as_tensor(np.array(part), device=graph.scores.device) for part in zip(*usable, strict=True)
+    )
+    together = (same_entity(graph.antecedents, graph.scores)[rows] * columns).amax(dim=1)
+    return -(weights * (torch.where(corefer, together, 1 - together) + FLOOR).log()).sum().float()
+
+
+def _core(document: Document, span: Span) -> Span:
+    """Schemes differ on whether a possessive ending is part of the mention."""
+    is_marked = document.words[span.last] in word_lists(document.language).possessive_markers
+    return Span(span.first, span.last - (span.last > span.first and is_marked))
+
+
+def _standing_for(document: Document, spans: np.ndarray, labelled: Span, loosely: bool) -> np.ndarray:
+    """Which of the (M, 2) spans are the labelled one: (M,).
+
+    `loosely` also takes "Dr. Mara Voss" or "Mara Voss, who won" for "Mara Voss", and the other way round, so that a
+    label never forces another scheme's boundaries on the model.
+    """
+    words, lists = document.words, word_lists(document.language)
+    first, last = spans.T
+    exact = (first == labelled.first) & (last == labelled.last)
+    if not loosely or (labelled.first == labelled.last and lists.is_pronoun(words[labelled.first])):
+        return exact
+    after_the_shorter = np.minimum(np.minimum(last, labelled.last) + 1, len(words) - 1)
+    before_a_comma = np.array([words[place] == "," for place in after_the_shorter.tolist()], dtype=bool)
+    same_end = last == labelled.last
+    for index in np.flatnonzero(same_end).tolist():  # but "the wife of John" is not John
+        extra = words[min(first[index], labelled.first) : max(first[index], labelled.first)]
+        same_end[index] = not any(word.lower() in lists.connectives for word in extra)
+    return same_end | ((first == labelled.first) & before_a_comma)

@@ -8,10 +8,10 @@ from allennlp.common import Registrable
 from torch import Tensor, nn
 
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.document import Document
-from coref_ext.modules.antecedent_graph import AntecedentGraph
+from coref_ext.document import Cluster, Document
 from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.mention_detector import ScoredSpans
+from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import SiblingScorer
 
 
@@ -59,3 +59,15 @@ class Objective(nn.Module, Registrable):
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
         """The loss of one graph that has gold clusters. An objective writes either this or `forward`."""
         raise NotImplementedError
+
+
+def gold_entities(spans: np.ndarray, clusters: list[Cluster]) -> np.ndarray:
+    """The cluster of each of the sorted (N, 2) `spans`, or -1: (N,)."""
+    entities = np.full(len(spans), -1)
+    gold = np.array([(*span, number) for number, cluster in enumerate(clusters) for span in cluster], dtype=np.int64)
+    if len(gold):
+        _, found, among_gold = np.intersect1d(
+            spans[:, 0] << 32 | spans[:, 1], gold[:, 0] << 32 | gold[:, 1], assume_unique=True, return_indices=True
+        )
+        entities[found] = gold[among_gold, 2]
+    return entities

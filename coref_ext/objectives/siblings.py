@@ -6,9 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from coref_ext.decoding.arcs import Arcs, neighbours
+from coref_ext.decoding.arcs import Arcs, best_siblings, neighbours
 from coref_ext.decoding.trees import greedy_tree, within_margin
-from coref_ext.objectives.losses import antecedent_loss, sibling_loss
+from coref_ext.modules.mentions import AntecedentGraph
+from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.objectives.antecedents import antecedent_loss, gold_arcs, marginal_loss
 from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 
@@ -60,3 +62,31 @@ class TreeSiblings(Objective):
         fixed = torch.where(fixed.isneginf(), fixed, scores.sibling_scorer.arc_weight * fixed)
         worth = fixed.flatten().index_add(0, place, sibling_terms).view_as(fixed)
         return labelled.total(antecedent_loss(replace(graph, scores=worth), labelled.entities))
+
+
+def sibling_loss(
+    graph: AntecedentGraph, entities: np.ndarray, siblings: SiblingScorer, max_siblings: int | None
+) -> Tensor:
+    """-L_sib for each span (M,): GNNCR eq. 12, over ζ and the `max_siblings` likeliest siblings under each head."""
+    antecedents, scores = graph.arrays
+    tensor, (size, columns) = graph.mentions.tensor, scores.shape
+    arcs = Arcs.among(antecedents, np.isfinite(scores))
+    most = int(np.diff(arcs.head_start).max(initial=1)) - 1
+    count = most if max_siblings is None else min(most, max_siblings)
+    chosen = best_siblings(arcs, scores[arcs.child, arcs.column], count)  # (A, S)
+    arc, place = np.nonzero(chosen >= 0)
+    sibling_arc = chosen[arc, place]
+
+    # Place 0 of the last axis is ζ.
+    where = tensor((arcs.child[arc] * columns + arcs.column[arc]) * (1 + count) + 1 + place)
+    terms = graph.scores.new_full((size, columns, 1 + count), -torch.inf)
+    terms[:, :, 0] = 0.0
+    terms = terms.flatten().scatter(0, where, siblings(graph, arcs, arc, sibling_arc)).view_as(terms)
+    missing = graph.scores.isneginf()
+    arc_terms = (siblings.arc_weight * graph.scores.masked_fill(missing, 0.0)).masked_fill(missing, -torch.inf)
+
+    is_gold = torch.zeros_like(terms, dtype=torch.bool)
+    is_gold.view(-1)[where] = tensor(entities[arcs.child[sibling_arc]] == entities[arcs.child[arc]]).bool()
+    is_gold[:, :, 0] = ~is_gold.any(dim=2)
+    is_gold &= gold_arcs(graph, tensor(entities))[:, :, None]
+    return marginal_loss((arc_terms[:, :, None] + terms).flatten(1), is_gold.flatten(1))

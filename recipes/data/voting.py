@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coref_ext.decoding import ROOT
-from coref_ext.decoding.clusters import Links
+from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Span
 from coref_ext.entities.grouping import DecodedSpans
 
@@ -25,7 +25,7 @@ def voted(outputs: Sequence[DecodedSpans]) -> DecodedSpans:
             mass = float(one.links.probabilities[row, column]) / len(outputs)
             rows[own[row]][int(own[one.links.candidates[row, column]])] += mass
     shape = len(spans), max([1, *map(len, rows)])
-    links = Links(_heads(rows), np.zeros(shape, np.int64), np.zeros(shape, np.float32))
+    links = AntecedentTree(_heads(rows), np.zeros(shape, np.int64), np.zeros(shape, np.float32))
     for place, masses in enumerate(rows):
         links.candidates[place, : len(masses)] = list(masses)
         links.probabilities[place, : len(masses)] = list(masses.values())

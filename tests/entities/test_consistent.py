@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from coref_ext.decoding import ROOT
-from coref_ext.decoding.clusters import Links
+from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Character, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
@@ -26,7 +26,9 @@ def linked(document, spans, links):
         antecedents[span, : len(options)], probabilities[span, : len(options)] = list(options), list(options.values())
     table = np.array(spans, dtype=np.int64).reshape(-1, 2)
     unlinked = np.zeros(len(spans), bool)
-    return DecodedSpans(document, table, np.full(len(spans), 0.9), unlinked, Links(heads, antecedents, probabilities))
+    return DecodedSpans(
+        document, table, np.full(len(spans), 0.9), unlinked, AntecedentTree(heads, antecedents, probabilities)
+    )
 
 
 def build(marked, links=None, **fields):

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
 from coref_ext.errors import InputError
+from coref_ext.models.long_documents import EntityMemory, recall_keys
 from tests.support import build_model, random_document, randomise, run
 
 
@@ -90,3 +92,19 @@ def test_dense_given_mentions_are_linked_in_parts_or_refused(monkeypatch):
     monkeypatch.undo()
     with pytest.raises(InputError, match="given mentions near word"):
         run(model, Document([["a"] * 1000], mentions=[Span(i, i + j) for i in range(900) for j in range(30)]))
+
+
+def test_memory_recalls_recent_spans_recent_entities_and_shared_names():
+    memory = EntityMemory(recent=1, entities=1)
+    spans = [["Mara", "Voss"], ["a", "dog"], ["it"], ["Tom"], ["he"], ["him"], ["rain"], ["snow"]]
+    memory.remember([recall_keys(words) for words in spans], np.array([-1, -1, 1, -1, 3, 4, -1, -1]))
+    assert list(memory.recall([["sleet"]])) == [3, 5, 7]
+    assert list(memory.recall([recall_keys(["Ms", "Voss"])])) == [0, 3, 5, 7]
+
+
+def test_memory_recalls_no_more_as_the_document_grows():
+    memory = EntityMemory(recent=5, entities=3)
+    for segment in range(50):
+        start = 10 * segment
+        memory.remember([["it"]] * 10, np.array([-1, *range(start, start + 9)]))
+    assert len(memory.recall([["it"]])) <= 5 + 2 * 3 + EntityMemory.SPANS_PER_KEY

@@ -5,11 +5,13 @@ import pytest
 import torch
 
 from coref_ext.document import Span
-from coref_ext.modules.antecedent_graph import AntecedentGraph
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
 from coref_ext.modules.mention_detector import ScoredSpans
+from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import FeedForwardSiblings, SumOfArcs
-from coref_ext.objectives import losses
+from coref_ext.objectives.antecedents import antecedent_loss
+from coref_ext.objectives.mentions import mention_loss
+from coref_ext.objectives.siblings import sibling_loss
 from tests.support import assert_same_values_and_gradients, plain_ffnn, random_mentions, randomise, take_scores
 
 ENTITIES = np.array([0, -1, 0, 1, 0, -1, 1, 0, 2])
@@ -39,7 +41,7 @@ def corefer(i, j):
 def test_the_marginal_likelihood(graph):
     s = take_scores(graph.antecedents, graph.scores)
     plain = [marginal([(score, corefer(i, j)) for (span, j), score in s.items() if span == i]) for i in range(9)]
-    assert_same_values_and_gradients(losses.antecedent_loss(graph, ENTITIES), torch.stack(plain), [graph.vectors])
+    assert_same_values_and_gradients(antecedent_loss(graph, ENTITIES), torch.stack(plain), [graph.vectors])
 
 
 @pytest.mark.parametrize("most", [None, 1])
@@ -59,7 +61,7 @@ def test_the_sibling_likelihood(graph, gamma, most, chunking):
         return [(score(i, j, k), corefer(i, j) and k in gold) for k in [None, *siblings]]
 
     plain = [marginal([choice for span, j in s if span == i for choice in choices(i, j)]) for i in range(9)]
-    fast = losses.sibling_loss(graph, ENTITIES, scorer, most)
+    fast = sibling_loss(graph, ENTITIES, scorer, most)
     assert_same_values_and_gradients(fast, torch.stack(plain), [g, graph.mentions.scores, *scorer.parameters()])
 
 
@@ -68,4 +70,4 @@ def test_the_mention_loss():
     considered = ScoredSpans(np.array([[0, 0], [0, 1], [1, 1]]), scores)
     p = scores.sigmoid()
     plain = -((1 - p[0]) * p[1] * (1 - p[2])).log()
-    assert_same_values_and_gradients(losses.mention_loss(considered, [[Span(5, 9), Span(0, 1)]]), plain, [scores])
+    assert_same_values_and_gradients(mention_loss(considered, [[Span(5, 9), Span(0, 1)]]), plain, [scores])

@@ -9,7 +9,7 @@ from coref_ext.dataset_readers.loader import CorefLoader, Corpus
 from coref_ext.dataset_readers.model_labelled import read_model_labelled
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.decoding import ROOT
-from coref_ext.decoding.clusters import Links
+from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Document, SoftLabel, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
@@ -27,7 +27,7 @@ def teacher_output(mentions, last_row, types):
     spans, size = np.array(list(mentions)), len(mentions)
     masses = np.zeros((size, size - 1))
     masses[-1] = last_row
-    links = Links(np.full(size, ROOT), np.tile(np.arange(size - 1), (size, 1)), masses)
+    links = AntecedentTree(np.full(size, ROOT), np.tile(np.arange(size - 1), (size, 1)), masses)
     typed = TypedSpans(["animal", "person"], spans[:1], np.ones(1), np.array([types]))
     return DecodedSpans(DOCUMENTS[3], spans, np.array(list(mentions.values())), np.zeros(size, bool), links, typed)
 

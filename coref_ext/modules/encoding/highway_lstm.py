@@ -5,7 +5,7 @@ import torch
 from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 
-from coref_ext.modules.dropout import Dropout
+from coref_ext.modules.layers import Dropout
 from coref_ext.modules.tensors import take
 
 

@@ -7,9 +7,8 @@ import torch
 from transformers import BertTokenizer
 
 from coref_ext.errors import CorefError
-from coref_ext.modules.encoding import engine_choice, quantize
-from coref_ext.modules.encoding.engine_choice import build_engine
-from coref_ext.modules.encoding.packed_engine import POSITIONS_AFTER_PADDING
+from coref_ext.modules.encoding import engines, int8
+from coref_ext.modules.encoding.engines import POSITIONS_AFTER_PADDING, build_engine
 from coref_ext.modules.encoding.precision import has_int8_kernels
 
 needs_int8 = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
@@ -53,8 +52,8 @@ def test_packed_windows_equal_padded_ones_and_only_their_total_is_padded(encoder
 @pytest.mark.parametrize(
     ("architecture", "precision"),
     [
-        *product([*quantize.ARCHITECTURES, "deberta", "deberta-v2"], ["bfloat16", "float16"]),
-        *(pytest.param(name, "int8", marks=needs_int8) for name in quantize.ARCHITECTURES),
+        *product([*int8.ARCHITECTURES, "deberta", "deberta-v2"], ["bfloat16", "float16"]),
+        *(pytest.param(name, "int8", marks=needs_int8) for name in int8.ARCHITECTURES),
     ],
 )
 def test_lower_precisions_are_close_to_float32(encoder, architecture, precision):
@@ -100,7 +99,7 @@ def test_the_default_device_does_not_matter(encoder, precision):
 
 @needs_int8
 def test_int8_layers_can_be_copied_and_pickled(encoder):
-    model, (ids, _) = quantize.quantize(encoder(), None), batch(9)
+    model, (ids, _) = int8.quantize(encoder(), None), batch(9)
     with torch.no_grad():
         for clone in copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
             assert torch.equal(clone(ids)[0], model(ids)[0])
@@ -135,7 +134,7 @@ def test_auto_takes_int8_for_wide_encoders_that_it_knows(encoder, cpu_without_bf
 
 @needs_int8
 def test_auto_refuses_int8_where_it_is_inaccurate(encoder, cpu_without_bfloat16):
-    model = encoder("roberta", engine_choice.NARROWEST_FOR_INT8)
+    model = encoder("roberta", engines.NARROWEST_FOR_INT8)
     with torch.no_grad():  # attention this sharp turns a small error into another piece
         for layer in model.encoder.layer:
             layer.attention.self.query.weight *= 1000
@@ -150,7 +149,7 @@ def test_int8_by_name_says_why_it_cannot_be_had(encoder, monkeypatch):
         build_engine(encoder("mpnet"), [2], "int8")
     with pytest.raises(CorefError, match="CPUs only"):
         build_engine(encoder().to("meta"), [2], "int8")
-    monkeypatch.setattr(quantize, "has_int8_kernels", lambda: False)
+    monkeypatch.setattr(int8, "has_int8_kernels", lambda: False)
     with pytest.raises(CorefError, match="AVX2"):
         build_engine(encoder(), [2], "int8")
 

@@ -6,8 +6,7 @@ from allennlp.modules.token_embedders import Embedding
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
-from coref_ext.modules.encoding.word_case import WordCase
-from coref_ext.modules.word_encoder import WordEncoder
+from coref_ext.modules.word_encoder import WordCase, WordEncoder
 from tests.support import DOCUMENTS, build_model, randomise
 
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from coref_ext.modules.dropout import Dropout
+from coref_ext.modules.layers import Dropout
 
 
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.9])

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
+from coref_ext.modules.encoding.int8 import quantize_and_check
 from coref_ext.modules.encoding.precision import has_int8_kernels
-from coref_ext.modules.encoding.quantize import quantize_and_check
 
 pytestmark = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
 

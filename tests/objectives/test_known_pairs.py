@@ -8,9 +8,8 @@ import torch
 from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.decoding.clusters import first_mentions
 from coref_ext.document import Document, Span
-from coref_ext.modules.antecedent_graph import AntecedentGraph
-from coref_ext.modules.mentions import Mentions
-from coref_ext.objectives.pair_loss import pair_loss, same_entity
+from coref_ext.modules.mentions import AntecedentGraph, Mentions
+from coref_ext.objectives.known_pairs import pair_loss, same_entity
 from tests.support import assert_same_values_and_gradients
 
 

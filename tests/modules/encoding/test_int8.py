@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from coref_ext.modules.encoding.int8_linear import Int8Linear, round_weights
+from coref_ext.modules.encoding.int8 import Int8Linear, round_weights
 from coref_ext.modules.encoding.precision import has_int8_kernels
 
 pytestmark = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
