@@ -32,6 +32,7 @@ def network(document: Document, people: Sequence[Person]) -> nx.Graph:
 
 
 def graphml(graph: nx.Graph) -> bytes:
+    """The graph as a GraphML file."""
     file = io.BytesIO()
     nx.write_graphml(graph, file, named_key_ids=True)  # Gephi finds labels and weights by their keys' ids
     return file.getvalue()

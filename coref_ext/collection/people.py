@@ -17,6 +17,8 @@ NARRATOR_WORDS = 200
 
 
 class Person(NamedTuple):
+    """One of a book's people, with how many quotations they speak."""
+
     entity: int  # an index into the resolution's entities
     name: str
     aliases: tuple[str, ...]
@@ -53,12 +55,11 @@ class Places:
 
     def first_appearance(self, person: Person) -> int:
         """The first word of the first mention by name outside a heading. A link to an earlier pronoun is less sure."""
-        names = re.compile(
-            "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in (person.name, *person.aliases)), re.I
-        )
+        names = "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in (person.name, *person.aliases))
+        pattern = re.compile(names, re.I)
         for span in person.mentions:
             heading = self._heading_before(span.first)
-            if (heading is None or heading.stop <= span.first) and names.search(as_read(self._document, span)):
+            if (heading is None or heading.stop <= span.first) and pattern.search(as_read(self._document, span)):
                 return span.first
         return person.mentions[0].first
 
@@ -90,8 +91,7 @@ def _titles(document: Document, headings: list[Block]) -> Iterator[str]:
     for previous, heading in zip([None, *headings], headings, strict=False):
         if previous and previous.stop == heading.start:
             above = previous
-        if (
-            above and document.words[above.start] == document.words[heading.start]
-        ):  # "CHAPTER I" is not over "CHAPTER II"
+        # "CHAPTER I" is not over "CHAPTER II".
+        if above and document.words[above.start] == document.words[heading.start]:
             above = None
         yield ", ".join(as_read(document, Span(one.start, one.stop - 1)) for one in (above, heading) if one)

@@ -19,6 +19,7 @@ _NOT_TEXT = re.compile(
 
 
 def people_table(result: Resolution, people: Sequence[Person]) -> bytes:
+    """A row for each person: names, counts, and where they first appear."""
     places = Places(result.document)
     rows = []
     for person in people:
@@ -30,6 +31,7 @@ def people_table(result: Resolution, people: Sequence[Person]) -> bytes:
 
 
 def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
+    """A row for each quotation: its speaker, its place and its text."""
     places, names = Places(result.document), {person.entity: person.name for person in people}
     rows = []
     for span, speaker, entity in result.grouping.quotations if result.grouping else []:

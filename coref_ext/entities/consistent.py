@@ -1,4 +1,4 @@
-"""Entities that hold together: names → narration's links → speakers → quotations' links → each entity's name."""
+"""The `consistent` entity builder: the model's links, held to what names, genders and speakers allow."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,44 +8,47 @@ import numpy as np
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
-from coref_ext.entities.descriptions import Kin, adopt_strays
+from coref_ext.entities.clustering import EasyFirstClustering
+from coref_ext.entities.descriptions import Kin, join_unnamed_chains
 from coref_ext.entities.grouping import DecodedSpans, Grouping, Join, Name, Quotation
-from coref_ext.entities.linking import Linker
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import PERSONAL, Partition, Profile
+from coref_ext.entities.partition import PERSONAL, EntityState, Partition
 from coref_ext.entities.plurals import find_pairs
-from coref_ext.entities.speakers.resolution import Voices
+from coref_ext.entities.speakers.resolution import SpeakerResolver
 
 
-def consistent_entities(linked: DecodedSpans) -> Grouping:
-    table = MentionTable(linked)
+def consistent_entities(decoded: DecodedSpans) -> Grouping:
+    """Joins names, links the narration, then finds the speakers of quotations and links those, outermost first."""
+    table = MentionTable(decoded)
     partition = Partition(table)
     names = Names(partition)
-    linker, voices = Linker(partition, names), Voices(partition, names)
+    clustering, speakers = EasyFirstClustering(partition, names), SpeakerResolver(partition, names)
     by_depth = defaultdict(list)
-    for mention, head in enumerate(table.heads):
-        if mention not in table.replaced and (head != ROOT or table.roles[mention] is Role.THIRD_PERSON):
+    for mention, antecedent in enumerate(table.antecedents):
+        if mention not in table.replaced and (antecedent != ROOT or table.roles[mention] is Role.THIRD_PERSON):
             by_depth[table.depth(mention)].append(mention)
 
-    linker.separate_arguments()
+    clustering.separate_arguments()
     kin = Kin(partition, names)
     for depth in range(1 + max((quoted.depth for quoted in table.quotations), default=0)):
         if depth:
-            voices.tie_quotations(depth)
+            speakers.resolve_quotations(depth)
         else:
-            voices.tie_narration()
+            speakers.resolve_narration()
         kin.join()
-        linker.link(mention for mention in by_depth[depth] if mention not in voices.tied)
+        clustering.link(mention for mention in by_depth[depth] if mention not in speakers.resolved)
         names.decide_namesakes(depth)
-    linker.finish()
+    clustering.finish()
     kin.join()
-    adopt_strays(partition)
-    alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(linked.stands_alone).tolist()}
-    return _grouping(partition, names, linker, voices, alone)
+    join_unnamed_chains(partition)
+    alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(decoded.stands_alone).tolist()}
+    return _grouping(partition, names, clustering, speakers, alone)
 
 
-def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices, alone: set[int]) -> Grouping:
+def _grouping(
+    partition: Partition, names: Names, clustering: EasyFirstClustering, speakers: SpeakerResolver, alone: set[int]
+) -> Grouping:
     table, spans = partition.table, partition.table.spans
     single = {partition[mention] for mention in alone}
     entities = [one for one in partition.entities() if len(one.members) > 1 or one.given or one in single]
@@ -55,29 +58,28 @@ def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices
     numbers = {entity: number for number, entity in enumerate(entities)}
     named = {number: name for entity, number in numbers.items() if (name := names.name_of(entity))}
 
-    links = [(one, other, linker.probability(one)) for one, other in linker.accepted.items()]
+    links = [(one, other, clustering.probability(one)) for one, other in clustering.accepted.items()]
     joins = [*partition.joins, *links]
     # A rule says who is meant. The span that it was given may still have the wrong edges.
-    ruled = [(one, other, mass * _edges_are_right(table.probabilities[one])) for one, other, mass in partition.joins]
+    ruled = [(one, other, mass * (0.7 + 0.3 * table.probabilities[one])) for one, other, mass in partition.joins]
     confidences = _confidences(spans, [*ruled, *links])
     for mention, _, mass in ruled:
         confidences[mention] = max(confidences[mention], mass)
 
     @cache
-    def name_of(entity: Profile) -> Name | None:
-        return (named.get(numbers[entity]) if entity in numbers else names.name_of(entity)) or names.description_of(
-            entity
-        )
+    def name_of(entity: EntityState) -> Name | None:
+        name = named.get(numbers[entity]) if entity in numbers else names.name_of(entity)
+        return name or names.description_of(entity)
 
-    def part(entity: Profile) -> int | Name:
+    def part(entity: EntityState) -> int | Name:
         name = name_of(entity)
         return name if name and entity not in numbers else numbers[entity]
 
     def quotation(number: int) -> Quotation:
         span = table.quotations[number].span
-        if number not in voices.speakers:
+        if number not in speakers.of_quotation:
             return Quotation(span)
-        speaker = partition[voices.speakers[number]]
+        speaker = partition[speakers.of_quotation[number]]
         name = name_of(speaker)
         return Quotation(span, name.text if name else None, numbers.get(speaker))
 
@@ -88,14 +90,8 @@ def _grouping(partition: Partition, names: Names, linker: Linker, voices: Voices
         names=named,
         quotations=[quotation(number) for number, quoted in enumerate(table.quotations) if quoted.depth == 1],
         plurals={spans[they]: (tuple(map(part, pair)), mass) for they, (pair, mass) in find_pairs(partition, names)},
-        people={
-            number: _gender(entity) for entity, number in numbers.items() if entity.is_person or entity.is_gendered
-        },
+        people={number: _gender(one) for one, number in numbers.items() if one.is_person or one.is_gendered},
     )
-
-
-def _edges_are_right(mention_probability: float) -> float:
-    return 0.7 + 0.3 * mention_probability
 
 
 def _confidences(spans: list[Span], joins: Sequence[tuple[int, int | None, float]]) -> dict[int, float]:
@@ -109,6 +105,6 @@ def _confidences(spans: list[Span], joins: Sequence[tuple[int, int | None, float
     return forward | backward
 
 
-def _gender(entity: Profile) -> str | None:
+def _gender(entity: EntityState) -> str | None:
     genders = entity.genders & PERSONAL
     return next(iter(genders)).name.lower() if len(genders) == 1 else None

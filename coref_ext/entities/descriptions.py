@@ -1,20 +1,20 @@
-"""Joins the entities that the links left without a name: a relative described twice, and stray chains of pronouns."""
+"""Joins the entities that the links left without a name: a relative described twice, and chain chains of pronouns."""
 
 from collections import defaultdict
 
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import Partition, Profile, conflict
+from coref_ext.entities.partition import EntityState, Partition, conflict
 from coref_ext.text.lang.en.lexicon import PARENTS_TITLES
 
 SAME_KIN, PARENT_BY_SURNAME = 0.8, 0.7  # how often each rule is right
 _LIKELY_MENTION = 0.3
 # The mass that stands for "none of them": a chain with a description may well be someone new.
-_DOUBT_OF_PRONOUNS, _DOUBT_OF_DESCRIPTION = 0.2, 0.6
-_LEAST_ADOPTION = 0.5
+_NULL_MASS_PRONOUNS, _NULL_MASS_DESCRIPTION = 0.2, 0.6
+_LEAST_SHARE = 0.5
 
 
 class Kin:
-    """One person's "my father" and "her father" are the same man, and Ann Dale's is Mr. Dale if the text has one."""
+    """Joins relatives: Ann Dale's "my father" and "her father" are one man, and he is the text's "Mr. Dale"."""
 
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, table = partition, partition.table
@@ -28,8 +28,8 @@ class Kin:
                 partition.separate(mention, owner)
         # For each (surname, relation), the people whose title would suit such a parent.
         self._parents: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for bearer, anchor in names.anchors.items():
-            for title, words, _ in (usage.form for usage in bearer.usages):
+        for character, anchor in names.anchors.items():
+            for title, words, _ in character.forms:
                 if len(words) == 1 and title in PARENTS_TITLES:
                     self._parents[words[0], PARENTS_TITLES[title]].add(anchor)
 
@@ -44,11 +44,11 @@ class Kin:
                 continue
             self._joined.append((mention, owner, relation))
             partition.try_join(mention, first.setdefault((partition[owner], relation), mention), SAME_KIN)
-            if not partition[mention].bearers and (parent := self._parent(partition[owner], relation)) is not None:
+            if not partition[mention].characters and (parent := self._parent(partition[owner], relation)) is not None:
                 partition.try_join(mention, parent, PARENT_BY_SURNAME)
 
-    def _parent(self, child: Profile, relation: str) -> int | None:
-        forms = [usage.form for bearer in child.bearers[:1] for usage in bearer.usages]
+    def _parent(self, child: EntityState, relation: str) -> int | None:
+        forms = child.characters[0].forms if child.characters else []
         if any(form.title in PARENTS_TITLES and len(form.words) == 1 for form in forms):
             return None  # the child is the family's "Mr." or "Mrs."
         surnames = {form.words[-1] for form in forms if len(form.words) > 1 or form.title}
@@ -56,20 +56,20 @@ class Kin:
         return found.pop() if len(found) == 1 else None
 
 
-def adopt_strays(partition: Partition) -> None:
-    """A nameless "he" or "she" joins the named person who has most of the mass of all links between it and others."""
+def join_unnamed_chains(partition: Partition) -> None:
+    """Joins each nameless chain of "he" or "she" to the named person who gets most of its links' probability."""
     table = partition.table
-    strays = {one for one in partition.entities() if one.is_gendered and not (one.bearers or one.is_person)}
-    links: dict[Profile, dict[Profile, list[tuple[float, int, int]]]] = defaultdict(lambda: defaultdict(list))
+    chains = {one for one in partition.entities() if one.is_gendered and not (one.characters or one.is_person)}
+    links: dict[EntityState, dict[EntityState, list[tuple[float, int, int]]]] = defaultdict(lambda: defaultdict(list))
     for mention in range(len(table.spans)):
         own = partition.get(mention)
-        if own is not None and (own in strays or own.is_person):
+        if own is not None and (own in chains or own.is_person):
             for other, mass in table.candidates(mention):
                 theirs = partition.get(other)
-                stray, named = (own, theirs) if own in strays else (theirs, own)
-                if stray in strays and named is not None and named.bearers and named.is_person:
-                    links[stray][named].append((mass, mention, other))
-    for stray, by_person in links.items():
+                chain, named = (own, theirs) if own in chains else (theirs, own)
+                if chain in chains and named is not None and named.characters and named.is_person:
+                    links[chain][named].append((mass, mention, other))
+    for chain, by_person in links.items():
         options = [
             (sum(mass for mass, _, _ in found), mention, other)
             for found in by_person.values()
@@ -78,6 +78,6 @@ def adopt_strays(partition: Partition) -> None:
         ]
         if options:
             mass, mention, other = max(options)
-            doubt = _DOUBT_OF_DESCRIPTION if stray.has_phrase else _DOUBT_OF_PRONOUNS
-            if (share := mass / (sum(option[0] for option in options) + doubt)) > _LEAST_ADOPTION:
+            null_mass = _NULL_MASS_DESCRIPTION if chain.has_phrase else _NULL_MASS_PRONOUNS
+            if (share := mass / (sum(option[0] for option in options) + null_mass)) > _LEAST_SHARE:
                 partition.join(mention, other, 0.85 * share)

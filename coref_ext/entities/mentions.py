@@ -17,6 +17,8 @@ _NEGLIGIBLE = 1e-3
 
 
 class Role(IntEnum):
+    """Whether a mention is a phrase, or a form of "he", "she", "it" or "they"; of "I"; of "you"; or of "we"."""
+
     PHRASE = 0
     THIRD_PERSON = 1
     SPEAKER = 2
@@ -35,26 +37,26 @@ _ROLES = {
 class MentionTable:
     """The model's spans, then those that rules add. A mention is an index into these lists."""
 
-    def __init__(self, linked: DecodedSpans) -> None:
-        self.document = document = linked.document
+    def __init__(self, decoded: DecodedSpans) -> None:
+        self.document = document = decoded.document
         self.clauses = Clauses(document.words, document.sentence_bounds)
-        self._typed = linked.typed
+        self._typed = decoded.typed
         self.may_add = document.mentions is None
-        self.spans = list(map(Span._make, linked.spans.tolist()))
-        self.probabilities: list[float] = linked.mention_probabilities.tolist()
-        self.heads: list[int] = linked.links.antecedents.tolist()
+        self.spans = list(map(Span._make, decoded.spans.tolist()))
+        self.probabilities: list[float] = decoded.mention_probabilities.tolist()
+        self.antecedents: list[int] = decoded.links.antecedents.tolist()
         self.roles = [self._role(span) for span in self.spans]
         self.starting: dict[int, list[int]] = defaultdict(list)
         for mention, span in enumerate(self.spans):
             self.starting[span.first].append(mention)
         # Spans with one name at their head are one mention: the others hand their links to it.
         self.replaced: dict[int, int] = {}
-        self.in_tree = {mention for mention, head in enumerate(self.heads) if head != ROOT} | set(self.heads) - {ROOT}
+        self.in_tree = {one for link in enumerate(self.antecedents) if link[1] != ROOT for one in link}
 
-        rows, columns = np.nonzero(linked.links.probabilities > _NEGLIGIBLE)
+        rows, columns = np.nonzero(decoded.links.probabilities > _NEGLIGIBLE)
         self._rows = np.searchsorted(rows, np.arange(len(self.spans) + 1)).tolist()
-        self._antecedents = linked.links.candidates[rows, columns].tolist()
-        self._masses = linked.links.probabilities[rows, columns].tolist()
+        self._candidates = decoded.links.candidates[rows, columns].tolist()
+        self._masses = decoded.links.probabilities[rows, columns].tolist()
 
         self.paragraphs = paragraph_starts(document)
         self.quotations = nested_quotations(document, self.paragraphs)
@@ -71,47 +73,48 @@ class MentionTable:
 
     def _role(self, span: Span) -> Role:
         first, last = span
-        if first != last or self.document.words[first] in ("US", "IT"):
+        if first != last or self.document.words[first] in pronouns.ACRONYMS:
             return Role.PHRASE
         return _ROLES.get(self.clauses.words[first], Role.PHRASE)
 
     def add(self, span: Span) -> int:
-        """A mention that the model's pruning dropped."""
+        """Adds a mention that the model's pruning dropped, and returns its index."""
         self.starting[span.first].append(len(self.spans))
         self.spans.append(span)
         self.probabilities.append(0.0)
-        self.heads.append(ROOT)
+        self.antecedents.append(ROOT)
         self.roles.append(self._role(span))
         self._rows.append(self._rows[-1])
         return len(self.spans) - 1
 
     def find(self, span: Span) -> int | None:
+        """The mention with exactly this span, if there is one."""
         return next((mention for mention in self.starting.get(span.first, ()) if self.spans[mention] == span), None)
+
+    def starting_in(self, start: int, stop: int) -> list[int]:
+        """The mentions whose first word is from `start` up to `stop`."""
+        return [mention for index in range(start, stop) for mention in self.starting.get(index, ())]
 
     def best_at(self, index: int) -> int | None:
         """The likeliest mention that starts at a word. A possessive gives way to the phrase that it starts."""
+
+        def rank(mention: int) -> tuple[bool, float]:
+            return not self.clauses.may_be_possessive(self.spans[mention]), self.probabilities[mention]
+
         found = [self.replaced.get(mention, mention) for mention in self.starting.get(index, ())]
-        if len(found) > 1:
-            words = self.clauses.words
-            return max(
-                found,
-                key=lambda one: (
-                    not self.clauses.is_possessive(self.spans[one]) and words[self.spans[one].last] != "her",
-                    self.probabilities[one],
-                ),
-            )
-        return found[0] if found else None
+        return max(found, key=rank, default=None)
 
     def candidates(self, mention: int) -> list[tuple[int, float]]:
         """(antecedent, probability) for all but the negligible."""
         start, stop = self._rows[mention : mention + 2]
         replaced = self.replaced
-        pairs = zip(self._antecedents[start:stop], self._masses[start:stop], strict=True)
+        pairs = zip(self._candidates[start:stop], self._masses[start:stop], strict=True)
         return [(replaced.get(other, other), mass) for other, mass in pairs]
 
-    def head(self, mention: int) -> int:
-        head = self.heads[mention]
-        return self.replaced.get(head, head)
+    def antecedent(self, mention: int) -> int:
+        """The antecedent that the model chose, or ROOT."""
+        chosen = self.antecedents[mention]
+        return self.replaced.get(chosen, chosen)
 
     def depth(self, mention: int) -> int:
         """How many quotations a mention is inside."""
@@ -119,13 +122,15 @@ class MentionTable:
         return 0 if number < 0 else self.quotations[number].depth
 
     def is_in_heading(self, mention: int) -> bool:
+        """Whether the mention starts in a heading."""
         return self.spans[mention].first in self._heading_words
 
     def sentence(self, mention: int) -> int:
+        """The index of the mention's sentence."""
         return self.sentence_at[self.spans[mention].first]
 
     def gender(self, mention: int) -> Gender | None:
-        """What the mention's own words show."""
+        """The gender that the mention's own words show."""
         span, role = self.spans[mention], self.roles[mention]
         if role is Role.PHRASE:
             return self.clauses.gender_of(span)
@@ -134,8 +139,13 @@ class MentionTable:
         return lexicon.PRONOUN_GENDERS.get(self.clauses.words[span.first])
 
     def is_typed_person(self, mention: int) -> bool:
-        """False for every mention where the model has no types."""
+        """Whether the model takes the mention for a person. Never, if it has learned no types."""
         return self._typed is not None and self._typed.type_of([self.spans[mention]]) == "person"
 
     def is_he_or_she(self, mention: int) -> bool:
+        """Whether the mention is a form of "he" or "she"."""
         return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) in (Gender.MALE, Gender.FEMALE)
+
+    def is_they(self, mention: int) -> bool:
+        """Whether the mention is a form of "they"."""
+        return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) is Gender.PLURAL

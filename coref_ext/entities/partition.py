@@ -1,10 +1,10 @@
-"""Entities as they grow: disjoint sets of mentions that know their names, their genders and who they are not."""
+"""Entities as they grow: disjoint sets of mentions, each with its names, its genders and its cannot-link set."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from coref_ext.entities.mentions import MentionTable, Role
-from coref_ext.entities.names.characters import HABIT, Bearer
+from coref_ext.entities.names.characters import HABIT, Character
 from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.proper_names import are_alike, is_pet_form
 
@@ -24,16 +24,16 @@ class Conflict(IntEnum):
 
 
 @dataclass(slots=True, eq=False)
-class Profile:
+class EntityState:
     """What is known of an entity as a whole."""
 
-    evidence: list[float] = field(default_factory=lambda: [0.0] * len(Gender))
-    titled: Gender | None = None
+    evidence: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # for each gender, in pronouns
+    titled: Gender | None = None  # the gender of its title
     is_person: bool = False
-    bearers: tuple[Bearer, ...] = ()  # whose name it has; with several, it is one of them
-    given: Bearer | None = None
-    has_phrase: bool = False
-    apart: set["Profile"] = field(default_factory=set)
+    characters: tuple[Character, ...] = ()  # whose name it has; with several, it is one of them
+    given: Character | None = None  # a speaker, or one of the user's cast
+    has_phrase: bool = False  # a mention that is no pronoun
+    apart: set["EntityState"] = field(default_factory=set)  # entities that it cannot be
     members: list[int] = field(default_factory=list)
 
     @property
@@ -53,29 +53,33 @@ class Profile:
 
 
 class Partition:
+    """Each mention's entity so far. `partition[mention]` starts one of its own for a mention that has none."""
+
     def __init__(self, table: MentionTable) -> None:
         self.table = table
-        self._profiles: dict[int, Profile] = {}
+        self._entities: dict[int, EntityState] = {}
         # (mention, other, probability). `other` is None for a name given from outside the text.
         self.joins: list[tuple[int, int | None, float]] = []
 
-    def __getitem__(self, mention: int) -> Profile:
-        profile = self._profiles.get(mention)
-        if profile is None:
+    def __getitem__(self, mention: int) -> EntityState:
+        entity = self._entities.get(mention)
+        if entity is None:
             is_phrase = self.table.roles[mention] is Role.PHRASE
-            profile = self._profiles[mention] = Profile(has_phrase=is_phrase, members=[mention])
+            entity = self._entities[mention] = EntityState(has_phrase=is_phrase, members=[mention])
             if (gender := self.table.gender(mention)) is not None:
-                profile.evidence[gender] = _NOUN_WEIGHT if is_phrase else 1.0
-        return profile
+                entity.evidence[gender] = _NOUN_WEIGHT if is_phrase else 1.0
+        return entity
 
-    def get(self, mention: int) -> Profile | None:
-        """The mention's entity, if anything has looked at it."""
-        return self._profiles.get(mention)
+    def get(self, mention: int) -> EntityState | None:
+        """The mention's entity, or None if it has none yet."""
+        return self._entities.get(mention)
 
-    def entities(self) -> list[Profile]:
-        return list(dict.fromkeys(self._profiles.values()))
+    def entities(self) -> list[EntityState]:
+        """The distinct entities."""
+        return list(dict.fromkeys(self._entities.values()))
 
     def separate(self, mention: int, other: int) -> None:
+        """Adds a cannot-link constraint between the two mentions' entities."""
         one, two = self[mention], self[other]
         if one is not two:
             one.apart.add(two)
@@ -91,7 +95,7 @@ class Partition:
         if len(kept.members) + len(kept.apart) < len(gone.members) + len(gone.apart):
             kept, gone = gone, kept
         for member in gone.members:
-            self._profiles[member] = kept
+            self._entities[member] = kept
         kept.members += gone.members
         for third in gone.apart:
             third.apart.discard(gone)
@@ -103,28 +107,30 @@ class Partition:
         kept.is_person |= gone.is_person
         kept.has_phrase |= gone.has_phrase
         kept.given = kept.given or gone.given
-        if gone.bearers and kept.bearers != gone.bearers:
-            shared = tuple(bearer for bearer in kept.bearers if bearer in gone.bearers)
-            kept.bearers = shared or max(kept.bearers, gone.bearers, key=_standing)
+        if gone.characters and kept.characters != gone.characters:
+            shared = tuple(character for character in kept.characters if character in gone.characters)
+            kept.characters = shared or max(kept.characters, gone.characters, key=_most_mentions)
 
-    def try_join(self, mention: int, other: int, probability: float, despite: Conflict = Conflict.NONE) -> bool:
-        if conflict(self[mention], self[other]) > despite:
+    def try_join(self, mention: int, other: int, probability: float) -> bool:
+        """Merges their entities unless they conflict, and says whether it did."""
+        if conflict(self[mention], self[other]):
             return False
         self.join(mention, other, probability)
         return True
 
 
-def _standing(bearers: tuple[Bearer, ...]) -> int:
-    return max((bearer.count for bearer in bearers), default=-1)
+def _most_mentions(characters: tuple[Character, ...]) -> int:
+    return max((character.count for character in characters), default=-1)
 
 
-def conflict(one: Profile, other: Profile) -> Conflict:
+def conflict(one: EntityState, other: EntityState) -> Conflict:
+    """The strongest reason against merging two entities."""
     if one is other:
         return Conflict.NONE
     if other in one.apart or (one.given and other.given and one.given is not other.given):
         return Conflict.CERTAIN
     found = Conflict.NONE
-    if one.bearers and other.bearers and not any(bearer in other.bearers for bearer in one.bearers):
+    if one.characters and other.characters and not any(character in other.characters for character in one.characters):
         found = _name_conflict(one, other)
     if (genders := one.genders) and (others := other.genders) and genders.isdisjoint(others):
         if one.titled is not None or other.titled is not None:
@@ -134,13 +140,12 @@ def conflict(one: Profile, other: Profile) -> Conflict:
     return found
 
 
-def _name_conflict(one: Profile, other: Profile) -> Conflict:
-    first, second = one.bearers[0], other.bearers[0]
-    forms, others = ([usage.form for usage in bearer.usages] for bearer in (first, second))
+def _name_conflict(one: EntityState, other: EntityState) -> Conflict:
+    first, second = one.characters[0], other.characters[0]
     if not (first.is_person or second.is_person):
-        return Conflict.NONE if are_alike(forms[0], others[0]) else Conflict.NAME
+        return Conflict.NONE if are_alike(first.forms[0], second.forms[0]) else Conflict.NAME
     # A narrator keeps to one form, so "Tom" and "Thomas" both in the narration are two people.
-    may_be_pet = len(one.bearers) == len(other.bearers) == 1 and min(first.narrated, second.narrated) < HABIT
-    if may_be_pet and any(is_pet_form(form, full) for form in forms for full in others):
+    may_be_pet = len(one.characters) == len(other.characters) == 1 and min(first.narrated, second.narrated) < HABIT
+    if may_be_pet and any(is_pet_form(form, full) for form in first.forms for full in second.forms):
         return Conflict.NONE
     return Conflict.NAME if first.is_epithet != second.is_epithet else Conflict.CERTAIN

@@ -2,34 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import Partition, Profile
+from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.text.lang.en.lexicon import Gender
 
 # How often the rule is right where the two are one verb's subject and object, and elsewhere.
 ONE_CLAUSE, APART = 0.8, 0.4
 _REACH = 40  # words
 
-
-class Pair(NamedTuple):
-    people: tuple[Profile, ...]
-    probability: float
+Pair = tuple[tuple[EntityState, ...], float]  # the two people, and the probability that they are meant
 
 
 def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair]]:
     """Each such pronoun, and whom it means."""
     table = partition.table
-    plurals = [
-        mention
-        for mention, role in enumerate(table.roles)
-        if role is Role.THIRD_PERSON and table.gender(mention) is Gender.PLURAL
-    ]
-    latest: dict[Profile, tuple[int, Pair]] = {}  # for a chain of pronouns, a sentence and whom it meant there
-    for mention in plurals:
+    latest: dict[EntityState, tuple[int, Pair]] = {}  # for a chain of pronouns, a sentence and whom it meant there
+    for mention in filter(table.is_they, range(len(table.spans))):
         chain, sentence = partition[mention], table.sentence(mention)
         if chain.has_phrase:
             continue
@@ -44,12 +35,9 @@ def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair]]
 
 def _has_nearer_antecedent(partition: Partition, pronoun: int) -> bool:
     """Whether it carries on an earlier "they", whose meaning is not known."""
-    table = partition.table
-    return (
-        table.heads[pronoun] >= 0
-        and table.sentence(pronoun) - table.sentence(table.heads[pronoun]) <= 2
-        and (table.roles[table.heads[pronoun]] is not Role.PHRASE)
-    )
+    table, antecedent = partition.table, partition.table.antecedents[pronoun]
+    is_near = antecedent >= 0 and table.sentence(pronoun) - table.sentence(antecedent) <= 2
+    return is_near and table.roles[antecedent] is not Role.PHRASE
 
 
 def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | None:
@@ -57,7 +45,7 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
     table, clauses = partition.table, partition.table.clauses
     stop = table.spans[pronoun].first
     start = max(stop - _REACH, table.document.sentence_bounds[max(0, table.sentence(pronoun) - 1)])
-    people: dict[Profile, list[Span]] = defaultdict(list)
+    people: dict[EntityState, list[Span]] = defaultdict(list)
     end = -1
     for index in range(start, stop):
         if index <= end or table.quotation_at[index] != table.quotation_at[stop]:
@@ -69,7 +57,7 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
         if table.roles[mention] in (Role.SPEAKER, Role.LISTENER):
             continue
         if entity.is_person or entity.is_gendered or (is_name and not entity.genders and not clauses.is_place(span)):
-            if not (is_name or entity.bearers):
+            if not (is_name or entity.characters):
                 return None
             people[entity].append(span)
             end = span.last
@@ -80,4 +68,4 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
     if len(people) != 2 or not subjects:
         return None
     is_one_clause = any(clauses.does_with(subject, other) for subject in subjects for other in spans)
-    return Pair(tuple(people), ONE_CLAUSE if is_one_clause else APART)
+    return tuple(people), ONE_CLAUSE if is_one_clause else APART

@@ -22,13 +22,14 @@ class TypedSpans:
     types: np.ndarray  # (S, C) probabilities
 
     @classmethod
-    def join(cls, blocks: Sequence[tuple[int, "TypedSpans"]]) -> "TypedSpans":
-        """A document's, from (first word, spans) for each of its blocks."""
-        parts = [(block.spans + start, block.referring, block.types) for start, block in blocks]
-        return cls(blocks[0][1].names, *map(np.concatenate, zip(*parts, strict=True)))
+    def join(cls, segments: Sequence[tuple[int, "TypedSpans"]]) -> "TypedSpans":
+        """The spans of a whole document, from (first word, spans) for each of its segments."""
+        parts = [(segment.spans + start, segment.referring, segment.types) for start, segment in segments]
+        return cls(segments[0][1].names, *map(np.concatenate, zip(*parts, strict=True)))
 
     @cached_property
     def rows(self) -> dict[Span, int]:
+        """Each span's row in the arrays."""
         return {Span(*span): row for row, span in enumerate(self.spans.tolist())}
 
     def type_of(self, cluster: Cluster) -> str | None:

@@ -1,4 +1,8 @@
-"""How sure the whole way is from a mention to a name."""
+"""An edit's confidence.
+
+A pronoun often reaches its name through several links. If "she" links to "the pilot" with 0.9, and "the pilot" to
+"Mara" with 0.8, writing "Mara" has a confidence of 0.72. Where there are several paths, the best counts.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -9,15 +13,15 @@ from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping
 
 
-class Way(NamedTuple):
-    """The product of the probabilities of the joins between a mention and `anchor`."""
+class BestPath(NamedTuple):
+    """Where a mention's best path ends, and the product of the probabilities along it."""
 
     confidence: float
     anchor: Span
 
 
 class JoinGraph:
-    """A grouping's joins. Clusters that come without any are taken as given."""
+    """Mentions, connected by a grouping's joins. Clusters that come without joins count as certain."""
 
     def __init__(self, grouping: Grouping) -> None:
         self._is_given = not grouping.joins
@@ -31,18 +35,18 @@ class JoinGraph:
                 self._neighbours[span].append((other, probability))
                 self._neighbours[other].append((span, probability))
 
-    def ways(self, anchors: Mapping[Span, float], members: Collection[Span]) -> dict[Span, Way]:
-        """The surest way to each member from any anchor, which starts at its own probability (Dijkstra)."""
+    def best_paths(self, anchors: Mapping[Span, float], members: Collection[Span]) -> dict[Span, BestPath]:
+        """Each member's best path to any of the `anchors`, which have probabilities of their own (Dijkstra)."""
         if self._is_given and anchors:
             anchor = max(anchors, key=anchors.__getitem__)
-            return dict.fromkeys(members, Way(anchors[anchor], anchor))
-        best: dict[Span, Way] = {}
+            return dict.fromkeys(members, BestPath(anchors[anchor], anchor))
+        best: dict[Span, BestPath] = {}
         queue = [(-probability, span, span) for span, probability in anchors.items()]
         heapify(queue)
         while queue:
             negated, span, anchor = heappop(queue)
             if span not in best:
-                best[span] = Way(-negated, anchor)
+                best[span] = BestPath(-negated, anchor)
                 for other, probability in self._neighbours.get(span, ()):
                     if other in members and other not in best:
                         heappush(queue, (negated * probability, other, anchor))

@@ -25,6 +25,7 @@ class Rewritten:
 
     @cached_property
     def text(self) -> str:
+        """The input with its edits made."""
         parts, done = [], 0
         for edit in self.edits:
             parts += [self.source[done : edit.start], edit.text]

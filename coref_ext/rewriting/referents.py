@@ -10,25 +10,21 @@ from coref_ext.entities.grouping import Grouping, Name
 from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.phrases import up_to_head, with_restriction
+from coref_ext.text.lang.en.lexicon import ANONYMOUS_SPEAKERS
+from coref_ext.text.lang.en.mentions import Kind, NamedCluster, ParsedMention, is_vague
+from coref_ext.text.lang.en.phrases import is_unfinished, with_restriction
 from coref_ext.text.lang.en.quantifiers import is_quantified
-from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES, RELATIVES, is_plural
-from coref_ext.text.lang.word_lists import word_set
-from coref_ext.text.names import Kind, NamedCluster, ParsedMention, as_read, is_vague
+from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES
+from coref_ext.text.names import as_read
 from coref_ext.text.words import is_code
 
 # Past these many words a name is no help to a reader.
 _LONGEST_NAME = 20
 _LONGEST_WITH_CLAUSE = 10
-# A pronoun takes the noun that it is nearest to, where the way on from there to the entity's name is less sure.
+# A pronoun takes the noun that it is nearest to, where the path from there to the entity's name is less sure.
 _SURE = 0.9
 _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
-_PERSONAL = pronouns.GENDERED | pronouns.ONE_SPEAKER
-_UNFINISHED = RELATIVES | ARTICLES | word_set("that and or but of")
 _REMARK = re.compile(r"(?<=\S) \([^()]*\)$")
-_NAMELESS = {"me", "you", "unknown", "unknown speaker", "unidentified speaker"}
-_NEUTER = word_set("it its itself")
-_SINGULAR_ENDINGS = ("ics", "news", "series", "species", "means", "data", "media", "as", "os", "lens", "quarters")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +46,13 @@ class Referent:
 
     @property
     def is_singular(self) -> bool:
+        """Whether the name takes a singular verb."""
         is_named = self.span is None or self.entity.name.kind is Kind.PROPER
         is_one = self.gender is not None or (self.is_person and is_named)
         return not self.members and (is_one or self.entity.is_singular)
 
 
-class Reading(NamedTuple):
+class Candidate(NamedTuple):
     """A mention, and what could stand in its place."""
 
     mention: ParsedMention
@@ -63,20 +60,20 @@ class Reading(NamedTuple):
     confidence: float
 
 
-def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
-    """A reading for each mention that has a way to a name, and is not bound by a quantifier."""
+def find_candidates(document: Document, grouping: Grouping) -> dict[Span, Candidate]:
+    """A candidate for each mention that has a path to a name, and is not bound by a quantifier."""
     graph = JoinGraph(grouping)
-    found: dict[Span, Reading] = {}
+    found: dict[Span, Candidate] = {}
     named: dict[int, Referent] = {}
     for number, cluster in enumerate(grouping.clusters):
         if cluster:
             entity = NamedCluster(document, cluster)
-            is_person = number in grouping.people or not entity.pronouns.isdisjoint(_PERSONAL)
+            is_person = number in grouping.people or not entity.pronouns.isdisjoint(pronouns.OF_PEOPLE)
             nameless = Referent(number, entity, is_person=is_person, gender=grouping.people.get(number))
             names = _Names(nameless, grouping.names.get(number), graph)
             if names.main is not None:
                 named[number] = names.main
-                found |= {reading.mention.span: reading for reading in names.readings()}
+                found |= {candidate.mention.span: candidate for candidate in names.candidates()}
 
     def member(part: int | Name) -> Referent | None:
         if not isinstance(part, Name):
@@ -88,9 +85,13 @@ def readings(document: Document, grouping: Grouping) -> dict[Span, Reading]:
         members = tuple(filter(None, map(member, parts)))
         if len(members) == len(parts) > 0:
             group = Referent(owners.get(span), NamedCluster(document, [span]), members=members)
-            found[span] = Reading(group.entity.name, group, probability)
-    doubtful = _without_speaker(document, grouping)
-    return {span: reading for span, reading in found.items() if span.first != span.last or span.first not in doubtful}
+            found[span] = Candidate(group.entity.name, group, probability)
+    unattributed = _without_speaker(document, grouping)
+    return {
+        span: candidate
+        for span, candidate in found.items()
+        if span.first != span.last or span.first not in unattributed
+    }
 
 
 def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
@@ -106,7 +107,7 @@ def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
 
 
 class _Names:
-    """The names of one entity."""
+    """The names that one entity could be given. `anchors` are the mentions that spell the `main` one."""
 
     def __init__(self, nameless: Referent, name: Name | None, graph: JoinGraph) -> None:
         self.nameless, self.entity, self.graph = nameless, nameless.entity, graph
@@ -126,11 +127,11 @@ class _Names:
         if self.main is None and self.usable:
             self._take_best()
 
-    def readings(self) -> Iterator[Reading]:
-        to_name = self.graph.ways(self.anchors, self.mentions)
-        to_noun = self.graph.ways(dict.fromkeys(self.usable, 1.0), self.mentions)
-        nouns = (one for one in self.entity.mentions if one.kind <= Kind.DESCRIPTION)
-        is_bound = any(one.span in self.quantified for one in [*nouns][:1])
+    def candidates(self) -> Iterator[Candidate]:
+        to_name = self.graph.best_paths(self.anchors, self.mentions)
+        to_noun = self.graph.best_paths(dict.fromkeys(self.usable, 1.0), self.mentions)
+        nouns = (one.span for one in self.entity.mentions if one.kind <= Kind.DESCRIPTION)
+        is_bound = next(nouns, None) in self.quantified
         for mention in self.entity.mentions:
             if mention.kind <= Kind.DESCRIPTION:
                 is_bound = mention.span in self.quantified
@@ -141,7 +142,7 @@ class _Names:
             near = to_noun.get(mention.span)
             if mention.kind is Kind.PRONOUN and not is_speaker and near and confidence < _SURE * near.confidence:
                 referent, confidence = self.usable[near.anchor], near.confidence
-            yield Reading(mention, referent, confidence)
+            yield Candidate(mention, referent, confidence)
 
     def _extent(self, mention: ParsedMention) -> Span | None:
         """The words of the mention that would have to be copied. None where they make no name."""
@@ -152,13 +153,15 @@ class _Names:
             if is_vague(self.entity.words_of(mention.core)):
                 return None
             extent = with_restriction(self.entity.document.words, mention.span, mention.core)
-        if extent is None or _is_no_name(self.entity.words_of(extent)):
+        if extent is None or is_unfinished(phrase := self.entity.words_of(extent)):
+            return None
+        if any(is_code(word) and " " in word for word in phrase):  # code that is more than an identifier
             return None
         longest = _LONGEST_NAME if extent == mention.core else _LONGEST_WITH_CLAUSE
         return extent if extent.last - extent.first < longest else None
 
     def _take_given(self, name: Name) -> None:
-        """The builder's name. A mention spells it, or the text gives it to a speaker."""
+        """Takes the entity builder's name, which a mention spells or the text gives to a speaker."""
         document = self.entity.document
         forms = {form.casefold() for form in (name.text, *name.aliases)}
         for span, referent in self.usable.items():
@@ -177,9 +180,7 @@ class _Names:
         # A speaker's label like "SPEAKER_2" or "IsabelRuiz" gives way to what the others call them.
         is_label = _HANDLE.fullmatch(name.text) and name.text not in (one.name for one in document.cast or [])
         is_called = any(self.mentions[span].kind is Kind.PROPER for span in self.usable)
-        is_no_name = (
-            name.text.lower() in _NAMELESS
-        )  # a program's label for its own user, or for a voice it cannot place
+        is_no_name = name.text.lower() in ANONYMOUS_SPEAKERS
         if self.anchors and self.main is None and not (is_no_name or (is_label and is_called and name.span is None)):
             # "The" may only have opened the sentence that the name was taken from.
             text = f"the {name.text[4:]}" if name.span and name.text.startswith("The ") else name.text
@@ -187,7 +188,7 @@ class _Names:
             self.main = replace(self.nameless, given=text, is_person=self.nameless.is_person or name.span is None)
 
     def _take_best(self) -> None:
-        """The best mention. Others spell a description if they have all its words, and a proper name if only those."""
+        """Takes the best mention as the name, and as anchors those that repeat a description or shorten a name."""
         entity = self.entity
         self.main = min(self.usable.values(), key=self._rank)
         if entity.name.kind is Kind.PROPER and entity.name.span in self.usable:
@@ -210,32 +211,18 @@ class _Names:
         return mention.kind, referent.span != mention.core, *self.entity.rank(mention)
 
 
-def _is_no_name(phrase: list[str]) -> bool:
-    """Whether the words break off ("the students who"), or hold code that is more than an identifier."""
-    return phrase[-1] in _UNFINISHED or any(is_code(word) and " " in word for word in phrase)
-
-
 def _content(entity: NamedCluster, mention: ParsedMention) -> set[str]:
     return {word.lower() for word in entity.words_of(mention.core)} - ARTICLES - DEMONSTRATIVES
 
 
 def fits(pronoun: str, referent: Referent) -> bool:
-    """Whether the name could be what the pronoun, in lower case, stands for. If not, some link is wrong."""
+    """Whether a pronoun, in lower case, agrees with the name. If not, some link is wrong."""
     if referent.members:
         return pronoun in pronouns.PLURAL | pronouns.LISTENER
     counts = referent.entity.pronoun_counts
     if pronoun in pronouns.SPEAKERS_GROUP:  # a firm may say "we", but one person is not all of it
         return not (referent.is_person and referent.is_singular)
-    if pronoun in _NEUTER and sum(counts[word] for word in _PERSONAL) > sum(counts[word] for word in _NEUTER):
+    personal, neuter = (sum(counts[word] for word in words) for words in (pronouns.OF_PEOPLE, pronouns.NEUTER))
+    if pronoun in pronouns.NEUTER and personal > neuter:
         return False
-    return pronoun not in pronouns.SINGULAR or referent.span is None or not _is_plural(referent.entity)
-
-
-def _is_plural(entity: NamedCluster) -> bool:
-    """Whether the name is surely plural. A proper name or a word like "physics" may only look it."""
-    phrase = entity.words_of(entity.name.core)
-    words = up_to_head(phrase)
-    if entity.name.kind is Kind.PROPER or words[-1] not in phrase:  # the head has a capital
-        return False
-    is_other = words[0] in ("a", "an", "this", "that", "one") or words[-1].endswith(_SINGULAR_ENDINGS)
-    return is_plural(words[-1]) and words[-1].isalpha() and not is_other
+    return pronoun not in pronouns.SINGULAR or referent.span is None or not referent.entity.is_plural

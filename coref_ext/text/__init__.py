@@ -1,1 +1,1 @@
-"""Raw text to words with offsets, and clusters to names and rewritten text."""
+"""Words, sentences, quotations and names in raw text. What is particular to a language is in `lang`."""

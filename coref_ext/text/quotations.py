@@ -1,29 +1,22 @@
 """Finds paragraphs, and the quotations in them."""
 
-import re
 from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en.lexicon import ELIDED
+from coref_ext.text.sentences import LINE_BREAK
+from coref_ext.text.words import word_at
 
-# For each mark, its family, and whether it opens. None: that depends on where it stands.
-_MARKS: dict[str, tuple[str, bool | None]] = {
-    '"': ("double", None),
-    "“": ("double", True),
-    "„": ("double", True),
-    "``": ("double", True),
-    "”": ("double", False),
-    "''": ("double", False),
-    "«": ("angle", True),
-    "»": ("angle", False),
-    "'": ("single", None),
-    "‘": ("single", True),
-    "`": ("single", True),
-    "’": ("single", False),
+# Each family's marks: those that open, those that close, and those that may do either.
+_FAMILIES = {"double": ("“ „ ``", "” ''", '"'), "single": ("‘ `", "’", "'"), "angle": ("«", "»", "")}
+_MARKS = {
+    mark: (family, opens)
+    for family, kinds in _FAMILIES.items()
+    for opens, marks in zip((True, False, None), kinds, strict=True)
+    for mark in marks.split()
 }
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _PAUSES = (".", ",", "!", "?", ";", ":", "…", "—", "–", "-")
 _LONGEST_LINE = 120  # characters: a longer line was not hard-wrapped
 _LONGEST_RUN_ON = 300  # words that a quotation may go on for in paragraphs that do not open it again
@@ -52,8 +45,8 @@ def paragraph_starts(document: Document) -> list[int]:
         text, offsets, *_ = document.as_prose
         for start in bounds[1:]:
             end = offsets[start - 1][1]
-            if (gap := text[end : offsets[start][0]]) != " " and (breaks := len(_LINE_BREAK.findall(gap))):
-                is_long = end > _LONGEST_LINE and not _LINE_BREAK.search(text, end - _LONGEST_LINE, end)
+            if (gap := text[end : offsets[start][0]]) != " " and (breaks := len(LINE_BREAK.findall(gap))):
+                is_long = end > _LONGEST_LINE and not LINE_BREAK.search(text, end - _LONGEST_LINE, end)
                 opens = document.words[start] in _MARKS and text[offsets[start][1] : offsets[start][1] + 1].strip()
                 if breaks > 1 or is_long or opens:
                     starts.add(start)
@@ -152,12 +145,9 @@ class _Pairing:
 
     def _is_elision(self, index: int, following: int) -> bool:
         """As in "'Tis late", unless the next mark closes a speech."""
-        is_elided = (
-            _MARKS[self.words[index]][0] == "single" and "".join(self.words[index + 1 : index + 2]).lower() in ELIDED
-        )
-        return is_elided and not (
-            following < len(self.words) and self._ends_speech(following) and self._is_upper(index)
-        )
+        if _MARKS[self.words[index]][0] != "single" or word_at(self.words, index + 1) not in ELIDED:
+            return False
+        return not (following < len(self.words) and self._ends_speech(following) and self._is_upper(index))
 
     def _ends_speech(self, index: int) -> bool:
         return self.words[index - 1].endswith(_PAUSES) and self._opens(index, True) is False

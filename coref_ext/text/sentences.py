@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from coref_ext.text.lang.en.abbreviations import LEADING, NUMBERING, TRAILING
-from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.abbreviations import BEFORE_NO_NAME, LEADING, NUMBERING, TRAILING
+from coref_ext.text.lang.en.lexicon import REPORTING_VERBS, is_opening_word
+from coref_ext.text.lang.en.pronouns import REVERENTIAL
 from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
 
@@ -20,8 +21,7 @@ _STRAIGHT_QUOTES = word_set("\" '")
 _CONTINUERS = word_set(", ; : 's ’s")
 _DASHES = word_set("— – --")
 _BULLETS = word_set("- * • ◦ ▪ ‣")
-_REPORTING_VERBS = word_set("said says asked asks cried replied shouted whispered exclaimed called yelled added")
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
+LINE_BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028]")
 _LIST_NUMBER = re.compile(r"\d{1,2}(\.\d{1,2})*|[IVX]{1,4}")
 _AFTER_STOP = re.compile(r"""(?:\[[\d ,–-]+\]|[\s)\]}”’»」』）"'*_])+$""")
 _CITATION = re.compile(r"\d+|[,–-]|[\d,-]+|[a-z]")
@@ -53,11 +53,6 @@ def _cut_short(words: Sequence[str], gaps: Sequence[str] | None, start: int, sto
         yield start
 
 
-def _is_opening_word(word: str) -> bool:
-    """Whether `word` has a capital that it would lack inside a sentence."""
-    return word.istitle() and len(word) > 1 and (word.lower() in FUNCTION_WORDS or is_pronoun(word))
-
-
 class _Splitter:
     def __init__(self, words: Sequence[str], gaps: Sequence[str] | None) -> None:
         self.words = words
@@ -76,7 +71,7 @@ class _Splitter:
                     break
                 ends = self._ends_at(starts[-1], stop, index)
             elif words[index].istitle():
-                ends = self._opens_unannounced(index)
+                ends = self._opens_without_stop(index)
             if ends or (gaps is not None and gaps[index] != " " and self._opens_block(index)):
                 starts.append(index)
             index += 1
@@ -104,17 +99,15 @@ class _Splitter:
         gap = "" if self.gaps is None else self.gaps[index]
         if not gap:
             return False
-        breaks = len(_LINE_BREAK.findall(gap))
+        breaks = len(LINE_BREAK.findall(gap))
         if breaks > 1 or "\u2029" in gap or "\f" in gap:
             return True
         word = self.words[index]
         numbered = _LIST_NUMBER.fullmatch(word) and self._word(index + 1) in (".", ")")
         listed = self._word(index - 1) == ":" or self._word(index + 2)[:1].isupper()
-        return breaks == 1 and (word in _BULLETS or bool(numbered and listed and self._is_item_number(index)))
-
-    def _is_item_number(self, index: int) -> bool:
         # A wrapped line may start with the number that ends its sentence: "at the age of\n21. Then".
-        return self._word(index - 1) not in FUNCTION_WORDS
+        is_item = bool(numbered and listed) and self._word(index - 1) not in FUNCTION_WORDS
+        return breaks == 1 and (word in _BULLETS or is_item)
 
     def _skip_closers(self, index: int) -> int:
         """Passes the further stops, closing marks and citations like "[17]" that belong to the sentence."""
@@ -167,27 +160,23 @@ class _Splitter:
             return False
         if len(word) > 4 and word[:-1].islower() and word[:-1].isalpha():
             return following[:1].isupper()  # a word that was given with its full stop
-        takes_no_name = word in ("etc.", "a.m.", "p.m.") or word[-1] != "."
-        return _is_opening_word(following) or (takes_no_name and following == "I")
+        takes_no_name = word[:-1] in BEFORE_NO_NAME or word[-1] != "."
+        return is_opening_word(following) or (takes_no_name and following == "I")
 
     def _is_reporting_clause(self, index: int) -> bool:
         for position in (index + 1, index + 2):
-            if self._word(position) in _REPORTING_VERBS:
-                return not is_punctuation(self._word(position - 1)) and not _is_opening_word(self.words[index])
+            if self._word(position) in REPORTING_VERBS:
+                return not is_punctuation(self._word(position - 1)) and not is_opening_word(self.words[index])
         return False
 
-    def _opens_unannounced(self, index: int) -> bool:
+    def _opens_without_stop(self, index: int) -> bool:
         """Whether a sentence starts with no stop before it, as after a heading or a broken-off turn."""
         before, word, following = self.words[index - 1], self.words[index], self._word(index + 1)
         if before in _DASHES and (word == "I" or word.lower() in INTERJECTIONS) and word[0].isupper():
             return word != "I" or self._word(index - 2).lower() in FUNCTION_WORDS
-        if not _is_opening_word(word) or not (following[:1].islower() or following in _CONTINUERS):
+        if not is_opening_word(word) or not (following[:1].islower() or following in _CONTINUERS):
             return False
         if is_punctuation(before):
             return before in (":", *_DASHES) or before in _CLOSERS or index - 1 in self.closing_quotes
         # "May" and "Will" are names too, and "He" may be God.
-        return (
-            word.lower() not in AUXILIARIES
-            and before.lower() not in FUNCTION_WORDS
-            and word not in ("Him", "His", "Me")
-        )
+        return not (word.lower() in AUXILIARIES or word in REVERENTIAL or before.lower() in FUNCTION_WORDS)

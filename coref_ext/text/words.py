@@ -3,20 +3,15 @@
 Any other language has spaCy's own tokenizer.
 """
 
-from __future__ import annotations
-
 import threading
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import regex
 
-from coref_ext.common.memory import collection_paused
 from coref_ext.errors import InputError
-from coref_ext.text.lang.en.abbreviations import LEADING, TRAILING
-
-if TYPE_CHECKING:
-    from spacy.tokenizer import Tokenizer
+from coref_ext.text.lang.en.tokenizer import BOUND_PREFIX, CLITIC, UNIT, special_cases
 
 # spaCy's work on a run without spaces grows faster than the run's length, so longer runs are cut.
 LONGEST_WORD = 256
@@ -34,24 +29,17 @@ _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _MARKS = rf"[\p{{M}}\p{{Emoji_Modifier}}{_SELECTORS}]*"
 _EMOJI = rf"\p{{Regional_Indicator}}{{2}}|\p{{So}}{_MARKS}(?:\u200d\p{{S}}{_MARKS})*"
 _SYMBOL = rf"\.{{2,}}|-{{2,}}|[!?]+|\*+|_+|=+|``|''|{_EMOJI}|[\p{{P}}\p{{S}}]{_MARKS}"
-_CLITIC = r"(?<=[\p{L}\p{M}.\d])(?i:n['’]t|['’](?:s|m|d|ll|re|ve))"
-_UNIT = r"(?<=\d)(?:[kcm]?m|[km]?g|ml|lbs?|oz|ft|mph|[KMGT]B|[ap]m)"
-# OntoGUM splits at a hyphen, unless it follows a prefix that is no word by itself.
-_BOUND_PREFIX = (
-    r"\b(?i:anti|bi|co|counter|cross|de|e|ex|extra|hyper|inter|intra|macro|micro|mid|mini|mis|multi|neo|non|post|pre"
-    r"|pro|proto|pseudo|re|semi|socio|sub|super|trans|tri|uh|ultra)"
-)
-_PREFIX = regex.compile(rf"(?![#@]\p{{L}}|[-+.]\d|['’]\d\ds?\b|{_CLITIC})(?:{_SYMBOL})")
+_PREFIX = regex.compile(rf"(?![#@]\p{{L}}|[-+.]\d|['’]\d\ds?\b|{CLITIC})(?:{_SYMBOL})")
 # Matched backwards from the end. A full stop stays on an initial, and on letters like "U.S."
 _SUFFIX = regex.compile(
-    rf"(?r)(?:{_CLITIC}|{_UNIT}|(?:{_SYMBOL})(?<!^(?:[A-HJ-Z]\.|(?:\p{{L}}\.){{2,}}|\p{{L}}{{1,3}}-|[A-Z](?:\+\+|#))))"
+    rf"(?r)(?:{CLITIC}|{UNIT}|(?:{_SYMBOL})(?<!^(?:[A-HJ-Z]\.|(?:\p{{L}}\.){{2,}}|\p{{L}}{{1,3}}-|[A-Z](?:\+\+|#))))"
 )
 _INFIX = regex.compile(
     "|".join(
         [
-            rf"\.{{2,}}|-{{2,}}|{_EMOJI}|{_CLITIC}\b",
+            rf"\.{{2,}}|-{{2,}}|{_EMOJI}|{CLITIC}\b",
             r"[—–―…\[\](){}<>=;\"“”«»|。、，！？；：「」『』（）،؛؟]|[!?]+",
-            rf"(?<=[\p{{L}}\p{{M}}.])(?<!{_BOUND_PREFIX})[-‐‑](?=\w)|(?<=\d)[-‐‑](?=\p{{L}})",
+            rf"(?<=[\p{{L}}\p{{M}}.])(?<!{BOUND_PREFIX})[-‐‑](?=\w)|(?<=\d)[-‐‑](?=\p{{L}})",
             r"(?<!\d)[,:/]|[,:/](?!\d)|,(?!\d{3}\b)|(?<=\d)\+",
             r"(?<=\p{Ll}{2}|[\"”)\]])\.(?=\p{Lu}|\P{L})",
             r"(?<=s)['’](?!\w)|(?<!\w)['‘’](?!\d)",
@@ -69,13 +57,14 @@ def find_words(text: str, language: str | None = None) -> list[tuple[int, int]]:
     foreign = None if language == "en" else language
     for run in _RUN.finditer(text):
         pieces = _split(run[0], foreign)
-        if pieces is None:
-            offsets.append(run.span())
-        else:
-            shift = run.start()
-            for start, end in pieces:
-                offsets.append((start + shift, end + shift))
+        shift = run.start()
+        offsets += [run.span()] if pieces is None else [(start + shift, end + shift) for start, end in pieces]
     return offsets
+
+
+def word_at(words: Sequence[str], index: int) -> str:
+    """The word at `index` in lower case, or "" past either end."""
+    return words[index].lower() if 0 <= index < len(words) else ""
 
 
 def is_code(word: str) -> bool:
@@ -92,7 +81,7 @@ def is_address(word: str) -> bool:
 def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
     """The words of a run without spaces, or None where it is plainly one word."""
     with _lock:
-        if not foreign and run.isalpha() and run not in _exceptions() and _TRIMMED.fullmatch(run):
+        if not foreign and run.isalpha() and run not in special_cases() and _TRIMMED.fullmatch(run):
             return None
         tokenizer = _foreign_tokenizer(foreign) if foreign else _tokenizer()
         if len(tokenizer.vocab.strings) > (_MOST_FOREIGN_STRINGS if foreign else _MOST_STRINGS):
@@ -103,31 +92,6 @@ def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
     if run.isascii():
         return tuple(bounds)
     return tuple(word.span() for start, end in bounds if (word := _TRIMMED.search(run, start, end)))
-
-
-@cache
-@collection_paused()
-def _exceptions() -> dict[str, list[dict[Any, str]]]:
-    """spaCy's special cases, less those that misread ordinary text, and a few more."""
-    from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
-    from spacy.symbols import ORTH
-
-    def is_wanted(text: str) -> bool:
-        if text.lower() in ("id", "wed", "and/or") or regex.search(_CLITIC + "$", text):
-            return False
-        # Most emoticons are also plain punctuation, as in "(see below):".
-        return bool(regex.fullmatch(r"['’]?\p{L}[\p{L}.'’/]*|[:;]-?[()DP]", text))
-
-    splits = {
-        text: [token[ORTH] for token in tokens] for text, tokens in TOKENIZER_EXCEPTIONS.items() if is_wanted(text)
-    }
-    wholes = [f"{word}." for word in LEADING | TRAILING] + ["s/he"]
-    clitics = [mark + letters for mark in "'’" for letters in ("s", "m", "d", "ll", "re", "ve")]
-    wholes += clitics + [clitic.upper() for clitic in clitics]
-    splits |= {text: [text] for text in wholes}
-    for parts in (("wan", "na"), ("lot", "ta"), ("out", "ta")):
-        splits |= {first + parts[1]: [first, parts[1]] for first in (parts[0], parts[0].title())}
-    return {text: [{ORTH: part} for part in parts] for text, parts in splits.items()}
 
 
 @cache
@@ -144,14 +108,14 @@ def _foreign_tokenizer(language: str) -> Any:
 
 
 @cache
-def _tokenizer() -> Tokenizer:
+def _tokenizer() -> Any:
     from spacy.tokenizer import Tokenizer
     from spacy.vocab import Vocab
 
     # A bare vocabulary works out no lexical attributes, which is most of the cost of a new word.
     return Tokenizer(
         Vocab(),
-        rules=_exceptions(),
+        rules=special_cases(),
         prefix_search=_PREFIX.match,
         suffix_search=_SUFFIX.match,
         infix_finditer=_INFIX.finditer,

@@ -1,38 +1,45 @@
-"""Which forms of name belong to one bearer: "Emma", "Emma Woodhouse" and "Miss Woodhouse", but not "Mr. Woodhouse"."""
+"""Which name forms are one character's: "Emma", "Emma Woodhouse" and "Miss Woodhouse", but not "Mr. Woodhouse"."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import chain
 
-from coref_ext.document import Character
+from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import MentionTable
 from coref_ext.entities.names.mentions import Usage
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.proper_names import Form, titles_agree
+from coref_ext.text.lang.en.proper_names import NameForm, titles_agree
 
-_MOST_NAMESAKES = 40  # a word shared by more bearers than this identifies none
+_MOST_NAMESAKES = 40  # a word shared by more characters than this identifies none
 _CLEAR = 0.7  # pronouns' worth of links, to show a gender
 HABIT = 4  # uses of a form, to show that the text keeps to it
-_DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this bearer
+_DOMINANT = 5  # so many times the mentions of every rival, and a short form is taken to mean this character
 
 
 @dataclass(eq=False)
-class Bearer:
-    """Someone or something with a name."""
+class Character:
+    """Someone or something that the text names, with every form of that name."""
 
     usages: list[Usage] = field(default_factory=list)
-    given: Character | None = None  # a speaker, or one of the user's cast
+    given: Name | None = None  # a speaker, or one of the user's cast
     is_person: bool = False
-    # How likely each form is to mean this bearer, where it was a rule that said so.
-    certainty: dict[Form, float] = field(default_factory=dict)
+    # How likely each form is to mean this character, where it was a rule that said so.
+    certainty: dict[NameForm, float] = field(default_factory=dict)
+
+    @property
+    def forms(self) -> list[NameForm]:
+        """The forms of its name."""
+        return [usage.form for usage in self.usages]
 
     @property
     def count(self) -> int:
+        """How often the text names it."""
         return sum(len(usage.occurrences) for usage in self.usages)
 
     @property
     def narrated(self) -> int:
+        """How often the text names it outside quotations."""
         return sum(usage.narrated for usage in self.usages)
 
     @property
@@ -42,14 +49,17 @@ class Bearer:
 
     @property
     def pronouns(self) -> list[float]:
+        """For each gender, the summed probability of the pronouns' links to its names."""
         return [sum(usage.pronouns[gender] for usage in self.usages) for gender in Gender]
 
     @property
     def titled_gender(self) -> Gender | None:
-        return next((usage.form.gender for usage in self.usages if usage.form.gender is not None), None)
+        """The gender that a title like "Mrs." shows."""
+        return next((form.gender for form in self.forms if form.gender is not None), None)
 
     @property
     def gender(self) -> Gender | None:
+        """The gender that its title shows, or else its pronouns, if they are clear."""
         titled = self.titled_gender
         return _clear_gender(self.pronouns) if titled is None else titled
 
@@ -61,15 +71,15 @@ def _clear_gender(pronouns: list[float]) -> Gender | None:
     return Gender.MALE if male > female else Gender.FEMALE
 
 
-class Bearers:
-    """`of` gives each form its bearer, or several where the text must choose at each mention."""
+class CharacterIndex:
+    """Sorts name forms into characters. `of[form]` has several where they share it, as a family does a surname."""
 
-    def __init__(self, table: MentionTable, usages: dict[Form, Usage]) -> None:
+    def __init__(self, table: MentionTable, usages: dict[NameForm, Usage]) -> None:
         self._table, self._usages = table, usages
-        self.of: dict[Form, list[Bearer]] = {}
-        self.speakers: dict[str, Bearer] = {}
-        self._by_word: dict[str, dict[Bearer, None]] = defaultdict(dict)
-        self._sentences: dict[Form, set[tuple[int, int]]] = {}
+        self.of: dict[NameForm, list[Character]] = {}
+        self.speakers: dict[str, Character] = {}
+        self._by_word: dict[str, dict[Character, None]] = defaultdict(dict)
+        self._sentences: dict[NameForm, set[tuple[int, int]]] = {}
         self._titles: dict[str, set[str]] = defaultdict(set)
         for form in usages:
             self._titles[form.words[-1]].add(form.title)
@@ -88,43 +98,36 @@ class Bearers:
             borne[form.title] += len(usage.occurrences)
         for usage in sorted(usages, key=lambda usage: len(usage.form.suffix), reverse=True):
             word = usage.form.words[0]
-            is_role = (
-                _DOMINANT * borne[lexicon.SPELLED_OUT.get(word, word)] > len(usage.occurrences)
-                or word in lexicon.SOLE_KIN
-            )
-            if usage.takes_article and usage.is_person and not is_role:
+            is_borne = _DOMINANT * borne[lexicon.SHORT_TITLES.get(word, word)] > len(usage.occurrences)
+            if usage.takes_article and usage.is_person and not is_borne and word not in lexicon.SOLE_KIN:
                 self._place(usage)
 
     def _add_given(self) -> None:
         document = self._table.document
-        for character in document.cast or []:
-            bearer = Bearer(given=character, is_person=True)
-            for form in dict.fromkeys(chain(*map(Form.of_label, (character.name, *character.aliases)))):
-                self._give(bearer, form)
-        cast = {form: list(bearers) for form, bearers in self.of.items()}
+        for name, aliases in document.cast or []:
+            character = Character(given=Name(name, aliases=aliases), is_person=True)
+            for form in dict.fromkeys(chain(*map(NameForm.of_label, (name, *aliases)))):
+                self._give(character, form)
+        cast = {form: list(characters) for form, characters in self.of.items()}
         for label in filter(None, dict.fromkeys(document.speakers or [])):
-            forms = Form.of_label(label)
+            forms = NameForm.of_label(label)
             known = next((cast[form][0] for form in forms if len(cast.get(form, ())) == 1), None)
-            self.speakers[label] = known or Bearer(given=Character(label), is_person=True)
+            self.speakers[label] = known or Character(given=Name(label), is_person=True)
             for form in () if known else forms:
                 self._give(self.speakers[label], form)
 
-    def _give(self, bearer: Bearer, form: Form) -> None:
-        self.of.setdefault(form, []).append(bearer)
-        self._attach(bearer, self._usages.get(form) or Usage(form), 0.99)
+    def _give(self, character: Character, form: NameForm) -> None:
+        self.of.setdefault(form, []).append(character)
+        self._attach(character, self._usages.get(form) or Usage(form), 0.99)
 
     def _find_people(self) -> None:
         """People go by their last word, as "Tilda Roe" by "Roe", and firms by their first."""
         for form, usage in self._usages.items():
-            short = self._usages.get(Form("", form.words[-1:]))
-            if (
-                short
-                and len(form.words) == 2
-                and not (form.is_impersonal or usage.takes_article or short.takes_article)
-            ):
-                usage.is_person |= usage.pronouns[Gender.NEUTER] + short.pronouns[Gender.NEUTER] < 1 and (
-                    short.is_person or self._owns(short)
-                )
+            short = self._usages.get(NameForm("", form.words[-1:]))
+            if not short or len(form.words) != 2 or form.is_impersonal or usage.takes_article or short.takes_article:
+                continue
+            if usage.pronouns[Gender.NEUTER] + short.pronouns[Gender.NEUTER] < 1:
+                usage.is_person |= short.is_person or self._owns(short)
 
     def _owns(self, usage: Usage) -> bool:
         clauses = self._table.clauses
@@ -132,15 +135,15 @@ class Bearers:
         is_place = any(clauses.words[span.first - 1] in lexicon.LOCATIVES for span in spans)
         return not is_place and any(clauses.is_possessive(span) or clauses.speaks(span) for span in spans)
 
-    def _attach(self, bearer: Bearer, usage: Usage, certainty: float) -> None:
-        bearer.usages.append(usage)
-        bearer.certainty[usage.form] = certainty
-        bearer.is_person |= usage.is_person
-        if bearer.is_person:
-            for one in bearer.usages:
+    def _attach(self, character: Character, usage: Usage, certainty: float) -> None:
+        character.usages.append(usage)
+        character.certainty[usage.form] = certainty
+        character.is_person |= usage.is_person
+        if character.is_person:
+            for one in character.usages:
                 one.is_person = True
         for word in usage.form.words:
-            self._by_word[word][bearer] = None
+            self._by_word[word][character] = None
 
     def _place(self, usage: Usage) -> None:
         form = usage.form
@@ -148,71 +151,67 @@ class Bearers:
         found = [one for one in sharing if self._fits(usage, one)] if len(sharing) <= _MOST_NAMESAKES else []
         certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
         found = self._likeliest(usage, found) if len(found) > 1 else found
-        self.of[form] = found or [Bearer()]
+        self.of[form] = found or [Character()]
         if len(found) == 1 and (child := self._rival_first_name(usage, found[0])):
             found[0].usages.remove(child)
-            self.of[child.form] = [Bearer()]
+            self.of[child.form] = [Character()]
             self._attach(self.of[child.form][0], child, 0.99)
         if len(found) > 1:
             usage.is_person = True
         else:
             self._attach(self.of[form][0], usage, certainty if found else 0.99)
 
-    def _fits(self, usage: Usage, bearer: Bearer) -> bool:
-        form, forms = usage.form, [one.form for one in bearer.usages]
-        if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or bearer.is_person):
+    def _fits(self, usage: Usage, character: Character) -> bool:
+        form, forms = usage.form, character.forms
+        if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or character.is_person):
             return False
         if not usage.is_person and (usage.pronouns[Gender.NEUTER] > _CLEAR or usage.takes_article):
-            return usage.takes_article and bearer.usages[0].takes_article and form.words == forms[0].words[-1:]
+            return usage.takes_article and character.usages[0].takes_article and form.words == forms[0].words[-1:]
         # "The Alice Fund" is not Alice's full name, but "Alice Hale" may be.
-        is_other = form.words[-1] != forms[0].words[-1] and (bearer.is_epithet or len(forms[0].words) > 3)
-        if not bearer.is_person and (bearer.pronouns[Gender.NEUTER] > _CLEAR or is_other):
+        is_other = form.words[-1] != forms[0].words[-1] and (character.is_epithet or len(forms[0].words) > 3)
+        if not character.is_person and (character.pronouns[Gender.NEUTER] > _CLEAR or is_other):
             return False
         gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
-        if None not in (gender, bearer.gender) and gender != bearer.gender:
+        if None not in (gender, character.gender) and gender != character.gender:
             return False
         if not all(titles_agree(form.title, other.title) for other in forms):
             return False
         if not any(_is_short_for(form, other) for other in forms):
             return False
         is_surname = len(form.words) == 1 and any(form.words[0] == other.words[-1] for other in forms)
-        return not (form.title and is_surname) or self._may_go_by_title(usage, bearer)
+        return not (form.title and is_surname) or self._may_go_by_title(usage, character)
 
-    def _may_go_by_title(self, usage: Usage, bearer: Bearer) -> bool:
+    def _may_go_by_title(self, usage: Usage, character: Character) -> bool:
         """Whether "Mr. Hale" is this Hale, and not another of the family."""
         form = usage.form
-        own = [one for one in bearer.usages if one.form.title]
-        if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(bearer.usages) == 1:
+        own = [one for one in character.usages if one.form.title]
+        if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(character.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
         genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
-        if bearer.count >= HABIT:  # by now a pronoun would have shown the title's gender
+        if character.count >= HABIT:  # by now a pronoun would have shown the title's gender
             genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
-        if not own and bearer.gender is None and len(genders) > 1:
+        if not own and character.gender is None and len(genders) > 1:
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
-        if (
-            bearer.given is None
-            and in_full >= HABIT
-            and 3 * in_full >= bearer.count
-            and len(usage.occurrences) >= HABIT
-        ):
+        is_habit = min(in_full, len(usage.occurrences)) >= HABIT and 3 * in_full >= character.count
+        if is_habit and character.given is None:
             return False
-        first_name = self._rival_first_name(usage, bearer)
+        first_name = self._rival_first_name(usage, character)
         if first_name and not 0 < in_full < HABIT:
             return False
-        others = (one for one in bearer.usages if one is not first_name and one.form.words != form.words)
+        others = (one for one in character.usages if one is not first_name and one.form.words != form.words)
         together = len(self._places(usage) & set().union(*map(self._places, others)))
-        fewest = min(len(usage.occurrences), bearer.count)
+        fewest = min(len(usage.occurrences), character.count)
         return not together or (fewest > 3 and (together == 1 or together < 0.04 * fewest))
 
-    def _rival_first_name(self, usage: Usage, bearer: Bearer) -> Usage | None:
+    def _rival_first_name(self, usage: Usage, character: Character) -> Usage | None:
         """A narrator who says both "Mrs. Hale" and "Ann" means two people, as a rule a parent and a child."""
-        least = {"mr": HABIT, lexicon.MARRIED: 2}.get(usage.form.title)
-        if least is None or bearer.given or len(usage.form.words) > 1 or usage.narrated < least:
+        least = {lexicon.MR: HABIT, lexicon.MRS: 2}.get(usage.form.title)
+        if least is None or character.given or len(usage.form.words) > 1 or usage.narrated < least:
             return None
-        surname = bearer.usages[0].form.words[-1:]
-        bare = (one for one in bearer.usages if not one.form.title and len(one.form.words) == 1)
+        surname = character.forms[0].words[-1:]
+        bare = (one for one in character.usages if not one.form.title and len(one.form.words) == 1)
         found = next((one for one in bare if one.form.words != surname and one.narrated >= least), None)
         return found if usage.form.words == surname else None
 
@@ -223,18 +222,14 @@ class Bearers:
             self._sentences[usage.form] = {(table.sentence_at[one], table.quotation_at[one]) for one in starts}
         return self._sentences[usage.form]
 
-    def _likeliest(self, usage: Usage, found: list[Bearer]) -> list[Bearer]:
+    def _likeliest(self, usage: Usage, found: list[Character]) -> list[Character]:
         form = usage.form
-
-        def narrowed(kept: list[Bearer]) -> list[Bearer]:
-            return kept or found
-
-        found = narrowed([one for one in found if one.is_person])
+        found = [one for one in found if one.is_person] or found
         if form.title:
-            found = narrowed([one for one in found if any(used.form.title == form.title for used in one.usages)])
+            found = [one for one in found if any(used.title == form.title for used in one.forms)] or found
         elif usage.pronouns[Gender.FEMALE] < 0.5:
             # A wife is not called by her husband's name without her title.
-            found = narrowed([one for one in found if one.usages[0].form.title != lexicon.MARRIED])
+            found = [one for one in found if one.forms[0].title != lexicon.MRS] or found
         best, *others = sorted(found, key=lambda one: (-one.count, _first_seen(one)))
         # The surname that a biography repeats is its subject's, whatever relatives it lists.
         is_subject = len(usage.occurrences) >= max(5, 1.5 * sum(one.count for one in found))
@@ -244,18 +239,18 @@ class Bearers:
         return [best] if is_dominant else found
 
 
-def _first_seen(bearer: Bearer) -> int:
-    return min((usage.occurrences[0].span.first for usage in bearer.usages if usage.occurrences), default=-1)
+def _first_seen(character: Character) -> int:
+    return min((usage.occurrences[0].span.first for usage in character.usages if usage.occurrences), default=-1)
 
 
 def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
     """Full names, first names, titles with a surname, then surnames: each step has the evidence of the last."""
     title, words, _ = usage.form
     step = 0 if len(words) > 1 else 2 if title else 1 if words[0] in first_names else 3
-    return step, -len(words), not title, title == lexicon.MARRIED, -len(usage.occurrences)
+    return step, -len(words), not title, title == lexicon.MRS, -len(usage.occurrences)
 
 
-def _is_short_for(short: Form, full: Form) -> bool:
+def _is_short_for(short: NameForm, full: NameForm) -> bool:
     if short.suffix and full.suffix and short.suffix != full.suffix:
         return False
     if full.words[0] in lexicon.DEPUTIES and short.words[0] != full.words[0]:
@@ -268,4 +263,4 @@ def _is_short_for(short: Form, full: Form) -> bool:
     (word,) = short.words
     if word == full.words[-1]:
         return True
-    return word == full.words[0] and full.title != lexicon.MARRIED and short.title not in ("mr", lexicon.MARRIED)
+    return word == full.words[0] and full.title != lexicon.MRS and short.title not in (lexicon.MR, lexicon.MRS)

@@ -10,8 +10,8 @@ from coref_ext.document import Span
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.proper_names import POSSESSIVE, Form, Run, find_runs, is_head, with_complement
-from coref_ext.text.lang.en.word_classes import DETERMINERS, FUNCTION_WORDS
+from coref_ext.text.lang.en.proper_names import POSSESSIVE, NameForm, Run, find_runs, is_head, with_complement
+from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, DETERMINERS, FUNCTION_WORDS
 from coref_ext.text.words import find_words
 
 _MOST_MODIFIERS = 8  # words before the name in a mention
@@ -30,7 +30,7 @@ class Occurrence:
 class Usage:
     """How one form of name is used."""
 
-    form: Form
+    form: NameForm
     occurrences: list[Occurrence] = field(default_factory=list)
     pronouns: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # the links' mass, by gender
     is_person: bool = False
@@ -38,15 +38,16 @@ class Usage:
     narrated: int = 0  # occurrences outside quotations
 
 
-def find_usages(table: MentionTable) -> dict[Form, Usage]:
+def find_usages(table: MentionTable) -> dict[NameForm, Usage]:
+    """Every name form in the text, with where it occurs, which pronouns link to it, and whether it is a person's."""
     words = table.document.words
-    usages: dict[Form, Usage] = {}
+    usages: dict[NameForm, Usage] = {}
     by_mention: dict[int, Usage] = {}
     for run in _runs(table):
         occurrence = _occurrence(table, run)
         if occurrence is None or not by_mention.keys().isdisjoint(occurrence.mentions):
             continue
-        form = Form.of(words[occurrence.span.first : occurrence.span.last + 1])
+        form = NameForm.of(words[occurrence.span.first : occurrence.span.last + 1])
         usage = usages.get(form) or usages.setdefault(form, Usage(form))
         usage.occurrences.append(occurrence)
         by_mention.update(dict.fromkeys(occurrence.mentions, usage))
@@ -57,13 +58,13 @@ def find_usages(table: MentionTable) -> dict[Form, Usage]:
                 if other in by_mention:
                     by_mention[other].pronouns[gender] += mass
     for usage in usages.values():
-        _judge(table, usage)
+        _classify(table, usage)
     return usages
 
 
 def _runs(table: MentionTable) -> Iterator[Run]:
     """The runs of capitals, and the given names that capitals would not show, like "the doctor" and "@ana"."""
-    runs = list(_parted(table, list(find_runs(table.document))))
+    runs = list(_split_runs(table, list(find_runs(table.document))))
     starts = [run.span.first for run in runs]
     covered: set[int] = set()
     for span in _given_names(table):
@@ -74,7 +75,7 @@ def _runs(table: MentionTable) -> Iterator[Run]:
     yield from (run for run in runs if run.span.last not in covered)
 
 
-def _parted(table: MentionTable, runs: list[Run]) -> Iterator[Run]:
+def _split_runs(table: MentionTable, runs: list[Run]) -> Iterator[Run]:
     """Two names may meet by chance: "After the fall of Troy Helen went home". The model's spans tell where to cut."""
     words = table.document.words
     counts = Counter(tuple(words[first : last + 1]) for (first, last), _ in runs)
@@ -87,7 +88,7 @@ def _parted(table: MentionTable, runs: list[Run]) -> Iterator[Run]:
         first, last = run.span
         phrase = tuple(words[first : last + 1])
         cut = next((cut for cut in range(first + 1, last + 1) if counts[phrase[cut - first :]] > 1), None)
-        is_chance = cut is not None and counts[phrase] == 1 and not Form.of(phrase).title
+        is_chance = cut is not None and counts[phrase] == 1 and not NameForm.of(phrase).title
         if cut and is_chance and likelihood(first, last) < max(likelihood(cut, last), 0.9 * run.is_doubtful):
             yield Run(Span(first, cut - 1), run.is_doubtful)
             yield Run(Span(cut, last), False)
@@ -136,13 +137,11 @@ def _occurrence(table: MentionTable, run: Run) -> Occurrence | None:
             if not words[name.first][:1].isupper():
                 return None
     mentions = []
-    for first in range(max(0, name.first - _MOST_MODIFIERS), name.last + 1):
-        for mention in table.starting.get(first, ()):
-            span = table.spans[mention]
-            if span.last >= name.last and is_head(words, span, Span(max(first, name.first), name.last)):
-                mentions.append(mention)
-    if len(mentions) > 1:
-        mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
+    for mention in table.starting_in(name.first - _MOST_MODIFIERS, name.last + 1):
+        span = table.spans[mention]
+        if span.last >= name.last and is_head(words, span, Span(max(span.first, name.first), name.last)):
+            mentions.append(mention)
+    mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
     if mentions and name.first < name.last and words[name.last].lower().rstrip(".") in lexicon.FIRM_ENDINGS:
         inner = table.find(Span(name.first, name.last - 1))  # "Acme" in "Acme Labs"
         mentions += [] if inner is None else [inner]
@@ -151,14 +150,14 @@ def _occurrence(table: MentionTable, run: Run) -> Occurrence | None:
     return Occurrence(name, mentions, is_doubtful)
 
 
-def _judge(table: MentionTable, usage: Usage) -> None:
-    """Whether the form is a person's: by its title, its pronouns, and whether it speaks or is spoken to."""
+def _classify(table: MentionTable, usage: Usage) -> None:
+    """Decides whether the form is a person's: by its title, its pronouns, and whether it speaks or is spoken to."""
     clauses, count = table.clauses, len(usage.occurrences)
     male, female, neuter, plural = usage.pronouns
     personal, impersonal, articles = male + female, neuter + plural / 2, 0
     for occurrence in usage.occurrences:
         first, last = occurrence.span
-        has_article = clauses.words[first - 1] == "the"
+        has_article = clauses.follows_the(first)
         articles += has_article
         usage.narrated += table.quotation_at[first] < 0
         span = Span(first - has_article, last)
@@ -172,9 +171,8 @@ def _judge(table: MentionTable, usage: Usage) -> None:
             personal += 0.3 if table.document.words[last].isupper() else 2
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
-    usage.is_person = (
-        bool(usage.form.title or usage.form.gender is not None or is_shown) and not usage.form.is_impersonal
-    )
+    is_titled = bool(usage.form.title) or usage.form.gender is not None
+    usage.is_person = (is_titled or is_shown) and not usage.form.is_impersonal
 
 
 def _is_beside_quotation(table: MentionTable, span: Span) -> bool:
@@ -182,7 +180,7 @@ def _is_beside_quotation(table: MentionTable, span: Span) -> bool:
     return max(nearby) != min(nearby)
 
 
-def settle(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
+def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
     """One mention for each occurrence, with its name. A person's is added or widened where the model missed it."""
     found, lowered = [], table.clauses.words
     for occurrence in usage.occurrences:
@@ -191,8 +189,8 @@ def settle(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
             mentions = [one for one in mentions if table.spans[one].first <= name.first]
             if occurrence.is_doubtful:
                 continue
-        has_article = usage.takes_article and lowered[name.first - 1] == "the"
-        whole = Span(name.first - has_article, name.last + (lowered[name.last + 1] in ("'s", "’s")))
+        has_article = usage.takes_article and table.clauses.follows_the(name.first)
+        whole = Span(name.first - has_article, name.last + (lowered[name.last + 1] in APOSTROPHE_S))
         if not mentions:
             is_modifier = lowered[name.first - 1] in DETERMINERS and not has_article
             if usage.is_person and table.may_add and not is_modifier and table.find(whole) is None:
@@ -209,7 +207,7 @@ def settle(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
             for other in mentions:
                 if other != best:
                     table.replaced[other] = best
-                    if table.heads[best] == ROOT and table.heads[other] not in mentions:
-                        table.heads[best] = table.heads[other]
+                    if table.antecedents[best] == ROOT and table.antecedents[other] not in mentions:
+                        table.antecedents[best] = table.antecedents[other]
         found.append((best, name))
     return found

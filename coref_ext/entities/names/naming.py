@@ -7,11 +7,12 @@ from itertools import pairwise
 from coref_ext.document import Span
 from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import Role
-from coref_ext.entities.names.characters import Bearer, Bearers
-from coref_ext.entities.names.mentions import Usage, find_usages, settle
-from coref_ext.entities.partition import Partition, Profile
+from coref_ext.entities.names.characters import Character, CharacterIndex
+from coref_ext.entities.names.mentions import Usage, choose_mentions, find_usages
+from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.text.lang.en import lexicon
-from coref_ext.text.lang.en.proper_names import Form
+from coref_ext.text.lang.en.proper_names import NameForm
+from coref_ext.text.lang.en.word_classes import APOSTROPHE_S
 from coref_ext.text.names import as_read
 
 # How often each rule is right.
@@ -22,12 +23,14 @@ _RARE = 10  # times fewer uses than another form
 
 
 class Names:
+    """The proper names of a document. Making it joins the mentions of each character in `partition`."""
+
     def __init__(self, partition: Partition) -> None:
         self._partition, self._table = partition, partition.table
         usages = find_usages(self._table)
-        self.bearers = Bearers(self._table, usages)
-        self.spelled: dict[int, tuple[Form, Span]] = {}  # for each mention that has a name at its head
-        self.anchors: dict[Bearer, int] = {}  # a mention of each bearer, to which the others are joined
+        self.characters = CharacterIndex(self._table, usages)
+        self.spelled: dict[int, tuple[NameForm, Span]] = {}  # for each mention that has a name at its head
+        self.anchors: dict[Character, int] = {}  # a mention of each character, to which the others are joined
         self._undecided: list[int] = []
         # Lone words that start a sentence, and may or may not be names.
         self.doubtful = {
@@ -37,7 +40,11 @@ class Names:
             for mention in occurrence.mentions
             if occurrence.is_doubtful and self._table.spans[mention] == occurrence.span
         }
-        settled = [(usage, settle(self._table, usage)) for usage in usages.values() if usage.form in self.bearers.of]
+        settled = [
+            (usage, choose_mentions(self._table, usage))
+            for usage in usages.values()
+            if usage.form in self.characters.of
+        ]
         for usage, found in sorted(settled, key=lambda pair: -len(pair[1])):
             self._join_form(usage, found)
         self._join_aliases()
@@ -51,24 +58,24 @@ class Names:
                 partition.join(other, one, STATED_ALIAS)
 
     def _join_form(self, usage: Usage, found: list[tuple[int, Span]]) -> None:
-        table, partition, bearers = self._table, self._partition, self.bearers.of[usage.form]
+        table, partition, characters = self._table, self._partition, self.characters.of[usage.form]
         first = None
         # The surest mention goes first, for the others are joined to it.
         for mention, name in sorted(found, key=lambda pair: -table.probabilities[pair[0]]):
             self.spelled[mention] = usage.form, name
-            profile, before = partition[mention], table.clauses.words[name.first - 1]
-            profile.evidence = [0.0] * len(profile.evidence)
-            profile.is_person, profile.titled = usage.is_person, usage.form.gender
-            if before in lexicon.NAMESAKES and not bearers[0].given:
-                profile.bearers = (Bearer([Usage(usage.form)], is_person=usage.is_person),)
+            entity, before = partition[mention], table.clauses.words[name.first - 1]
+            entity.evidence = [0.0] * len(entity.evidence)
+            entity.is_person, entity.titled = usage.is_person, usage.form.gender
+            if before in lexicon.NAMESAKES and not characters[0].given:
+                entity.characters = (Character([Usage(usage.form)], is_person=usage.is_person),)
                 continue
-            profile.bearers = tuple(bearers)
-            if len(bearers) > 1:
+            entity.characters = tuple(characters)
+            if len(characters) > 1:
                 self._undecided.append(mention)
             elif usage.is_person or self._is_plain_mention(mention, name):
                 if first is None:
                     first = mention
-                    self.attach(mention, bearers[0], bearers[0].certainty[usage.form])
+                    self.attach(mention, characters[0], characters[0].certainty[usage.form])
                 else:
                     partition.join(mention, first, SAME_PERSON if usage.is_person else SAME_THING)
 
@@ -78,42 +85,40 @@ class Names:
         return self._table.probabilities[mention] > _LIKELY_MENTION and modifiers in ([], ["the"])
 
     def is_shared(self, mention: int) -> bool:
-        """Whether the mention's form of name has more than one bearer."""
-        return mention in self.spelled and len(self.bearers.of[self.spelled[mention][0]]) > 1
+        """Whether the mention's form of name has more than one character."""
+        return mention in self.spelled and len(self.characters.of[self.spelled[mention][0]]) > 1
 
-    def attach(self, mention: int, bearer: Bearer, probability: float) -> None:
-        """Makes `mention` one of the bearer's."""
-        partition, anchor = self._partition, self.anchors.setdefault(bearer, mention)
+    def attach(self, mention: int, character: Character, probability: float) -> None:
+        """Makes `mention` one of the character's."""
+        partition, anchor = self._partition, self.anchors.setdefault(character, mention)
         if anchor == mention:
-            profile = partition[mention]
-            profile.bearers, profile.is_person = (bearer,), bearer.is_person
-            if bearer.is_person:
-                profile.titled = bearer.titled_gender
-                profile.evidence = [mass if mass > 0.5 else 0.0 for mass in bearer.pronouns]
-                if sum(profile.evidence[2:]) < 2:  # one "it" or "they" may be the model's mistake
-                    profile.evidence[2:] = 0.0, 0.0
-            profile.given = bearer if bearer.given else None
-        if bearer.given:
+            entity = partition[mention]
+            entity.characters, entity.is_person = (character,), character.is_person
+            if character.is_person:
+                entity.titled = character.titled_gender
+                entity.evidence = [mass if mass > 0.5 else 0.0 for mass in character.pronouns]
+                if sum(entity.evidence[2:]) < 2:  # one "it" or "they" may be the model's mistake
+                    entity.evidence[2:] = 0.0, 0.0
+            entity.given = character if character.given else None
+        if character.given:
             partition.joins.append((mention, None, probability))
-        partition.join(mention, anchor, None if bearer.given else probability)
+        partition.join(mention, anchor, None if character.given else probability)
 
     def decide_namesakes(self, depth: int) -> None:
-        """A short form that no link has settled means the bearer last named, or else the next."""
+        """Joins each shared name that is still unlinked, like a surname, to the character last named, or the next."""
         partition, spans = self._partition, self._table.spans
-        places: dict[Bearer, list[tuple[int, int]]] = defaultdict(list)
+        places: dict[Character, list[tuple[int, int]]] = defaultdict(list)
         for mention in sorted(self.spelled, key=spans.__getitem__):
-            if len(bearers := self.bearers.of[self.spelled[mention][0]]) == 1:
-                places[bearers[0]].append((spans[mention].first, mention))
+            if len(characters := self.characters.of[self.spelled[mention][0]]) == 1:
+                places[characters[0]].append((spans[mention].first, mention))
         # Whoever is called by name is present, and so is named by the narration and not only talked about.
-        present = {
-            bearer: [place for place in own if not self._table.depth(place[1])] for bearer, own in places.items()
-        }
+        present = {one: [place for place in own if not self._table.depth(place[1])] for one, own in places.items()}
         for mention in (one for one in self._undecided if self._table.depth(one) == depth):
             here, nearest = spans[mention].first, []
-            bearers = self.bearers.of[self.spelled[mention][0]]
+            characters = self.characters.of[self.spelled[mention][0]]
             is_call = depth > 0 and self._table.clauses.is_vocative(self.spelled[mention][1])
-            among = present if is_call and any(map(present.get, bearers)) else places
-            for own in filter(None, map(among.get, bearers)):
+            among = present if is_call and any(map(present.get, characters)) else places
+            for own in filter(None, map(among.get, characters)):
                 start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
                 nearest.append((start > here, abs(start - here), other))
             for rank, (*_, other) in enumerate(sorted(nearest)):
@@ -121,16 +126,16 @@ class Names:
                 if partition.try_join(mention, other, LINKED_NAMESAKE if is_confirmed else NEAREST_NAMESAKE):
                     break
 
-    def name_of(self, profile: Profile) -> Name | None:
-        """The given name, or else the fullest form of the one most used."""
-        by_form: dict[Form, list[int]] = defaultdict(list)
-        for mention in sorted(filter(self.spelled.__contains__, profile.members), key=self._table.spans.__getitem__):
+    def name_of(self, entity: EntityState) -> Name | None:
+        """The entity's given name, or else the fullest form of the name most used."""
+        by_form: dict[NameForm, list[int]] = defaultdict(list)
+        for mention in sorted(filter(self.spelled.__contains__, entity.members), key=self._table.spans.__getitem__):
             by_form[self.spelled[mention][0]].append(mention)
         forms = sorted(by_form, key=lambda form: -len(by_form[form]))
         written = {form: self._written(by_form[form]) for form in forms}
         texts = [text for text, _ in written.values()]
-        if profile.given and profile.given.given:
-            name, aliases = profile.given.given
+        if entity.given and entity.given.given:
+            name, _, aliases = entity.given.given
             span = next((span for text, span in written.values() if text == name), None)
             return Name(name, span, tuple(one for one in dict.fromkeys((*aliases, *texts)) if one != name))
         if not forms:
@@ -143,10 +148,10 @@ class Names:
         name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
         return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
 
-    def description_of(self, profile: Profile) -> Name | None:
+    def description_of(self, entity: EntityState) -> Name | None:
         """For a speaker without a name: the phrase most used, or the shortest."""
         table = self._table
-        phrases = [table.spans[one] for one in profile.members if table.roles[one] is Role.PHRASE]
+        phrases = [table.spans[one] for one in entity.members if table.roles[one] is Role.PHRASE]
         spans = {as_read(table.document, span): span for span in phrases}
         counts = Counter(as_read(table.document, span).lower() for span in phrases)
         text = min(
@@ -158,19 +163,19 @@ class Names:
 
     def _written(self, mentions: list[int]) -> tuple[str, Span]:
         """A form's usual spelling, and the mention that has least beside it."""
-        document, spans, lowered = self._table.document, self._table.spans, self._table.clauses.words
+        document, spans, clauses = self._table.document, self._table.spans, self._table.clauses
         spellings = []
         for mention in mentions[:20]:
             name = self.spelled[mention][1]
             text = as_read(document, name).lstrip("@")
-            text = text[:-2] if text.endswith(("'s", "’s")) and len(text) > 2 else text
-            if spans[mention].first == name.first - 1 and lowered[name.first - 1] == "the":
+            text = text[:-2] if text.endswith(APOSTROPHE_S) and len(text) > 2 else text
+            if spans[mention].first == name.first - 1 and clauses.follows_the(name.first):
                 text = f"{document.words[name.first - 1]} {text}"
             spellings.append((text, spans[mention]))
         counts = Counter(text for text, _ in spellings)
         return min(spellings, key=lambda one: (one[0].isupper(), -counts[one[0]], one[1].last - one[1].first))
 
 
-def _extends(full: Form, short: Form) -> bool:
+def _extends(full: NameForm, short: NameForm) -> bool:
     is_titled_alike = not short.title or short.title == full.title
     return is_titled_alike and set(short.words) <= set(full.words) and full.suffix == short.suffix

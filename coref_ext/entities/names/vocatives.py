@@ -1,9 +1,9 @@
-"""Names that occur only in speech, as calls: the narrator's own, and nicknames."""
+"""Vocatives: names that people are addressed by. They show the narrator's name, and whose a nickname is."""
 
 from collections import Counter, defaultdict
 
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import Partition, Profile
+from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.entities.speakers.dialogue import Exchange
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
 
@@ -15,11 +15,11 @@ Calls = list[tuple[int, int]]  # (turn, mention)
 
 
 def name_narrator(partition: Partition, names: Names, narrator: int) -> None:
-    """The narrator's is the name that others use in answering, and the narration hardly ever does."""
+    """Gives the narrator the name that others address them by, and that the narration hardly ever uses."""
     entity, turns = partition[narrator], TurnFinder(partition, names).turns(1)
     is_own = [turn.tag is not None and partition[turn.tag] is entity for turn in turns]
-    votes: Counter[Profile] = Counter()
-    called: dict[Profile, int] = {}
+    votes: Counter[EntityState] = Counter()
+    called: dict[EntityState, int] = {}
     for place, turn in enumerate(turns):
         beside = [partition[mention] for mention in (turn.actor, *turn.bystanders) if mention is not None]
         is_near = any(is_own[max(0, place - 1) : place + 2]) or entity in beside
@@ -27,17 +27,17 @@ def name_narrator(partition: Partition, names: Names, narrator: int) -> None:
             votes[person] += -2 if is_own[place] else is_near
             called.setdefault(person, mention)
     for person, count in votes.most_common():
-        if not entity.bearers and person.bearers and count > 3 * person.bearers[0].narrated:
+        if not entity.characters and person.characters and count > 3 * person.characters[0].narrated:
             partition.join(narrator, called[person], NARRATORS_NAME)
             break
-    for bearer, mention in names.anchors.items():
-        if bearer.narrated > 1:
+    for character, mention in names.anchors.items():
+        if character.narrated > 1:
             partition.separate(mention, narrator)
 
 
 def set_nicknames_aside(partition: Partition, turns: list[Turn]) -> list[Calls]:
-    """Takes from the turns the frequent calls by names that the narration never uses, so that they mislead no guess."""
-    calls: dict[Profile, Calls] = defaultdict(list)
+    """Removes and returns frequent vocatives that the narration never uses, which would pass for other people."""
+    calls: dict[EntityState, Calls] = defaultdict(list)
     for place, turn in enumerate(turns):
         for mention in turn.called:
             calls[partition[mention]].append((place, mention))
@@ -45,8 +45,8 @@ def set_nicknames_aside(partition: Partition, turns: list[Turn]) -> list[Calls]:
     found = {
         person: own
         for person, own in calls.items()
-        if len(own) >= _LEAST_CALLS and len(person.bearers) == 1 and not person.given
-        if not person.bearers[0].narrated and len(person.members) <= person.bearers[0].count
+        if len(own) >= _LEAST_CALLS and len(person.characters) == 1 and not person.given
+        if not person.characters[0].narrated and len(person.members) <= person.characters[0].count
     }
     for turn in turns:
         turn.called = [mention for mention in turn.called if partition[mention] not in found]
@@ -54,16 +54,16 @@ def set_nicknames_aside(partition: Partition, turns: list[Turn]) -> list[Calls]:
 
 
 def join_nicknames(partition: Partition, nicknames: list[Calls], exchanges: list[Exchange]) -> None:
-    """A nickname is theirs who hears most of its calls."""
+    """Gives a nickname to the character who is most often addressed by it."""
     for calls in nicknames:
-        heard: dict[Profile, float] = defaultdict(float)
-        hearers: dict[Profile, int] = {}
+        heard: dict[EntityState, float] = defaultdict(float)
+        hearers: dict[EntityState, int] = {}
         for place, _ in calls:
             if (listener := exchanges[place].listener) is not None:
                 heard[partition[listener.mention]] += listener.probability / len(calls)
                 hearers[partition[listener.mention]] = listener.mention
         if heard and heard[person := max(heard, key=heard.__getitem__)] > _LEAST_AGREEMENT:
             own = partition[calls[0][1]]
-            is_titled = own.bearers[0].usages[0].form.title and person.bearers
+            is_titled = own.characters[0].forms[0].title and person.characters
             if not is_titled and not own.genders.isdisjoint(person.genders) and person not in own.apart:
                 partition.join(calls[0][1], hearers[person], heard[person])

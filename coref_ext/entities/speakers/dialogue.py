@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coref_ext.entities.mentions import Role
-from coref_ext.entities.partition import Partition, Profile, conflict
+from coref_ext.entities.partition import EntityState, Partition, conflict
 from coref_ext.entities.speakers.turns import Turn
 
 _STRANGERS = 2  # every scene may have people whom no clue names
@@ -33,19 +33,23 @@ _ABSENT, _STRANGER = 0.4, 0.6
 
 
 class Guess(NamedTuple):
+    """A person, and the probability that they are the one."""
+
     mention: int  # the nearest clue that names the person
     probability: float
 
 
 class Exchange(NamedTuple):
+    """Who says a turn, and to whom."""
+
     speaker: Guess | None
     listener: Guess | None
 
 
-def attribute(partition: Partition, turns: list[Turn], narrator: int | None) -> Iterator[Exchange]:
-    """One for each turn."""
+def attribute_turns(partition: Partition, turns: list[Turn], narrator: int | None) -> Iterator[Exchange]:
+    """The likeliest speaker and listener of each turn, by the forward-backward algorithm over each scene."""
     scene: list[Turn] = []
-    people: set[Profile] = set()
+    people: set[EntityState] = set()
     for turn in turns:
         own = {partition[mention] for mention in _clues(turn)}
         if scene and (turn.gap > _SCENE_BREAK or len(people | own) > _MOST_PEOPLE):
@@ -85,7 +89,7 @@ def _transitions(people: int, after_pause: bool) -> np.ndarray:
 class _Scene:
     def __init__(self, partition: Partition, turns: list[Turn], narrator: int | None) -> None:
         self._partition, self._turns = partition, turns
-        self._clues: dict[Profile, list[tuple[int, int]]] = {}  # (turn, mention)
+        self._clues: dict[EntityState, list[tuple[int, int]]] = {}  # (turn, mention)
         for place, turn in enumerate(turns):
             for mention in _clues(turn):
                 self._clues.setdefault(partition[mention], []).append((place, mention))
@@ -176,13 +180,13 @@ class _Scene:
             elif role is not Role.SPEAKERS_GROUP:
                 (speaker if role is Role.SPEAKER else listener)[number] *= 1 + _FOR_LINK * mass
 
-    def _if_tagged(self, tag: int, tagged: Profile, person: Profile) -> float:
+    def _if_tagged(self, tag: int, tagged: EntityState, person: EntityState) -> float:
         """The likelihood of this tag, if `person` is the speaker."""
         if person is tagged:
-            return 1.0 if tagged.bearers or tagged.is_person else _DESCRIBED_BY_TAG
+            return 1.0 if tagged.characters or tagged.is_person else _DESCRIBED_BY_TAG
         if person is self._narrator:
             return _NOT_NAMED_BY_TAG
-        if self._partition.table.roles[tag] is Role.THIRD_PERSON and tagged.bearers:
+        if self._partition.table.roles[tag] is Role.THIRD_PERSON and tagged.characters:
             return _NOT_PRONOUNS_ANTECEDENT if tagged.genders & person.genders else _NOT_NAMED_BY_TAG
-        is_open = not (tagged.bearers or tagged.is_person) and bool(tagged.genders & person.genders)
+        is_open = not (tagged.characters or tagged.is_person) and bool(tagged.genders & person.genders)
         return _DESCRIBED_BY_TAG if is_open and not conflict(tagged, person) else _NOT_NAMED_BY_TAG

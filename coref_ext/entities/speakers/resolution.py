@@ -1,4 +1,4 @@
-"""Ties "I" and "you" to people: to given speakers, to a narrator, and to the speakers of quotations."""
+"""Speaker resolution: joins "I" and "you" to given speakers, to a narrator, and to the speakers of quotations."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -10,12 +10,11 @@ from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.names.vocatives import join_nicknames, name_narrator, set_nicknames_aside
-from coref_ext.entities.partition import Conflict, Partition, conflict
-from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute
+from coref_ext.entities.partition import Partition, conflict
+from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute_turns
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
 from coref_ext.markup.editing import unnamed_speakers
-from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, POSSESSIVES
-from coref_ext.text.lang.en.word_classes import DETERMINERS, is_punctuation
+from coref_ext.text.lang.en.pronouns import ONE_SPEAKER
 
 # How often each rule is right.
 GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
@@ -23,20 +22,21 @@ CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
 SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
 _PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
 _ASIDE = 0.65  # deep in a long turn, "you" is often anyone
-_PREDICATE = 5  # words from a subject to its object
 _LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
 
 
-class Voices:
+class SpeakerResolver:
+    """Finds whom each "I" and "you" means, and joins it to that entity in `partition`."""
+
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, self._table, self._names = partition, partition.table, names
-        self.tied: set[int] = set()  # mentions that need no link of the model's
-        self.speakers: dict[int, int] = {}  # for each quotation, a mention of its speaker
+        self.resolved: set[int] = set()  # mentions that need no link of the model's
+        self.of_quotation: dict[int, int] = {}  # for each quotation, a mention of its speaker
         self._narrator: int | None = None
         table = self._table
         if table.may_add:
-            for index, word in enumerate(table.clauses.words):
-                is_listener = word == "you" and table.document.speakers and self._is_speakers_object(index)
+            for index, word in enumerate(table.clauses.words[: len(table.document.words)]):
+                is_listener = table.document.speakers and table.clauses.is_speakers_object(index)
                 if (is_listener or (word in ONE_SPEAKER and word != "mine")) and table.find(Span(index, index)) is None:
                     table.add(Span(index, index))
         # The pronouns and names of each quotation, in order. Those outside any are under -1.
@@ -48,8 +48,8 @@ class Voices:
     def _at(self, mention: int) -> int:
         return self._table.spans[mention].first
 
-    def tie_narration(self) -> None:
-        """Outside quotation marks, "I" is the given speaker, or else the narrator."""
+    def resolve_narration(self) -> None:
+        """Resolves the pronouns outside quotation marks, where "I" is the given speaker, or else the narrator."""
         table, speakers = self._table, self._table.document.speakers
         # Turns that are marked by "Ann:" or by a dash, and were read as prose, have many an "I".
         starts = table.document.sentence_bounds[:-1]
@@ -71,43 +71,43 @@ class Voices:
             if stranger is not None:
                 unnamed[stranger] += [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
         for own in filter(None, unnamed.values()):
-            self._as_one(own)
-            self.tied.update(own)
+            self._join_all(own)
+            self.resolved.update(own)
         for label, mentions in stretches:
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if label is not None:
                 for mention in own:
-                    self._names.attach(mention, self._names.bearers.speakers[label], GIVEN_SPEAKER)
-                self.tied.update(own)
+                    self._names.attach(mention, self._names.characters.speakers[label], GIVEN_SPEAKER)
+                self.resolved.update(own)
             elif own and has_narrator:
-                self._narrator = self._tie_narrator(own)
+                self._narrator = self._resolve_narrator(own)
             if own and (label is not None or self._narrator is not None):
-                self._tie_others(mentions, own[0], None)
+                self._apply_constraints(mentions, own[0], None)
         if self._narrator is not None:
             name_narrator(self._partition, self._names, self._narrator)
         if speakers:
-            self._tie_listeners(speakers)
+            self._resolve_listeners(speakers)
         for mention, (_, name) in self._names.spelled.items():
             index = table.clauses.spokesman_of(name)
             if index is not None and (we := table.find(Span(index, index))) is not None:
                 self._partition.try_join(we, mention, SPOKESMAN)
 
-    def _tie_narrator(self, own: list[int]) -> int | None:
+    def _resolve_narrator(self, own: list[int]) -> int | None:
         """A narrator says "I" throughout. Passages far apart in a third-person book are different people's letters."""
         pages = {self._at(mention) // _PAGE for mention in own}
         if len(pages) >= _NARRATED_SHARE * (len(self._table.document.words) // _PAGE):
-            return self._as_one(own)
+            return self._join_all(own)
         for passage in split_when(own, lambda one, after: self._at(after) - self._at(one) > _PAGE):
-            self._as_one(passage)
+            self._join_all(passage)
         return None
 
-    def _as_one(self, own: list[int]) -> int:
+    def _join_all(self, own: list[int]) -> int:
         self._partition[own[0]].is_person = True
         for mention in own[1:]:
             self._partition.join(mention, own[0], ONE_VOICE)
         return own[0]
 
-    def _tie_others(self, mentions: list[int], speaker: int | None, listener: int | None) -> None:
+    def _apply_constraints(self, mentions: list[int], speaker: int | None, listener: int | None) -> None:
         """Nobody calls themselves, or their listener, "he" or "she". Few use their own name but to give it."""
         table, partition, spelled = self._table, self._partition, self._names.spelled
         for mention in mentions:
@@ -129,7 +129,7 @@ class Voices:
         if one.is_person and (is_label or not conflict(one, other)):
             self._partition.join(speaker, name, INTRODUCED)
 
-    def _tie_listeners(self, speakers: list[str | None]) -> None:
+    def _resolve_listeners(self, speakers: list[str | None]) -> None:
         """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
         table, names = self._table, self._names
         labels: list[str | None] = []
@@ -141,9 +141,9 @@ class Voices:
             labels.append(label)
         blocks = table.document.source.blocks or []
         has_stranger = any(kind == "turn" and speakers[start] is None for start, _, kind in blocks)
-        are_two = len(names.bearers.speakers) == 2 and not has_stranger
+        are_two = len(names.characters.speakers) == 2 and not has_stranger
         for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
-            mentions, own = list(group), names.bearers.speakers.get(labels[turn] or "")
+            mentions, own = list(group), names.characters.speakers.get(labels[turn] or "")
             before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
             if are_two:
                 other, probability = before or after, ONLY_OTHER
@@ -162,11 +162,11 @@ class Voices:
                 sentence = table.sentence(mention)
                 nearest = bisect_right(called, sentence, key=table.sentence) - 1
                 if nearest >= 0 and sentence - table.sentence(called[nearest]) <= 2:
-                    self._tie(mention, Guess(called[nearest], CALLED))
+                    self._resolve(mention, Guess(called[nearest], CALLED))
                 elif own and other and self._is_personal(mention):
                     is_aside = sentence - table.sentence_at[starts[turn]] > 2 and not self._is_asked(mention)
-                    names.attach(mention, names.bearers.speakers[other], probability * (_ASIDE if is_aside else 1))
-                    self.tied.add(mention)
+                    names.attach(mention, names.characters.speakers[other], probability * (_ASIDE if is_aside else 1))
+                    self.resolved.add(mention)
 
     def _is_one_listener(self, mention: int) -> bool:
         table = self._table
@@ -177,57 +177,48 @@ class Voices:
         table = self._table
         masses = [mass for other, mass in table.candidates(mention) if table.roles[other] is not Role.LISTENER]
         is_asked = self._is_asked(mention) and table.probabilities[mention] > 0.5
-        return sum(masses) > 0.3 or is_asked or self._is_speakers_object(self._at(mention))
-
-    def _is_speakers_object(self, index: int) -> bool:
-        """As in "I will send you the notes", but not "I think you can"."""
-        clauses = self._table.clauses
-        after = clauses.words[index + 1]
-        if clauses.words[index] != "you" or not (after in DETERMINERS or after in POSSESSIVES or is_punctuation(after)):
-            return False
-        before = range(max(0, index - _PREDICATE), index)
-        return any(clauses.words[one] == "i" and clauses.object_of(Span(one, one)) == index for one in before)
+        return sum(masses) > 0.3 or is_asked or table.clauses.is_speakers_object(self._at(mention))
 
     def _is_asked(self, mention: int) -> bool:
         table = self._table
         return table.clauses.words[table.document.sentence_bounds[table.sentence(mention) + 1] - 1] == "?"
 
-    def _tie(self, mention: int, guess: Guess) -> None:
-        if self._partition.try_join(mention, guess.mention, guess.probability, Conflict.NONE):
-            self.tied.add(mention)
+    def _resolve(self, mention: int, guess: Guess) -> None:
+        if self._partition.try_join(mention, guess.mention, guess.probability):
+            self.resolved.add(mention)
 
-    def tie_quotations(self, depth: int) -> None:
-        """The narration around these quotations must be linked already."""
+    def resolve_quotations(self, depth: int) -> None:
+        """Finds who says the quotations of one depth, and to whom. The text around them must be linked already."""
         table, partition = self._table, self._partition
         turns = TurnFinder(partition, self._names).turns(depth)
         narrator = self._narrator if depth == 1 else None
         previous = None
         nicknames = set_nicknames_aside(partition, turns)
-        exchanges = list(attribute(partition, turns, narrator))
+        exchanges = list(attribute_turns(partition, turns, narrator))
         join_nicknames(partition, nicknames, exchanges)
         for turn, exchange in zip(turns, exchanges, strict=True):
             mentions = [mention for number in turn.quotations for mention in self._inside.get(number, ())]
-            speaker, listener = self._believed(turn, exchange)
+            speaker, listener = self._accepted(turn, exchange)
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if speaker is not None:
-                self.speakers.update(dict.fromkeys(turn.quotations, speaker.mention))
+                self.of_quotation.update(dict.fromkeys(turn.quotations, speaker.mention))
                 for mention in own:
-                    self._tie(mention, speaker)
+                    self._resolve(mention, speaker)
             elif own:
-                self._as_one(own)
+                self._join_all(own)
                 if previous is not None and turn.gap <= 0:
                     partition.separate(own[0], previous)
             previous = speaker.mention if speaker else next(iter(own), None)
             if listener is not None:
                 for mention in filter(self._is_one_listener, mentions):
-                    self._tie(mention, listener)
+                    self._resolve(mention, listener)
             for mention in turn.discussed if turn.called else ():
-                if len(partition[turn.called[0]].bearers) > 1 == len(partition[mention].bearers):
+                if len(partition[turn.called[0]].characters) > 1 == len(partition[mention].characters):
                     partition.separate(turn.called[0], mention)  # "Mr. Dale, where is your brother Tom?"
             sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
-            self._tie_others(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
+            self._apply_constraints(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
 
-    def _believed(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
+    def _accepted(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
         speaker, listener = (
             Guess(guess.mention, trust * guess.probability)
             if guess and guess.probability > _LEAST_ATTRIBUTION
@@ -240,7 +231,7 @@ class Voices:
                 speaker = Guess(turn.tag, SAID)
             elif partition[turn.tag] is not partition[speaker.mention]:
                 partition.try_join(turn.tag, speaker.mention, speaker.probability)
-            elif not partition[turn.tag].bearers:  # whoever "he" is, he says it
+            elif not partition[turn.tag].characters:  # whoever "he" is, he says it
                 speaker = Guess(turn.tag, SAID)
         if speaker and listener and partition[speaker.mention] is partition[listener.mention]:
             listener = None

@@ -7,7 +7,7 @@ from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Partition
-from coref_ext.text.lang.en.lexicon import NOUN_GENDERS, Gender
+from coref_ext.text.lang.en.lexicon import BEFORE_SPEAKER, Gender
 
 
 @dataclass
@@ -26,6 +26,8 @@ class Turn:
 
 
 class TurnFinder:
+    """Reads the narration around quotations, to tell where the speaker changes."""
+
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, self._table, self._names = partition, partition.table, names
         self._clauses, self._bounds = self._table.clauses, self._table.document.sentence_bounds
@@ -80,23 +82,19 @@ class TurnFinder:
         if quotation.last + 2 >= len(table.quotation_at):
             return None
         start = self._clauses.tag_subject(quotation)
-        if (
-            start is None
-            or start >= len(table.quotation_at)
-            or table.quotation_at[start] > table.quotation_at[quotation.last + 1]
-        ):
+        if start is None or start >= len(table.quotation_at):
+            return None
+        if table.quotation_at[start] > table.quotation_at[quotation.last + 1]:
             return None
         paragraphs = table.paragraphs
         if bisect_right(paragraphs, start) != bisect_right(paragraphs, quotation.last):
             return None
         mention = table.best_at(start)
-        if mention is None and self._clauses.words[start] in NOUN_GENDERS.keys() | {"poor", "old", "young", "little"}:
+        if mention is None and self._clauses.words[start] in BEFORE_SPEAKER:
             mention = table.best_at(start + 1)
-        if mention is None or (
-            table.gender(mention) is Gender.NEUTER and not self._clauses.speaks(table.spans[mention])
-        ):
+        if mention is None or not self._clauses.is_tag(quotation, span := table.spans[mention]):
             return None
-        return mention if self._clauses.is_tag(quotation, table.spans[mention]) else None
+        return mention if table.gender(mention) is not Gender.NEUTER or self._clauses.speaks(span) else None
 
     def _tag_before(self, start: int, opening: int, last: Turn | None) -> int | None:
         """The subject in `Ann turned and said, "`."""
@@ -133,10 +131,10 @@ class TurnFinder:
         return found
 
     def _may_speak(self, mention: int) -> bool:
-        table, profile = self._table, self._partition.get(mention)
+        table, entity = self._table, self._partition.get(mention)
         if table.roles[mention] is not Role.PHRASE:
             return table.roles[mention] is Role.SPEAKER or table.is_he_or_she(mention)
-        if profile is not None and (profile.is_person or profile.is_gendered):
+        if entity is not None and (entity.is_person or entity.is_gendered):
             return True
         return table.probabilities[mention] > 0.2 and self._clauses.speaks(table.spans[mention])
 
@@ -144,13 +142,14 @@ class TurnFinder:
         table, spelled = self._table, self._names.spelled
         first, last = table.quotations[number].span
         for index in range(first, last + 1):
-            if self._clauses.words[index] in NOUN_GENDERS and table.quotation_at[index] == number:
-                gender = self._clauses.addressed_gender(index)
-                turn.listener_gender = turn.listener_gender if gender is None else gender
+            if table.quotation_at[index] != number:
+                continue
+            if (gender := self._clauses.addressed_gender(index)) is not None:
+                turn.listener_gender = gender
             for mention in table.starting.get(index, ()):
-                if mention in spelled and table.quotation_at[index] == number and self._partition[mention].is_person:
+                if mention in spelled and self._partition[mention].is_person:
                     name = spelled[mention][1]
                     if not self._clauses.is_self_introduction(name):
                         (turn.called if self._clauses.is_vocative(name) else turn.discussed).append(mention)
-                elif table.roles[mention] is not Role.PHRASE and table.quotation_at[index] == number:
+                elif table.roles[mention] is not Role.PHRASE:
                     turn.pronouns.append(mention)

@@ -24,8 +24,10 @@ def language_code(tag: str) -> str:
 
 
 def is_english(language: str | None) -> bool:
+    """Whether a language code means English, as no code does."""
     return language in (None, "en")
 
 
 def word_lists(language: str | None) -> WordLists:
+    """The word lists of a language, which are empty for one that has no module here."""
     return _LISTS.get(language or "en", NO_LISTS)

@@ -17,6 +17,8 @@ _UNKNOWN = ("un", "und", "xx", "zxx", "mul")
 
 
 class Languages(NamedTuple):
+    """The languages of one document."""
+
     main: str  # the language of most words
     foreign: list[Block]  # the blocks that are not English
 

@@ -11,7 +11,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 class WordLists(NamedTuple):
-    """All in lower case, but for `acronyms`."""
+    """A language's pronouns and other closed classes. All are in lower case, but for `acronyms`."""
 
     one_speaker: Words = frozenset()  # the forms of "I"
     speakers_group: Words = frozenset()  # of "we"

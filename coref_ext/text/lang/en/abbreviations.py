@@ -13,3 +13,5 @@ TRAILING = word_set(
 )
 # These are abbreviations before a number, and may be words elsewhere.
 NUMBERING = word_set("no nos fig figs vol vols p pp ch chap sec art eq ed op para tel ext est")
+# After these, "I" is the pronoun and no initial.
+BEFORE_NO_NAME = word_set("etc a.m p.m")

@@ -37,11 +37,12 @@ _INTRODUCTIONS = [
     phrase.split() for phrase in ("i am", "i 'm", "i ’m", "my name is", "my name 's", "my name ’s", "call me", "i ,")
 ]
 _NUMBERED = word_set("chapter part volume book act scene war type class phase title section")
+_PREDICATE = 5  # words from a subject to its object
 _NOT_IN_HEAD = PREPOSITIONS | RELATIVES | word_set(", ( that")
 
 
 class Clauses:
-    """A document's words, in lower case. Places outside the text read as a full stop."""
+    """Tests of grammar over one document. `words` are in lower case, and a place outside the text reads as "."."""
 
     def __init__(self, words: Sequence[str], sentence_bounds: Sequence[int]) -> None:
         self.words = [*map(str.lower, words), *"." * 8]
@@ -61,6 +62,7 @@ class Clauses:
         return lexicon.NOUN_GENDERS.get(head[-1]) if head else None
 
     def is_plural(self, span: Span) -> bool:
+        """Whether a description is a list, or has a plural head noun."""
         head = self._up_to_head(span)
         return bool(head) and ("and" in head or (is_plural(head[-1]) and head[-1] not in POSSESSIVE))
 
@@ -71,8 +73,17 @@ class Clauses:
         return is_goal or before in lexicon.LOCATIVES or self.words[name.first] == "the"
 
     def is_possessive(self, span: Span) -> bool:
+        """Whether a mention owns what follows it, like "his" or "Ann's"."""
         last = self.words[span.last]
         return last in POSSESSIVES or last in POSSESSIVE or self.words[span.last + 1] in ("'s", "’s")
+
+    def may_be_possessive(self, span: Span) -> bool:
+        """Whether a mention is possessive, or ends in "her"."""
+        return self.is_possessive(span) or self.words[span.last] == "her"
+
+    def follows_the(self, index: int) -> bool:
+        """Whether the definite article stands just before a word."""
+        return self.words[index - 1] == "the"
 
     def verb_after(self, span: Span) -> int:
         """Where the verb would stand, past auxiliaries and adverbs, if `span` were its subject."""
@@ -89,14 +100,14 @@ class Clauses:
         return any(comma == "," and word in lexicon.SPEECH_VERBS for comma, word in pairwise(aside))
 
     def goes_on_to_speak(self, span: Span) -> bool:
-        """As in `Ann turned to him and said, "`."""
+        """Whether a subject's second verb introduces a quotation: `Ann turned to him and said, "`."""
         if span.first not in self.starts or not is_past(self.words[self.verb_after(span)]):
             return False
         rest = list(takewhile(lambda word: word not in _ENDS, self.words[span.last + 1 : span.last + 20]))
         return rest[-3:-2] == ["and"] and rest[-2] in lexicon.SPEECH_VERBS and rest[-1] in (",", ":")
 
     def is_inverted_subject(self, span: Span) -> bool:
-        """As in `," said Ann`."""
+        """Whether a mention follows its verb of speech: `," said Ann`."""
         return self.words[span.first - 1] in lexicon.SPEECH_VERBS and self.words[span.first - 2] in _BREAKS
 
     def tag_subject(self, quotation: Span) -> int | None:
@@ -153,7 +164,7 @@ class Clauses:
         return verb + 1 + (self.words[verb + 1] in ("at", "to"))
 
     def does_with(self, subject: Span, other: Span) -> bool:
-        """As in "Tom met Ann" or "Tom went home with Ann"."""
+        """Whether `other` is the subject's object or companion: "Tom met Ann", "Tom went home with Ann"."""
         start = self.object_of(subject)
         if start is None or not start <= other.first < start + 5 or self.is_possessive(other):
             return False
@@ -192,7 +203,7 @@ class Clauses:
         return after in ("!", "?", "—", "--", ";") or (after == "." and (is_greeted or not is_alone))
 
     def is_appeal(self, span: Span) -> bool:
-        """Whether a name that is set off has more than its commas to show that it is a call, and no item of a list."""
+        """Whether a vocative has a greeting, a "you" or a closing quote beside it, and so is no item of a list."""
         near = self.words[max(0, span.first - 6) : span.last + 6]
         is_greeted = self.words[span.first - 1 - (self.words[span.first - 1] == ",")] in lexicon.GREETINGS
         return is_greeted or "you" in near or "your" in near or self.words[span.last + 2] in _QUOTATION_MARKS
@@ -210,6 +221,7 @@ class Clauses:
         return (Span(span.first, index), relation) if is_owned and index >= span.first else None
 
     def share_a_word(self, one: Span, other: Span) -> bool:
+        """Whether two mentions have a content word in common, singular or plural."""
         first, second = (
             {word.removesuffix("s") for word in self.words[start : last + 1] if word not in FUNCTION_WORDS}
             for start, last in (one, other)
@@ -217,27 +229,25 @@ class Clauses:
         return any(word.isalnum() for word in first & second)
 
     def is_verb(self, span: Span) -> bool:
+        """Whether a mention is only an auxiliary or a verb of speech."""
         word = self.words[span.first]
         return span.first == span.last and (word in lexicon.SPEECH_VERBS or word in AUXILIARIES - lexicon.ALSO_NAMES)
 
     def addressed_gender(self, index: int) -> Gender | None:
         """What a word like "sir" shows of the listener, where it stands between commas."""
         gender = lexicon.NOUN_GENDERS.get(self.words[index])
-        return (
-            gender if gender is not None and gender < Gender.NEUTER and self.is_vocative(Span(index, index)) else None
-        )
+        is_personal = gender in (Gender.MALE, Gender.FEMALE)
+        return gender if is_personal and self.is_vocative(Span(index, index)) else None
 
     def is_self_introduction(self, span: Span) -> bool:
-        """As in "I am Ann" or "My name is Ann"."""
-        if self.words[span.first - 1] not in ("am", "'m", "’m", "is", "'s", "’s", "me", ",") or self.is_possessive(
-            span
-        ):
+        """Whether the speaker gives this name as their own: "I am Ann", "My name is Ann"."""
+        if self.is_possessive(span):
             return False
         phrase = next((one for one in _INTRODUCTIONS if self.words[span.first - len(one) : span.first] == one), None)
         return phrase is not None and (phrase[-1] != "," or span.first - 2 in self.starts)
 
     def are_aliases(self, one: Span, other: Span) -> bool:
-        """As in "Ann Hale, also known as Red Annie" or "Miss Hale, now Mrs. Lowe"."""
+        """Whether the text gives one name for the other: "Ann Hale, also known as Red Annie"."""
         if not 1 < other.first - one.last < 8:
             return False
         between = [word for word in self.words[one.last + 1 : other.first] if word not in _BREAKS and word != "("]
@@ -255,9 +265,8 @@ class Clauses:
         word, before = self.words[index], self.words[index - 1]
         if word == "mine":
             return before not in DETERMINERS and before not in POSSESSIVES
-        is_numeral = (
-            before in _NUMBERED or self.words[index + 1] == ")" or (before, self.words[index + 1]) == (".", ".")
-        )
+        after = self.words[index + 1]
+        is_numeral = before in _NUMBERED or after == ")" or before == after == "."
         return word != "i" or not is_numeral
 
     def is_one_listener(self, index: int) -> bool:
@@ -268,8 +277,16 @@ class Clauses:
             return after not in ("honor", "honour", "majesty", "highness", "lordship")
         return word != "you" or not (is_filler or after in ("all", "both", "two", "guys", "people") or before == "of")
 
+    def is_speakers_object(self, index: int) -> bool:
+        """Whether the word is the "you" of "I will send you the notes", and not of "I think you can"."""
+        word, after = self.words[index : index + 2]
+        if word != "you" or not (after in DETERMINERS or after in POSSESSIVES or is_punctuation(after)):
+            return False
+        before = range(max(0, index - _PREDICATE), index)
+        return any(self.words[one] == "i" and self.object_of(Span(one, one)) == index for one in before)
+
     def spokesman_of(self, name: Span) -> int | None:
-        """The "we" of "At Acme, we" or "we at Acme"."""
+        """Where the "we" stands that means this name, as in "At Acme, we" or "we at Acme"."""
         if self.words[name.first - 1] != "at":
             return None
         if self.words[name.first - 2] == "we":

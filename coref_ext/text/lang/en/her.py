@@ -104,9 +104,8 @@ def _is_nominal(before: str, word: str, following: str) -> bool:
     if word in ("will", "might", "can", "past", "being"):
         if word == "past" and _is_content(following):
             return True
-        return not _is_content(following) and (
-            before in PREPOSITIONS or following in AUXILIARIES or following in ("to", ".")
-        )
+        ends_phrase = before in PREPOSITIONS or following in AUXILIARIES or following in ("to", ".")
+        return ends_phrase and not _is_content(following)
     takes_two = before in _GIVING or before in _TELLING
     if word == "every":
         return not takes_two and following not in _TIMES and following not in _DAYS
@@ -125,10 +124,8 @@ def _is_adverbial(before: str, first: str, second: str, third: str) -> bool:
         is_time = second in _TIMES or (first == "one" and second in _DAYS)
         return is_time and (first == "one" or (before not in PREPOSITIONS and third not in PREPOSITIONS))
     if first in _DEGREES or is_manner_adverb(first):
-        grades_a_state = not _is_content(third) and (
-            _is_state(second) or is_manner_adverb(second) or before in _LEAVING
-        )
-        return alone or grades_a_state or (first in _DEGREES and before in _GIVING)
+        is_graded = _is_state(second) or is_manner_adverb(second) or before in _LEAVING
+        return alone or (is_graded and not _is_content(third)) or (first in _DEGREES and before in _GIVING)
     return alone and (first in _COMPARATIVES or first in ("straight", "round", "close", "little"))
 
 

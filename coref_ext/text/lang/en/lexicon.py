@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from coref_ext.text.lang.en.pronouns import is_pronoun
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, NUMBERS
 from coref_ext.text.lang.word_lists import word_set
 
@@ -40,23 +41,10 @@ RANKS = word_set(
     "st saint captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire"
 )
 TITLES = frozenset(TITLE_GENDERS) | OFFICES | RANKS
-SPELLED_OUT = {
-    "mister": "mr",
-    "doctor": "dr",
-    "professor": "prof",
-    "senator": "sen",
-    "governor": "gov",
-    "reverend": "rev",
-    "captain": "capt",
-    "colonel": "col",
-    "general": "gen",
-    "lieutenant": "lt",
-    "sergeant": "sgt",
-    "madame": "mme",
-    "saint": "st",
-}
-# A woman with this title may bear her husband's whole name.
-MARRIED = "mrs"
+_ABBREVIATED = """mister mr, doctor dr, professor prof, senator sen, governor gov, reverend rev, captain capt,
+    colonel col, general gen, lieutenant lt, sergeant sgt, madame mme, saint st"""
+SHORT_TITLES = dict(map(str.split, _ABBREVIATED.split(",")))
+MR, MRS = "mr", "mrs"  # a "Mrs." may bear her husband's whole name
 DEPUTIES = word_set("deputy vice assistant associate shadow former")  # another person than the rest of the title
 HONOURS = word_set("esq frs obe mbe cbe kbe qc kc mp md m.d phd ph.d")
 BYNAMES = word_set("great elder younger first second third fourth fifth sixth seventh eighth")  # after "the"
@@ -99,6 +87,7 @@ PLACES_AND_BODIES = word_set(
 )
 FIRM_ENDINGS = word_set("inc ltd co corp llc plc labs group")
 LOCATIVES = word_set("in at near into")
+TOPIC_PREPOSITIONS = word_set("in on for with")  # as in "In Python, ..."
 CALENDAR = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
     september october november december christmas easter"""
@@ -107,6 +96,7 @@ GREETINGS = word_set(
     "hey hi hello thanks dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
 )
 EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
+BEFORE_SPEAKER = NOUN_GENDERS.keys() | word_set("poor old young little")  # as in "said old Tom"
 FORMS_OF_ADDRESS = TITLES | word_set(
     "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"
 )
@@ -121,6 +111,8 @@ OPENERS = (
         enter very sure right first next last nay alas aye good great chapter"""
     )
 )
+# A program's labels for its own user, or for a voice that it cannot place.
+ANONYMOUS_SPEAKERS = {"me", "you", "unknown", "unknown speaker", "unidentified speaker"}
 ALSO_NAMES = word_set("will may")
 # Before a name, these bring in someone else who bears it.
 NAMESAKES = word_set("another other different second")
@@ -135,5 +127,12 @@ SPEECH_VERBS = word_set(
     sighed laughed sobbed gasped groaned stammered faltered thought thinks told tells wrote writes stated noted notes
     argued warned recalled concluded commented tweeted quoth ejaculated mused grumbled went spoke"""
 )
+# Those that show a sentence to go on after a closing quote: "Why?" Mara asked.
+REPORTING_VERBS = word_set("said says asked asks cried replied shouted whispered exclaimed called yelled added")
 # After these, subject and object may be one: "Ann is her", "Tom calls himself Thomas".
 LINKING_VERBS = word_set("became become becomes remained remains seemed seems meant means signed")
+
+
+def is_opening_word(word: str) -> bool:
+    """Whether `word` has a capital that it would lack inside a sentence."""
+    return word.istitle() and len(word) > 1 and (word.lower() in FUNCTION_WORDS or is_pronoun(word))

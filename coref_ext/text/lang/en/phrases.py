@@ -6,7 +6,6 @@ import regex
 
 from coref_ext.document import Span
 from coref_ext.text.lang.en.pronouns import POSSESSIVES, SUBJECTS, is_pronoun, is_reflexive
-from coref_ext.text.lang.en.verbs import VERBS
 from coref_ext.text.lang.en.word_classes import (
     ARTICLES,
     AUXILIARIES,
@@ -16,6 +15,7 @@ from coref_ext.text.lang.en.word_classes import (
     MEDIAL_ADVERBS,
     PREPOSITIONS,
     RELATIVES,
+    VERBS,
     is_participle,
     is_past,
     is_punctuation,
@@ -93,6 +93,11 @@ def is_greeting(phrase: Sequence[str]) -> bool:
     return " ".join(word for word in phrase if not is_punctuation(word)).lower() in _GREETINGS
 
 
+def is_unfinished(phrase: Sequence[str]) -> bool:
+    """Whether the words break off, like "the students who"."""
+    return phrase[-1] in RELATIVES | ARTICLES or phrase[-1] in ("that", "and", "or", "but", "of")
+
+
 def is_capitalised(word: str) -> bool:
     """Whether `word` starts with a capital, or has one second, like "iPhone"."""
     return word[:1].isupper() or word[1:2].isupper()
@@ -142,9 +147,7 @@ def _starts_tail(phrase: list[str], index: int, may_be_list: bool) -> bool:
         # Brackets may stand before the head, and a dash inside a range: "the (new) law", "the 1914–18 war".
         if word in _PAIRS:
             return phrase[-1] == _PAIRS[word] or (is_capitalised(before) and not phrase[-1].isalpha()) or "," in phrase
-        return (
-            not may_be_list and not before[:1].isdigit() and not (is_capitalised(before) and is_capitalised(following))
-        )
+        return not (may_be_list or before[:1].isdigit() or (is_capitalised(before) and is_capitalised(following)))
     if word == ",":
         return _starts_appositive(phrase, index, following, may_be_list)
     if word in RELATIVES:

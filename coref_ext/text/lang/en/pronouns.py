@@ -8,13 +8,18 @@ LISTENER = word_set("you your yours yourself yourselves")
 SPEAKER = ONE_SPEAKER | SPEAKERS_GROUP | LISTENER
 PLURAL = word_set("we us our ours ourselves yourselves they them their theirs themselves")
 GENDERED = word_set("he him his himself she her hers herself")
-SINGULAR = GENDERED | word_set("i me my mine myself yourself it its itself themself")
+NEUTER = word_set("it its itself")
+SINGULAR = GENDERED | NEUTER | ONE_SPEAKER | word_set("yourself themself")
+OF_PEOPLE = GENDERED | ONE_SPEAKER
+OF_THINGS = (PLURAL | SINGULAR) - SPEAKER - GENDERED
+BARE_THINGS = word_set("it they them")  # neither possessive nor reflexive
 
 SUBJECTS = word_set("i we you he she it they")
 # "her" is left out: it is an object too.
 POSSESSIVES = word_set("my mine our ours your yours his hers its their theirs")
 
 ACRONYMS = word_set("US IT")
+REVERENTIAL = word_set("Him His Me")  # of God, with a capital anywhere in a sentence
 
 _ALL = SPEAKER | PLURAL | SINGULAR
 

@@ -23,27 +23,29 @@ _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _LONGEST_NAME = 8
 
 
-class Form(NamedTuple):
-    """One way of naming, whatever its case: "Mr. John Hale" is ("mr", ("john", "hale"))."""
+class NameForm(NamedTuple):
+    """A name in its parts, in lower case: "Mr. John Hale" is ("mr", ("john", "hale"))."""
 
     title: str
     words: tuple[str, ...]
     suffix: str = ""  # "jr", or what follows "of"
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "Form":
+    def of(cls, words: Sequence[str]) -> "NameForm":
+        """Parses the words of a name."""
         return _form(tuple(words))
 
     @classmethod
-    def of_label(cls, label: str) -> list["Form"]:
+    def of_label(cls, label: str) -> list["NameForm"]:
         """How the text may spell a name that comes from outside it: "Dr. Ana Ruiz", "ana_ruiz", "AnaRuiz"."""
         tokens = [label] if label.isalnum() else [label[start:end] for start, end in find_words(label)]
-        readings = tokens, _LABEL_WORDS.findall(_HUMP.sub(" ", label))
-        trimmed = (words[1:] if words[1:] and words[0].lower() == "the" else words for words in readings)
+        splits = tokens, _LABEL_WORDS.findall(_HUMP.sub(" ", label))
+        trimmed = (words[1:] if words[1:] and words[0].lower() == "the" else words for words in splits)
         return list(dict.fromkeys(cls.of(words or [label]) for words in trimmed))
 
     @property
     def gender(self) -> Gender | None:
+        """The gender that the title shows, if any."""
         return lexicon.TITLE_GENDERS.get(self.title or (self.words[0] if self.is_title else ""))
 
     @property
@@ -53,11 +55,12 @@ class Form(NamedTuple):
 
     @property
     def is_impersonal(self) -> bool:
+        """Whether it ends as a place's or an organisation's name does: "Hale Street", "Acme Inc."."""
         return not self.title and len(self.words) > 1 and self.words[-1] in lexicon.PLACES_AND_BODIES
 
 
 @lru_cache(maxsize=4096)
-def _form(written: tuple[str, ...]) -> Form:
+def _form(written: tuple[str, ...]) -> NameForm:
     words = [plain for word in written if (plain := word.casefold().replace("’", "'").strip(".,-@"))] or list(written)
     words[-1] = words[-1].removesuffix("'s") or words[-1]
     title = suffix = ""
@@ -71,7 +74,7 @@ def _form(written: tuple[str, ...]) -> Form:
     elif len(words) > 1 and words[-1] in lexicon.GENERATIONS:
         suffix = words.pop()
         words = words[:-1] if words[1:] and words[-1] == "the" else words
-    return Form(lexicon.SPELLED_OUT.get(title, title), tuple(words), suffix)
+    return NameForm(lexicon.SHORT_TITLES.get(title, title), tuple(words), suffix)
 
 
 class Run(NamedTuple):
@@ -82,6 +85,7 @@ class Run(NamedTuple):
 
 
 def find_runs(document: Document) -> Iterator[Run]:
+    """The runs of capitalised words that may be proper names, in order."""
     words, starts = document.words, set(document.sentence_bounds)
     counts = Counter(words)
     capitals = {word for word in counts if _may_be_name(word)}
@@ -91,7 +95,7 @@ def find_runs(document: Document) -> Iterator[Run]:
 
     def is_name_word(index: int) -> bool:
         word, lowered = words[index], words[index].lower()
-        if lowered.rstrip(".") in lexicon.TITLES:
+        if _is_title(word):
             return True
         if index not in first:
             return lowered not in ("dear", "poor", "oh", "hey", "hi", "hello")
@@ -107,10 +111,14 @@ def find_runs(document: Document) -> Iterator[Run]:
             spans.append(Span(index, index))
     for span in spans:
         word = words[span.first]
-        is_title = word.lower().rstrip(".") in lexicon.TITLES
+        is_title = _is_title(word)
         is_doubtful = span.first in first and word not in inside and word[1:].islower() and not is_title
         if span.last - span.first < _LONGEST_NAME and not (span.first == span.last and is_title and word[-1] == "."):
             yield Run(span, is_doubtful or (span.first == span.last and word.lower() in lexicon.CALENDAR))
+
+
+def _is_title(word: str) -> bool:
+    return word.lower().rstrip(".") in lexicon.TITLES
 
 
 def _may_be_name(word: str) -> bool:
@@ -129,30 +137,29 @@ def _continues(words: Sequence[str], run: Span, index: int, capitals: set[str]) 
     between = words[run.last + 1 : min(index, run.last + 4)]
     if not between and words[index] in words[max(run.first, index - _LONGEST_NAME) : index]:
         return False  # a caption or a call repeats the name
-    follows_title = words[run.last].lower().rstrip(".") in lexicon.TITLES
+    follows_title = _is_title(words[run.last])
     if between:
         is_initial = len(between) == 1 and len(between[0]) == 1 and between[0].isupper() and between != ["I"]
         is_joint = between in (["-"], ["&"]) or (between == ["."] and follows_title)
         is_joint = is_joint or (between == ["the"] and words[index].lower() in lexicon.BYNAMES)
         return is_initial or is_joint or (len(between) < 3 and lexicon.NAME_PARTICLES.issuperset(between))
     # A title starts a name, unless it ends one: "Labour Senator Hale", "the Red Queen".
-    is_title = words[index].lower().rstrip(".") in lexicon.TITLES
-    return follows_title or not (is_title and "".join(words[index + 1 : index + 2]) in capitals)
+    return follows_title or not (_is_title(words[index]) and "".join(words[index + 1 : index + 2]) in capitals)
 
 
 def is_head(words: Sequence[str], mention: Span, name: Span) -> bool:
-    """Whether `mention` refers to the bearer of `name`, which lies inside it: "poor Ann", but not "Ann's dog"."""
+    """Whether `mention` refers to whoever has the `name` inside it: "poor Ann", but not "Ann's dog"."""
     before, after = words[mention.first : name.first], words[name.last + 1 : mention.last + 1]
     if before:
         lowered = [word.lower() for word in before]
         is_list = "," in before and (before[-1] != "," or any(word[:1].isupper() for word in before[1:]))
         is_list = is_list or (before[-1] == "," and (len(before) == 2 or bool(after)))
-        if before[-1][:1].isupper() and not after and Form.of(words[name.first : name.last + 1]).title:
+        if before[-1][:1].isupper() and not after and NameForm.of(words[name.first : name.last + 1]).title:
             return "and" not in lowered  # "Bank of England Governor Ann Hale"
         if is_list or not _NOT_BEFORE_HEAD.isdisjoint(lowered) or before[-1] == "-":
             return False
         if lowered[0] in ("a", "an") and lowered[-1] not in lexicon.NAMING and before[-1] != ",":
-            return Form.of(words[name.first : name.last + 1]).title != ""
+            return NameForm.of(words[name.first : name.last + 1]).title != ""
     if not after or (len(after) == 1 and (after[0] in POSSESSIVE or is_reflexive(after[0]) or after[0] in ".,")):
         return True
     if after[0] == "of" and any(one.lower() in lexicon.TITLES and two.istitle() for one, two in pairwise(after[2:])):
@@ -183,7 +190,7 @@ def titles_agree(one: str, other: str) -> bool:
     return len(genders) < 2 and (one in lexicon.OFFICES or other in lexicon.OFFICES)
 
 
-def are_alike(one: Form, other: Form, is_same: Callable[[str, str], bool] = str.__eq__) -> bool:
+def are_alike(one: NameForm, other: NameForm, is_same: Callable[[str, str], bool] = str.__eq__) -> bool:
     """Whether one name could be short for the other: by its words, or by its initials."""
     if not titles_agree(one.title, other.title) or (one.suffix and other.suffix and one.suffix != other.suffix):
         return False
@@ -196,7 +203,7 @@ def are_alike(one: Form, other: Form, is_same: Callable[[str, str], bool] = str.
     return all(any(is_same(word.replace(".", ""), full.replace(".", "")) for full in long) for word in short)
 
 
-def is_pet_form(one: Form, other: Form) -> bool:
+def is_pet_form(one: NameForm, other: NameForm) -> bool:
     """Whether they differ only as "Liz" and "Elizabeth Hale" do."""
     first, second = one.words[0], other.words[0]
     return first != second and _is_same_word(first, second) and are_alike(one, other, _is_same_word)

@@ -1,4 +1,4 @@
-"""Mentions that pick out no one: a pronoun that they bind is a variable, and no name can stand for it."""
+"""Quantified mentions. In "no student forgot her book", "her" is no one in particular, so it gets no name."""
 
 from collections.abc import Sequence
 

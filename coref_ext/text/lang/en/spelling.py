@@ -1,12 +1,13 @@
-"""How a name is spelt in its new place: its capital and its possessive marker."""
+"""How a name is spelt in its new place: its article, its capital and its possessive marker."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
-from coref_ext.document import Document
+from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.mentions import Kind, NamedCluster
 from coref_ext.text.lang.en.phrases import COORDINATORS, is_capitalised
 from coref_ext.text.lang.en.word_classes import (
     DETERMINERS,
@@ -14,11 +15,11 @@ from coref_ext.text.lang.en.word_classes import (
     INDEFINITES,
     IRREGULAR_PLURALS,
     NUMBERS,
+    PREPOSITIONS,
     is_plural,
     is_punctuation,
 )
 from coref_ext.text.lang.word_lists import word_set
-from coref_ext.text.names import Kind, NamedCluster
 from coref_ext.text.words import is_code
 
 _NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
@@ -29,13 +30,17 @@ _ADJECTIVES = word_set(
     "new old young good bad big small large little long short high low early late red blue green white black hot cold"
 )
 _PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
+_DROPPED = ("um", "uh", "following")  # "the following table" has been shown by now
+_NOT_OF = PREPOSITIONS - {"of"}
+_DEFINITE = {number: f"the {number}" for number in NUMBERS}
+_DEFINITE |= {"a": "the", "an": "the", "one": "the", "another": "the other"}
 _FIRST_WORD = re.compile(r"[^\s'’]+")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
 
 
 class Spelling:
-    """The habits of one document."""
+    """Spells names as one document does, with its capitals and its kind of apostrophe."""
 
     def __init__(self, document: Document) -> None:
         self.words = document.words
@@ -69,22 +74,36 @@ class Spelling:
             return index - 1 in self.sentence_starts
         return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
 
-    def has_capital_by_position(self, entity: NamedCluster) -> bool:
+    def around(self, index: int, before: int, after: int) -> tuple[list[str], int]:
+        """The words near `index` in its sentence, and its own position among them."""
+        start, stop = self.sentence_of(index)
+        left = max(start, index - before)
+        return self.words[left : min(stop, index + after)], index - left
+
+    def said_again(self, span: Span, entity: NamedCluster) -> dict[int, str]:
+        """The words to change, by index, where the name at `span` is repeated: "A dog" becomes "the dog"."""
+        first, word = span.first, self.words[span.first]
+        changed = {first: word[0].lower() + word[1:]} if self._has_capital_by_position(entity) else {}
+        if entity.name.kind is Kind.DESCRIPTION and first < span.last and self.words[first + 1] not in ("of", "-"):
+            changed |= {first: _DEFINITE[word.lower()]} if word.lower() in _DEFINITE else {}
+        inner = range(first + 1, entity.name.core.last)
+        return changed | {index: "" for index in inner if self.words[index] in _DROPPED}
+
+    def _has_capital_by_position(self, entity: NamedCluster) -> bool:
         """Whether the name's first word would lose its capital inside a sentence."""
         core = entity.name.core
         phrase = entity.words_of(core)
         word, lowered = phrase[0], phrase[0].lower()
         if word != "A" and not (word.istitle() and len(word) > 1):
             return False
-        if lowered in _NEVER_NAMES and (
-            entity.name.kind is not Kind.PROPER or lowered in _BEFORE_NAMES or len(phrase) == 1
-        ):
+        is_proper = entity.name.kind is Kind.PROPER
+        if lowered in _NEVER_NAMES and (not is_proper or lowered in _BEFORE_NAMES or len(phrase) == 1):
             # "The Hague" keeps its capital if the text gives it one inside a sentence.
             same = (mention.core.first for mention in entity.mentions if entity.words_of(mention.core) == phrase)
-            return entity.name.kind is not Kind.PROPER or all(map(self.opens_sentence, same))
+            return not is_proper or all(map(self.opens_sentence, same))
         if not self.opens_sentence(core.first) or word in self._inner_words or _is_owner_or_name(phrase):
             return False
-        if entity.name.kind is Kind.PROPER and (len(phrase) > 1 or not entity.pronouns.isdisjoint(pronouns.GENDERED)):
+        if is_proper and (len(phrase) > 1 or not entity.pronouns.isdisjoint(pronouns.GENDERED)):
             return False
         if lowered in self._inner_words or _COMMON_ENDING.search(lowered):
             return True
@@ -102,8 +121,10 @@ class Spelling:
         is_program = self._has_code and name.isalpha() and not is_plural(name) and name.title() not in self._all_words
         return name if is_fixed or is_program else with_capital(name)
 
-    def possessive(self, name: str, entity: NamedCluster) -> str:
-        """`name` with its possessive marker: Mara's, James's, the twins', McDonald's."""
+    def possessive(self, name: str, entity: NamedCluster) -> str | None:
+        """`name` with its possessive marker: Mara's, James's, the twins', McDonald's. None if it can take none."""
+        if not _can_own(entity):
+            return None
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
             return name
         phrase = entity.words_of(entity.name.core)
@@ -142,6 +163,16 @@ class Spelling:
             for index, word in enumerate(self.words)
             if word.islower() or not (index in headings or self.opens_sentence(index))
         }
+
+
+def _can_own(entity: NamedCluster) -> bool:
+    """Whether a possessive marker would be read as the whole name's, unlike in "the man with a dog's hat"."""
+    phrase = entity.words_of(entity.name.core)
+    if phrase[-1] in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):
+        return False
+    triples = zip(phrase, phrase[1:], [*phrase[2:], ""], strict=False)
+    has_phrase = any(word in _NOT_OF and "-" not in (before, after) for before, word, after in triples)
+    return entity.name.kind is Kind.PROPER or not has_phrase
 
 
 def _is_owner_or_name(phrase: Sequence[str]) -> bool:

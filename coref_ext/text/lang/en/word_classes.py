@@ -22,6 +22,10 @@ PREPOSITIONS = word_set(
     up upon versus via with within without"""
 )
 CONJUNCTIONS = word_set("and or but nor so yet because although though while whilst whereas if unless whether")
+SUBORDINATORS = word_set("as after before since until till than like")  # prepositions that may open a clause
+CLAUSE_EDGES = CONJUNCTIONS | RELATIVES | SUBORDINATORS | {"that"}
+COPULAS = word_set("is was are were am 's 'm 're ’s ’m ’re")
+APOSTROPHE_S = ("'s", "’s")
 MODALS = word_set("can could may might must shall should will would ought ca wo")
 AUXILIARIES = MODALS | word_set("am is are was were be been has have had do does did")
 # Those that may stand between a subject and its verb, then the rest.
@@ -37,6 +41,35 @@ ADVERBS = MEDIAL_ADVERBS | word_set(
 INTERJECTIONS = word_set("oh ah uh um yes yeah okay ok hi hello goodbye")
 FUNCTION_WORDS = (
     DETERMINERS | QUESTION_WORDS | INDEFINITES | PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | ADVERBS | INTERJECTIONS
+)
+
+# Common verbs in their base form, to tell "I cook and clean" from "I cook rice and beans". These are seldom nouns.
+ONLY_VERBS = word_set(
+    """accept achieve add admire admit adopt advise agree allow analyse analyze announce apologise apologize appear
+    apply appreciate approve argue arrange arrive ask assume attend avoid bake become begin believe belong borrow
+    breathe bring build buy calculate cancel carry celebrate choose collect come communicate compare compile complain
+    confirm connect consider contain continue contribute create decide define delete deliver deny depend describe
+    deserve destroy develop die disagree disappear discover discuss do donate draw earn eat enable encourage enjoy
+    ensure enter evaluate examine exist expect explain explore fail feed feel fetch fill find fix follow forget forgive
+    generate get give go grow guess happen hate have hear hide hire hold identify ignore imagine improve include insist
+    install intend introduce invest invite involve join keep kill know learn leave lend listen live lose maintain make
+    manage marry mean meet mention need observe obtain occur operate organise organize owe pay perform pick pray prefer
+    prepare pretend prevent produce promote propose protect prove provide publish pull raise reach realise realize
+    receive recognise recognize recommend reduce refuse reject rely remain remember remind remove replace represent
+    require resolve respond retire save say see seek seem sell send serve settle sing sit solve speak spend stay steal
+    submit succeed suffer suggest suppose survive swim take teach tell tend thank think throw translate try understand
+    verify wait wake want warn wear win wish wonder worry write
+    affect assess determine establish interact participate perceive pursue reflect relax retain satisfy swear"""
+)
+# With those that are as often nouns or adjectives.
+VERBS = ONLY_VERBS | word_set(
+    """act aim answer attack bark blame book break call care catch cause change charge check claim clean climb close
+    control cook copy count cover cry dance demand design doubt dream drink drive drop edit email end face fall fear
+    fight finish fly focus handle help hope hunt jump laugh lead lie like look love mind miss move offer open order own
+    pack paint pass plan play present print promise push rent repair reply report rest return review ride rise run
+    search share ship shop shout show sign sleep smile smoke stand start stop store study supply support talk test
+    touch track train travel treat trust turn update use visit vote walk wash watch work
+    approach deal display head monitor place process question record release score taste value"""
 )
 
 IRREGULAR_PLURALS = word_set("people children men women police folk mice geese teeth feet cattle data media")
@@ -60,6 +93,7 @@ _NOT_PAST = word_set("need feed bleed breed speed succeed proceed exceed heed se
 _NOT_ADVERBS = word_set(
     "family belly ally bully lily jelly folly rally reply supply assembly butterfly fly apply rely imply multiply"
 )
+_TREEBANK_BRACKETS = word_set("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-")
 
 
 def is_participle(word: str) -> bool:
@@ -85,6 +119,3 @@ def is_plural(noun: str) -> bool:
 def is_punctuation(word: str) -> bool:
     """Whether `word` has no letter or digit, or is a bracket as treebanks spell it."""
     return not word.isalnum() and (word.upper() in _TREEBANK_BRACKETS or not any(map(str.isalnum, word)))
-
-
-_TREEBANK_BRACKETS = word_set("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-")

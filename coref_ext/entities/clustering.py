@@ -7,8 +7,7 @@ from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import Conflict, Partition, Profile, conflict
-from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.entities.partition import Conflict, EntityState, Partition, conflict
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
@@ -21,7 +20,9 @@ _LEAST_NAMING = 0.5
 _SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
 
 
-class Linker:
+class EasyFirstClustering:
+    """Merges entities along the model's links, unless their names or genders conflict."""
+
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, self._table, self._names = partition, partition.table, names
         self.accepted: dict[int, int] = {}  # each mention's antecedent
@@ -29,7 +30,7 @@ class Linker:
         self._postponed: list[int] = []
 
     def separate_arguments(self) -> None:
-        """An object is not its own clause's subject, and "his aunt" is not he."""
+        """Keeps apart a subject and its object ("she saw her"), and an owner and the owned ("his aunt")."""
         table, clauses = self._table, self._table.clauses
         ends: dict[int, int] = {}
         for mention in sorted(table.in_tree | self._names.spelled.keys(), key=table.spans.__getitem__):
@@ -48,30 +49,31 @@ class Linker:
                     self._partition.separate(subject, other)
 
     def link(self, mentions: Iterable[int]) -> None:
+        """Links each of these mentions to its antecedent, to another candidate, or to nothing."""
         table, partition = self._table, self._partition
         queue, refused = [], []
         for mention in mentions:
-            head = table.head(mention)
-            if head == ROOT:
+            antecedent = table.antecedent(mention)
+            if antecedent == ROOT:
                 if table.is_he_or_she(mention):
                     refused.append(mention)
                 elif (person := self._singular_they(mention)) is not None:
                     queue.append((True, -self._mass(mention, person), mention, person))
-            elif table.roles[head] in _SPEECH_ROLES and table.depth(head) > table.depth(mention):
+            elif table.roles[antecedent] in _SPEECH_ROLES and table.depth(antecedent) > table.depth(mention):
                 # In `"I know," he said`, it is "he" that must tell us who "I" is.
                 refused.append(mention)
                 self._postponed.append(mention)
-            elif self._is_misfit(mention, head):
+            elif self._is_incompatible(mention, antecedent):
                 refused.append(mention)
-            elif head != mention:
-                queue.append((self._names.is_shared(mention), -self._mass(mention, head), mention, head))
+            elif antecedent != mention:
+                queue.append((self._names.is_shared(mention), -self._mass(mention, antecedent), mention, antecedent))
         # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
-        for _, mass, mention, head in sorted(queue):
-            found = conflict(partition[mention], partition[head])
-            if -mass < _LEAST_NAMING and self._would_name(mention, head):
+        for _, mass, mention, antecedent in sorted(queue):
+            found = conflict(partition[mention], partition[antecedent])
+            if -mass < _LEAST_NAMING and self._would_name(mention, antecedent):
                 continue
-            if found is Conflict.NONE or self._overrules(mention, head, -mass, found):
-                self._accept(mention, head)
+            if found is Conflict.NONE or self._overrules(mention, antecedent, -mass, found):
+                self._accept(mention, antecedent)
             else:
                 refused.append(mention)
         for mention in sorted(refused):
@@ -80,12 +82,12 @@ class Linker:
     def finish(self) -> None:
         """Tries the links that had to wait for the speakers."""
         for mention in self._postponed:
-            head = self._table.head(mention)
-            if mention not in self.accepted and not conflict(self._partition[mention], self._partition[head]):
-                self._accept(mention, head)
+            antecedent = self._table.antecedent(mention)
+            if mention not in self.accepted and not conflict(self._partition[mention], self._partition[antecedent]):
+                self._accept(mention, antecedent)
 
     def probability(self, mention: int) -> float:
-        """The mass of the mention's antecedents in its entity or, after a refusal, its share of what was left."""
+        """The probability of a mention's link: the sum over its candidates in its entity, or its fallback's share."""
         return min(1.0, max(self._mass(mention, mention), self._fallbacks.get(mention, 0.0)))
 
     def _mass(self, mention: int, member: int) -> float:
@@ -96,8 +98,8 @@ class Linker:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
 
-    def _is_misfit(self, mention: int, other: int) -> bool:
-        """A person is no verb, and a heading is someone or something only where the text repeats its words."""
+    def _is_incompatible(self, mention: int, other: int) -> bool:
+        """Whether a link would join a person to a verb, or a heading to a mention that repeats none of its words."""
         table, partition, clauses = self._table, self._partition, self._table.clauses
         span, earlier = table.spans[mention], table.spans[other]
         if clauses.is_verb(span) or clauses.is_verb(earlier):
@@ -111,9 +113,9 @@ class Linker:
         return table.is_he_or_she(mention) and len(partition[other].members) == 1
 
     def _singular_they(self, pronoun: int) -> int | None:
-        """The person just named, if the model's likeliest candidate. The corpora have few, so it is seldom sure."""
+        """The person just named, if the model's best candidate for "they". The corpora have few such links."""
         table = self._table
-        if table.roles[pronoun] is not Role.THIRD_PERSON or table.gender(pronoun) is not Gender.PLURAL:
+        if not table.is_they(pronoun):
             return None
         other, mass = max(table.candidates(pronoun), key=lambda pair: pair[1], default=(pronoun, 0.0))
         if mass < _LEAST_FALLBACK_HE_SHE or other not in self._names.spelled or not table.is_typed_person(other):
@@ -129,39 +131,34 @@ class Linker:
         def is_named_person(one: int) -> bool:
             return (one in names.spelled or one in names.doubtful) and table.is_typed_person(one)
 
-        if table.roles[pronoun] is not Role.THIRD_PERSON or table.gender(pronoun) is not Gender.PLURAL:
-            return False
-        if not (is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
+        if not (table.is_they(pronoun) and is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
             return False
         span = table.spans[other]
-        near = (
-            one for index in range(span.first - _CLAUSE, span.last + _CLAUSE) for one in table.starting.get(index, ())
-        )
+        near = table.starting_in(span.first - _CLAUSE, span.last + _CLAUSE)
         spans = [table.spans[one] for one in near if is_named_person(one)]
         return any(table.clauses.does_with(span, one) or table.clauses.does_with(one, span) for one in spans)
 
-    def _would_name(self, mention: int, head: int) -> bool:
+    def _would_name(self, mention: int, antecedent: int) -> bool:
         """Whether the link would name a long chain of pronouns after one stray mention."""
-        own, chain = self._partition[mention], self._partition[head]
-        return mention in self._names.spelled and len(own.members) <= 2 < len(chain.members) and not chain.bearers
+        own, chain = self._partition[mention], self._partition[antecedent]
+        return mention in self._names.spelled and len(own.members) <= 2 < len(chain.members) and not chain.characters
 
-    def _overrules(self, mention: int, head: int, mass: float, found: Conflict) -> bool:
+    def _overrules(self, mention: int, antecedent: int, mass: float, found: Conflict) -> bool:
         """A sure link may give a thing a second name, and a person "they" or a new pronoun."""
         table, spelled = self._table, self._names.spelled
         if mass < _SURE or found is Conflict.CERTAIN:
             return False
         if found is Conflict.NAME:
-            return mention in spelled and head in spelled
-        is_near = table.roles[head] is Role.PHRASE and table.sentence(mention) - table.sentence(head) <= 1
-        return is_near and sum(self._partition[head].evidence) < _LITTLE_EVIDENCE
+            return mention in spelled and antecedent in spelled
+        is_near = table.roles[antecedent] is Role.PHRASE and table.sentence(mention) - table.sentence(antecedent) <= 1
+        return is_near and sum(self._partition[antecedent].evidence) < _LITTLE_EVIDENCE
 
-    def _people_just_named(self, pronoun: int) -> dict[Profile, int]:
+    def _people_just_named(self, pronoun: int) -> dict[EntityState, int]:
         table, partition, spelled = self._table, self._partition, self._names.spelled
         here = table.spans[pronoun].first
-        near = (one for index in range(max(0, here - _RECENT), here) for one in table.starting.get(index, ()))
         return {
             partition[one]: one
-            for one in near
+            for one in table.starting_in(here - _RECENT, here)
             if one in spelled
             and (partition[one].is_person or not table.clauses.is_place(table.spans[one]))
             and not conflict(partition[pronoun], partition[one])
@@ -170,11 +167,13 @@ class Linker:
     def _fall_back(self, mention: int) -> None:
         table, partition = self._table, self._partition
         own, depth = partition[mention], table.depth(mention)
-        masses: dict[Profile, float] = defaultdict(float)
-        nearest: dict[Profile, tuple[float, int]] = {}
+        masses: dict[EntityState, float] = defaultdict(float)
+        nearest: dict[EntityState, tuple[float, int]] = {}
         ruled_out = 0.0
         for other, mass in table.candidates(mention):
-            if (table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth) or self._is_misfit(mention, other):
+            if (table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth) or self._is_incompatible(
+                mention, other
+            ):
                 ruled_out += mass
             elif other != mention:
                 entity = partition[other]
