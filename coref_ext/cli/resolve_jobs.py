@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from coref_ext.common.storage import narrow_mode, record_of
 from coref_ext.errors import CorefError, DataWarning, InputError
-from coref_ext.markup.files import ENDINGS
+from coref_ext.markup.reading import ENDINGS
 
 
 class Job(NamedTuple):

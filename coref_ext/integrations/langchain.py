@@ -13,8 +13,8 @@ from coref_ext.common.extras import needs_extra
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.json.lines import document_from_json
-from coref_ext.markup.files import ENDINGS, format_of
-from coref_ext.markup.reading import check_length
+from coref_ext.markup.files import format_of
+from coref_ext.markup.reading import ENDINGS, check_length
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import RewriteOptions
 

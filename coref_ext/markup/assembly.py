@@ -17,6 +17,7 @@ _DATA = re.compile(r"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{1000,}")
 
 
 def assemble(source: str, runs: Iterable[Run], format: str, language: str | None = None) -> Document:
+    """Cuts the runs into words and sentences, and finds each word in `source`."""
     sentences: list[list[str]] = []
     speakers: list[str | None] = []
     blocks: list[Block] = []
@@ -87,15 +88,11 @@ def _words(text: str, pieces: list[Piece], starts: list[int], language: str | No
 
 
 def _locate(pieces: list[Piece], starts: list[int], start: int, end: int) -> tuple[int, int, bool]:
-    """Where a word stands in the source, and whether it is fixed, as it is with markup inside it."""
-
-    def is_verbatim(piece: Piece) -> bool:
-        return len(piece.text) == piece.end - piece.start
-
+    """A word's (start, end) in the source, and whether no edit may touch it, as when there is markup inside it."""
     first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
     own = pieces[first : last + 1]
     return (
-        own[0].start + start - starts[first] if is_verbatim(own[0]) else own[0].start,
-        own[-1].start + end - starts[last] if is_verbatim(own[-1]) else own[-1].end,
+        own[0].start + start - starts[first] if own[0].is_verbatim else own[0].start,
+        own[-1].start + end - starts[last] if own[-1].is_verbatim else own[-1].end,
         any(piece.is_fixed for piece in own) or any(left.end != right.start for left, right in pairwise(own)),
     )

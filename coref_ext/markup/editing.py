@@ -1,38 +1,30 @@
-"""What rewriting needs to know of markup: how a span reads, where it may edit, and how to spell an edit."""
+"""What rewriting needs to know of markup: whose words are quoted, where it may edit, and how to spell an edit."""
 
-import html
-import re
 from itertools import pairwise
 
 from coref_ext.document import Document, Span
-from coref_ext.markup.subtitles import is_webvtt
-
-# An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
-_MARKDOWN_INLINE = re.compile(r"[\\`*\[\]{}<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
-_MARKDOWN_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|\d+$|(?=[#>+=-]))")
-_LINE_OPENING = re.compile(r"(?:^|[\r\n])(?:[ \t>*+-]|\d+[.)])*\Z")
-_FOR_SUBRIP = str.maketrans("<>{}", "‹›()")  # it has tags, but no escapes
-_LOOK_BACK = 80  # characters, for the start of the line
+from coref_ext.markup.reading import format_module
 
 
 def unnamed_speakers(document: Document) -> dict[int, int]:
-    """For each word of a text whose "I" is neither a known speaker nor the narrator, a number for that voice.
+    """For each word that is said by neither a named speaker nor the narrator, a number for whoever says it.
 
-    A block quotation is one voice. Beside named speakers, so is each turn that has none, and so is all the rest.
+    The "I" of a block quotation is not the "I" of the text around it, so the quotation gets a number. In a text with
+    named speakers, so does each turn without a name, and all the text outside turns shares -1.
     """
-    voices: dict[int, int] = {}
+    numbers: dict[int, int] = {}
     if document.source.prose is None:
-        return voices
+        return numbers
     has_speakers = any(document.speakers or [])
     kinds = {block.kind for block in document.source.blocks or []}
-    voice, before = 0, ""
+    number, before = 0, ""
     for start, stop, kind in document.source.blocks or []:
         is_apart = kind == "quote" or (kind == "turn" and (has_speakers or "quote" in kinds))
-        voice = voice if kind == before == "quote" else start
+        number = number if kind == before == "quote" else start
         if (is_apart or has_speakers) and not (document.speakers and document.speakers[start]):
-            voices.update(dict.fromkeys(range(start, stop), voice if is_apart else -1))
+            numbers.update(dict.fromkeys(range(start, stop), number if is_apart else -1))
         before = kind
-    return voices
+    return numbers
 
 
 def is_editable(document: Document, span: Span) -> bool:
@@ -46,28 +38,11 @@ def is_editable(document: Document, span: Span) -> bool:
 
 def escape(document: Document, span: Span, replacement: str) -> str:
     """How to write the plain text `replacement` in place of `span`, so that it reads as itself there."""
-    if document.source.prose is None or document.source.raw is None:
+    source = document.source
+    if source.prose is None or source.raw is None:
         return replacement
-    source = document.source.raw.text
-    if document.source.format == "html" or span.first in document.source.prose.in_html:
-        escaped = html.escape(replacement, quote=False)
-        # A page that is all ASCII may be served in any encoding.
-        return escaped.encode("ascii", "xmlcharrefreplace").decode() if source.isascii() else escaped
-    if document.source.format == "webvtt":
-        return html.escape(replacement, quote=False) if is_webvtt(source) else replacement.translate(_FOR_SUBRIP)
-    if document.source.format == "markdown":
-        return _for_markdown(source, *document.characters(span), replacement)
-    return replacement
-
-
-def _for_markdown(source: str, start: int, end: int, replacement: str) -> str:
-    escaped = _MARKDOWN_INLINE.sub(r"\\\g<0>", replacement)
-    if escaped.endswith("!") and source.startswith("[", end):  # it would make the link an image
-        escaped = escaped[:-1] + "\\!"
-    opening = _MARKDOWN_BLOCK.match(escaped)
-    if opening and _LINE_OPENING.search(source[max(0, start - _LOOK_BACK) : start]):
-        if opening.end() < len(escaped):
-            return f"{opening[0]}\\{escaped[opening.end() :]}"
-        if source.startswith((".", ")"), end):  # "1984." would open a list
-            return f"{escaped[:-1]}&#{ord(escaped[-1])};"
+    module = format_module("html" if span.first in source.prose.in_html else source.format or "text")
+    if not hasattr(module, "escape"):
+        return replacement
+    escaped: str = module.escape(source.raw.text, *document.characters(span), replacement)
     return escaped

@@ -8,17 +8,11 @@ import chardet
 
 from coref_ext.common import limits
 from coref_ext.errors import InputError
+from coref_ext.markup.reading import ENDINGS
 from coref_ext.markup.subtitles import is_subtitles
 from coref_ext.markup.transcript import is_transcript
 from coref_ext.text.lang.word_lists import word_set
 
-# None: the content says which.
-ENDINGS: dict[str, str | None] = {
-    **dict.fromkeys([".txt", ".text", ".log"]),
-    **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
-    **dict.fromkeys([".vtt", ".srt"], "webvtt"),
-}
 _MARK = "\ufeff"
 # Unicode's, Windows' and the web's. Each rarer one would be taken for Western text now and then, in a short file.
 _ENCODINGS = word_set(
@@ -32,18 +26,20 @@ _MARKDOWN_OPENING = re.compile(r"""\s*(?:---\s*\n[a-z]\w*:|import [^\n'"]{1,200}
 
 
 class TextFile(NamedTuple):
+    """A file's text, and what is needed to save an edited one in the same way."""
+
     text: str  # without its byte-order mark, and with its own line endings
     format: str
     encoding: str
     has_mark: bool
 
     def encode(self, text: str) -> bytes:
-        """Only a name that was spelt with character references can lie outside the encoding."""
+        """`text` as this file would hold it. A character that its encoding lacks becomes a character reference."""
         return (_MARK * self.has_mark + text).encode(self.encoding, "xmlcharrefreplace")
 
 
 def read_file(file: BinaryIO, name: str = "", format: str | None = None, encoding: str | None = None) -> TextFile:
-    """`name`'s ending gives the format. `encoding` is that of a file that is not Unicode, in place of a guess."""
+    """Decodes a file. `name`'s ending gives the format. `encoding` is for a file that is not Unicode."""
     ending = PurePath(name).suffix.lower()
     if format is None and ending and ending not in ENDINGS:
         raise InputError(f"{ending} is not among the endings {' '.join(ENDINGS)}: if this is text, give its --format")

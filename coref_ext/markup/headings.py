@@ -5,34 +5,28 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from coref_ext.document import Block, Document
+from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.pronouns import SUBJECTS
 from coref_ext.text.lang.en.word_classes import (
-    ARTICLES,
     AUXILIARIES,
-    CONJUNCTIONS,
     FUNCTION_WORDS,
     INTERJECTIONS,
-    PREPOSITIONS,
     is_past,
 )
-from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.sentences import ends_with_stop
 
 _MOST_WORDS = 14
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = r"(?:\d+(?:\.\d+)*|[IVXLC]+)"
-_ORDINAL = r"(?i:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty(?:\W+\w+)?|the \w+)"
-_DIVISION = r"(?:Chapter|Book|Part|Volume|Section|Act|Scene|Canto|Letter|Article|Appendix)"
 _NUMBERED = re.compile(
-    rf"(?:(?=[A-Z])(?i:{_DIVISION})\s+(?:{_NUMBER}|{_ORDINAL})|{_NUMBER}(?=\s*\.?$))\s*(?:$|[.:—–-])"
+    rf"(?:(?=[A-Z])(?i:{english.DIVISION})\s+(?:{_NUMBER}|{english.ORDINAL})|{_NUMBER}(?=\s*\.?$))\s*(?:$|[.:—–-])"
 )
-_OPEN_ENDINGS = ARTICLES | PREPOSITIONS | CONJUNCTIONS | word_set("my your his its our their that which whose")
 
 
-def is_open(line: str) -> bool:
+def is_unfinished(line: str) -> bool:
     """Whether more of the sentence must follow."""
     last = line.rsplit(maxsplit=1)[-1]
-    return last.endswith((",", ";", "-", "\xad")) or last in _OPEN_ENDINGS
+    return last.endswith((",", ";", "-", "\xad")) or last in english.CANNOT_END_SENTENCE
 
 
 def is_title(line: str) -> bool:
@@ -47,14 +41,14 @@ def is_heading(line: str, following: str) -> bool:
         return False
     if _NUMBERED.match(line):
         return True
-    if line[0].islower() or line[0] in "\"'“‘([" or is_open(line) or words[0].lower() in INTERJECTIONS:
+    if line[0].islower() or line[0] in "\"'“‘([" or is_unfinished(line) or words[0].lower() in INTERJECTIONS:
         return False
     if line.isupper() and not following.isupper() and len(line) > 4:
         return line[-1].isalnum() or line[-1] in ".:"
     if ends_with_stop(line) or line.rstrip(" \"'”’").endswith((":", "—", "–", "--")):
         return False
     lowered = [word.lower() for word in words]
-    if (is_title(line) and not line.isupper()) or lowered[0] in ("how", "what", "why"):  # "How it works"
+    if (is_title(line) and not line.isupper()) or lowered[0] in english.HEADING_OPENERS:
         return True
     is_clause = not SUBJECTS.isdisjoint(lowered) or not AUXILIARIES.isdisjoint(lowered)
     return not is_clause and not any(map(is_past, lowered[1:]))
@@ -63,9 +57,8 @@ def is_heading(line: str, following: str) -> bool:
 def with_headings(document: Document) -> Document:
     """Marks the headings among given sentences. What lies between two is one block, a "section"."""
     sentences = [words for words in document.sentences if words]
-    if document.source.blocks is not None or 2 * sum(ends_with_stop("".join(words[-4:])) for words in sentences) < len(
-        sentences
-    ):
+    stops = sum(ends_with_stop("".join(words[-4:])) for words in sentences)
+    if document.source.blocks is not None or 2 * stops < len(sentences):
         return document  # where most sentences lack a stop, that says nothing
     blocks: list[Block] = []
     start = 0

@@ -1,5 +1,6 @@
 """HTML, by turbohtml. Its tokens say where text stands, and its tree says where the standard closes each element."""
 
+import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ class _Place(NamedTuple):
 
 
 def read(source: str) -> Iterator[Run]:
+    """The blocks of prose, without scripts, navigation and blocks of code."""
     page = _Page(source)
     texts: list[tuple[Piece, _Place]] = []
     after_break, index = False, 0
@@ -71,6 +73,12 @@ def read(source: str) -> Iterator[Run]:
             texts.append((Piece("\n", start, start) if after_break else space(start), place))
         index = last + 1
     yield from _run(texts)
+
+
+def escape(source: str, start: int, end: int, replacement: str) -> str:
+    """`replacement` with character references. A page that is all ASCII may be served in any encoding, and stays so."""
+    escaped = html.escape(replacement, quote=False)
+    return escaped.encode("ascii", "xmlcharrefreplace").decode() if source.isascii() else escaped
 
 
 class _Page:

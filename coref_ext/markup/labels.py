@@ -14,22 +14,13 @@ from typing import NamedTuple
 
 from coref_ext.markup.headings import is_title
 from coref_ext.markup.speaker_names import is_field, is_prose, name_in, names_in
+from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INTERJECTIONS, is_past
 from coref_ext.text.lang.word_lists import word_set
 
-_HALF_DAY = r"\s?[AaPp]\.?\s?[Mm]\b\.?"
-_CLOCK = (
-    rf"(?:\d{{1,2}}:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d{{1,3}}(?![\d:]))?(?:{_HALF_DAY})?Z?"
-    r"|(?:\d+ hours? )?\d+ minutes? \d+ seconds?[\d:]*|(?:\d+|[Aa]n?) (?:minute|hour|day|month|year)s? ago$|Just now$)"
-)
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|[eyt])?\b\.?"
-_DATE = (
-    rf"(?:\d{{1,4}}[./-]\d\d?(?:[./-]\d{{1,4}})?\.?|(?:{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? \d{{4}})?"
-    r"|Today|Yesterday|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
-)
 _TIME = (
-    rf"(?:{_DATE}(?: at |[,T ] ?)(?:{_CLOCK}|\d\d?\.\d\d(?:\.\d\d)?)"
-    rf"|{_CLOCK}(?:, {_DATE}| ?(?:-->|[-–,]) ?{_CLOCK})?)"
+    rf"(?:{english.DATE}(?: at |[,T ] ?)(?:{english.CLOCK}|\d\d?\.\d\d(?:\.\d\d)?)"
+    rf"|{english.CLOCK}(?:, {english.DATE}| ?(?:-->|[-–,]) ?{english.CLOCK})?)"
 )
 _BRACKETED = rf"(?:\[{_TIME}\]|\({_TIME}\))"
 _STAMP = rf"(?:{_BRACKETED}|{_TIME})"
@@ -40,14 +31,7 @@ _OPENING = re.compile(
 _DATED = re.compile(r"\d[./-]\d\d?[./-]\d|\d/\d")
 _NAME = r"(?P<name>(?:\([^()]{0,40}\)|[^:：\s]|(?<=\S)\s{1,2}(?=\S)){1,100}?)"
 _NOTICE = re.compile(r"\*{1,3} |-!- |<?-->? |={3} ")  # "*** lena has joined"
-_SOUND = re.compile(
-    r"\b(?:music|applause|laughter|silence|inaudible|crosstalk|noise|pause|(?:laugh|sigh|cheer|cough|chuckle|gasp)s?"
-    r"|\w{3,}ing)\b",
-    re.IGNORECASE,
-)
-_ABSTRACT = re.compile(r"(?:tions?|ments?|ally)$")
 _PARTICLES = word_set("de del della der den di da dos du la le van von bin ibn al el")
-_ASIDES = word_set("thing point question note news example update idea thought")  # "quick question: …"
 
 
 class Frame(Enum):
@@ -78,6 +62,8 @@ _LEAST_SHARE = {Frame.BELOW_TIME: 0.55, Frame.ABOVE_TIME: 0.15, Frame.BRACKETS: 
 
 
 class Shape(NamedTuple):
+    """How a label is set out. "[10:02] Priya: …" has the frame COLON, and comes after a time."""
+
     frame: Frame
     after_time: bool = False
     after_date: bool = False
@@ -90,6 +76,7 @@ class Shape(NamedTuple):
 
     @property
     def is_stamped(self) -> bool:
+        """Whether it has a time or angle brackets, which prose would hardly have."""
         return self.after_time or self.is_header or self.frame is Frame.NICK
 
 
@@ -100,7 +87,7 @@ class Label(NamedTuple):
     end: int
     speaker: str | None
     shape: Shape | None = None
-    goes_on: bool = False  # a time within a turn
+    continues_turn: bool = False  # a time within a turn
 
 
 def find_labels(source: str, lines: Sequence[tuple[int, int]]) -> list[Label]:
@@ -111,18 +98,26 @@ def find_labels(source: str, lines: Sequence[tuple[int, int]]) -> list[Label]:
     style = _Style(source, candidates, openings)
     labels: list[Label] = []
     for label in filter(style.may_be_label, candidates):
-        if labels and label.start < labels[-1].end:  # two readings of one line
+        if labels and label.start < labels[-1].end:  # two candidates on one line
             labels[-1] = max(labels[-1], label, key=style.weight)
         elif not (labels and style.is_message(label, labels[-1])):
             labels.append(label)
-    names = names_in(label.speaker for label in labels if label.speaker and style.is_believed(label))
+    names = names_in(label.speaker for label in labels if label.speaker and style.names_speaker(label))
     return [
         label._replace(
-            speaker=names[label.speaker] if label.speaker and style.is_believed(label) else None,
-            goes_on=label.shape is None and style.goes_on(label),
+            speaker=names[label.speaker] if label.speaker and style.names_speaker(label) else None,
+            continues_turn=label.shape is None and style.continues_turn(label),
         )
         for label in labels
     ]
+
+
+def turns_of(labels: list[Label], end: int) -> Iterator[tuple[Label, int]]:
+    """Each label with the end of its turn. A bare time within a turn gets the speaker before it."""
+    speaker = None
+    for label, stop in zip(labels, [*(label.start for label in labels[1:]), end], strict=False):
+        speaker = speaker if label.continues_turn else label.speaker
+        yield label._replace(speaker=speaker), stop
 
 
 def after_time(source: str, label: Label) -> int:
@@ -191,6 +186,7 @@ class _Style:
         return self._names[label.speaker or ""]
 
     def _is_usual(self, label: Label) -> bool:
+        """Whether the label has the file's commonest shape, or one that is more than half as common."""
         return 2 * self.weight(label) > self._most
 
     def _is_plain(self, label: Label) -> bool:
@@ -211,7 +207,11 @@ class _Style:
         if not label.shape or label.shape.frame is not Frame.BRACKETS:
             return False
         is_full_name = " " in name and name.istitle() and self._is_whole_line(label) and "Music" not in name
-        return name.isupper() or (len(name) == 1 and name.isalnum()) or (bool(_SOUND.search(name)) and not is_full_name)
+        return (
+            name.isupper()
+            or (len(name) == 1 and name.isalnum())
+            or (bool(english.SOUND.search(name)) and not is_full_name)
+        )
 
     def _runs_on(self, label: Label) -> bool:
         return self._source[label.end : label.end + 4].lstrip()[:1].islower()
@@ -242,7 +242,7 @@ class _Style:
         is_after_name = before.shape is not None and self._is_usual(before) and not self._is_usual(label)
         return is_above and is_after_name and not self._source[before.end : label.start].strip()
 
-    def is_believed(self, label: Label) -> bool:
+    def names_speaker(self, label: Label) -> bool:
         """Whether the label's name is a speaker's."""
         name, shape = self._name(label), label.shape
         assert shape is not None
@@ -262,14 +262,14 @@ class _Style:
             return False
         if shape.is_stamped or self._counts[name] > 1 or not any(map(str.isalpha, name)):
             return not name.isdigit() or len(name) > 6
-        if not self._is_dense and _ABSTRACT.search(name):
+        if not self._is_dense and english.ABSTRACT_ENDING.search(name):
             return False
         if self._is_plain(label):  # "Plan: …" in the middle of a turn, where the text also has "plan"
             return self._is_dense or self._small_words[name.lower()] <= name.islower() * self._are_nicks
-        is_phrase = len(words) > 3 or words[0].lower() in FUNCTION_WORDS or words[-1] in _ASIDES
+        is_phrase = len(words) > 3 or words[0].lower() in FUNCTION_WORDS or words[-1] in english.ASIDES
         return not is_phrase and (self._is_dense or shape.frame is Frame.BRACKETS)
 
-    def goes_on(self, label: Label) -> bool:
+    def continues_turn(self, label: Label) -> bool:
         """Whether the speaker before goes on after a time that has no name. Not if names come with every time."""
         main = self._main
         if _NOTICE.match(self._source, label.end):

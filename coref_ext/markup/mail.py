@@ -8,6 +8,7 @@ from typing import NamedTuple
 from coref_ext.markup import plain
 from coref_ext.markup.runs import Run, line_bounds
 from coref_ext.markup.speaker_names import is_prose, name_in
+from coref_ext.text.lang.en import layout as english
 
 _MARGIN = re.compile(r"(?:\s*>)*\s*")
 # A mail program writes its headers in its user's language, whatever the message's.
@@ -26,19 +27,8 @@ _FIELD = re.compile(
     r"\**\s?:\**\s*(.*)",
     re.IGNORECASE,
 )
-_DIVIDER = re.compile(
-    r"[-_ ]*+(?:(?:begin )?(?:original|forwarded) (?:message|appointment):?[-_ ]*|(?<=- )forwarded by .*)$",
-    re.IGNORECASE,
-)
-_END_OF_FORWARD = re.compile(r"[- ]*+end (?:of )?forwarded message[- ]*$", re.IGNORECASE)
-_WROTE = re.compile(r"(.{1,250}?),? (?:wrote|writes) ?:$")
 _IN_ANY_LANGUAGE = re.compile(r"\d:\d\d.*<\S+@\S+>.{0,20}:$")  # "Am 1.3.19 um 10:00 schrieb Uwe <u@example.com>:"
-# All up to the last time or year: "On Mon, 4 Mar 2019 at 9:12 AM (CET), "
-_WHEN = re.compile(
-    r"(?:On|At|In) .*(?:\d:\d\d|\b\d{4}\b|\d/\d\d)(?:\s?[AaPp]\.?[Mm]\b\.?)?(?: \(?(?:[A-Z]{1,2}[SD]?T|UTC)\b\)?)?,?\s"
-)
 _ADDRESS = re.compile(r"<[^<>]*>+|\[mailto:[^\[\]]*\]|\S+@\S+")
-_DEPUTY = re.compile(r".* on behalf of | via .*", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -50,27 +40,27 @@ class Header(NamedTuple):
 
 
 def read(source: str, writer: str | None = None) -> Iterator[Run]:
-    """`writer` wrote whatever is neither quoted nor under a header."""
+    """The blocks of prose, each with its writer. `writer` wrote whatever is neither quoted nor under a header."""
     bounds = line_bounds(source)
     headers = {header.lines.start: header for header in find_headers(source, bounds)}
     lines = [(number, *_split(source, *bounds[number])) for number in range(len(bounds))]
     lines = [line for line in lines if line[2]]
     outermost = min((depth for _, depth, _ in lines), default=0)
     # For each depth of quoting, the writer, and the kind that marks the blocks of someone who is not named.
-    voices: dict[int, tuple[str | None, str | None]] = {outermost: (writer, None)}
-    spoken: list[tuple[int, int, tuple[str | None, str | None]]] = []  # (message, line, voice)
+    writers: dict[int, tuple[str | None, str | None]] = {outermost: (writer, None)}
+    spoken: list[tuple[int, int, tuple[str | None, str | None]]] = []  # (message, line, author)
     message = skip_to = 0
     for index, (number, depth, text) in enumerate(lines):
         if header := headers.get(number):
             skip_to, message = header.lines.stop, message + 1
             below = next((line[1] for line in lines[index : index + 50] if line[0] >= skip_to), depth)
             depth += header.is_attribution and below > depth
-            voices = {level: voice for level, voice in voices.items() if level < depth}
-            voices[depth] = header.writer, None if header.writer or not spoken else "quote"
-        elif _END_OF_FORWARD.match(text):
-            voices[depth], message = (None, "quote"), message + 1
+            writers = {level: author for level, author in writers.items() if level < depth}
+            writers[depth] = header.writer, None if header.writer or not spoken else "quote"
+        elif english.END_OF_FORWARD.match(text):
+            writers[depth], message = (None, "quote"), message + 1
         elif number >= skip_to:
-            name, kind = voices.get(depth, (None, "quote" if depth == outermost + 1 else "turn"))
+            name, kind = writers.get(depth, (None, "quote" if depth == outermost + 1 else "turn"))
             spoken.append((message, number, (name, kind or ("quote" if depth > outermost else None))))
     for (_, (name, kind)), group in groupby(spoken, key=lambda line: (line[0], line[2])):
         numbers = [number for _, number, _ in group]
@@ -85,7 +75,7 @@ def find_headers(source: str, bounds: list[tuple[int, int]]) -> Iterator[Header]
     number = 0
     while number < len(lines):
         header = _fields(lines, number) or _attribution(lines, number)
-        if header or _DIVIDER.match(lines[number][1]):
+        if header or english.MAIL_DIVIDER.match(lines[number][1]):
             yield (header := header or Header(range(number, number + 1), None))
         number = header.lines.stop if header else number + 1
 
@@ -129,12 +119,17 @@ def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
     """It may be wrapped. In prose, "Keats wrote:" has no address, no time and no quoting after it."""
     text = lines[first][1]
     stop = first + 1
-    if _WHEN.match(text + " ") and not _WROTE.match(text) and stop < len(lines) and len(lines[stop][1]) < 80:
+    if (
+        english.SENT_ON.match(text + " ")
+        and not english.WROTE.match(text)
+        and stop < len(lines)
+        and len(lines[stop][1]) < 80
+    ):
         text, stop = f"{text} {lines[stop][1]}", stop + 1
-    if not (found := _WROTE.match(text)):
+    if not (found := english.WROTE.match(text)):
         is_foreign = len(text) < 250 and _IN_ANY_LANGUAGE.search(lines[first][1])
         return Header(range(first, first + 1), None, is_attribution=True) if is_foreign else None
-    when = _WHEN.match(_ADDRESS.sub(lambda address: "@" * len(address[0]), found[1]))
+    when = english.SENT_ON.match(_ADDRESS.sub(lambda address: "@" * len(address[0]), found[1]))
     who = found[1][when.end() if when else 0 :]
     is_quoted = next((depth for depth, line in lines[stop : stop + 3] if line), 0) > lines[first][0]
     if not ("@" in who or (when and (is_quoted or re.search(r"\d:\d\d", when[0])))):
@@ -148,7 +143,7 @@ def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
 
 def _writer(sender: str) -> str | None:
     """The name in `"Haas, Ingrid" <ih@example.com>`, or else the address."""
-    name = name_in(_DEPUTY.sub("", _ADDRESS.sub("", sender)).replace('"', "").strip(" '"))
+    name = name_in(english.ON_BEHALF.sub("", _ADDRESS.sub("", sender)).replace('"', "").strip(" '"))
     if address := not name and re.search(r"[\w.+-]+@[\w.-]+\w", sender):
         return address[0]
     return name if name and not is_prose(name) and name.lower() not in ("you", "i", "he", "she", "they") else None

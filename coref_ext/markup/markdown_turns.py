@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby, pairwise
 
-from coref_ext.markup.labels import Frame, Label, find_labels
+from coref_ext.markup.labels import Frame, Label, find_labels, turns_of
 from coref_ext.markup.runs import Piece, Run, line_bounds
-from coref_ext.markup.transcript import answer_each_other, says_i
+from coref_ext.markup.transcript import answer_each_other, first_person_speakers
 
 
 def with_turns(source: str, runs: Iterable[Run]) -> Iterator[Run]:
@@ -29,9 +29,9 @@ def with_turns(source: str, runs: Iterable[Run]) -> Iterator[Run]:
     labelled = {run_at(label.start) for label in labels}
     edges = [starts[at] for at, run in enumerate(runs) if run.kind == "heading" and at not in labelled] + [len(text)]
     sections = [list(own) for _, own in groupby(labels, key=lambda label: bisect_right(edges, label.start))]
-    turns = [list(_turns(own, edges[bisect_left(edges, own[-1].end)])) for own in sections]
-    speakers = {label.speaker for own in turns if _is_talk(text, own) for label, _ in own}
-    if not speakers and _is_talk(text, everything := [turn for own in turns for turn in own]):
+    turns = [list(turns_of(own, edges[bisect_left(edges, own[-1].end)])) for own in sections]
+    speakers = {label.speaker for own in turns if _is_conversation(text, own) for label, _ in own}
+    if not speakers and _is_conversation(text, everything := [turn for own in turns for turn in own]):
         speakers = {label.speaker for label, _ in everything}
     speakers.discard(None)
 
@@ -71,19 +71,11 @@ def _as_lines(source: str, run: Run) -> str:
     return "".join(parts)
 
 
-def _turns(labels: list[Label], end: int) -> Iterator[tuple[Label, int]]:
-    """Each label of a section, and where its turn ends."""
-    speaker = None
-    for label, stop in zip(labels, [*(label.start for label in labels[1:]), end], strict=True):
-        speaker = speaker if label.goes_on else label.speaker
-        yield label._replace(speaker=speaker), stop
-
-
-def _is_talk(text: str, turns: list[tuple[Label, int]]) -> bool:
+def _is_conversation(text: str, turns: list[tuple[Label, int]]) -> bool:
     """Whether these are speakers, and not the terms of a glossary: some say "I", and they answer each other."""
     named = [(label, end) for label, end in turns if label.speaker and label.shape]
     names = [label.speaker or "" for label, _ in named]
-    personal = says_i(text, named)
+    personal = first_person_speakers(text, named)
     if len(set(names)) < 2 or not personal:
         return False
     if all(label.shape and label.shape.is_stamped for label, _ in named):
@@ -98,7 +90,7 @@ def _within(pieces: list[Piece], start: int, end: int) -> Iterator[Piece]:
     for piece in pieces:
         left, right = max(start - at, 0), min(end - at, len(piece.text))
         at += len(piece.text)
-        if left < right and not piece.is_code and len(piece.text) == piece.end - piece.start:
+        if left < right and not piece.is_code and piece.is_verbatim:
             yield piece._replace(text=piece.text[left:right], start=piece.start + left, end=piece.start + right)
         elif left == 0 < right:
             yield piece

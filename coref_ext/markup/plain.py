@@ -1,15 +1,17 @@
-"""Plain text: its blocks, told from how the lines lie."""
+"""Plain text: its blocks, told from how the lines lie, and the markup that people type inside them."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import filterfalse, pairwise
 
 from more_itertools import split_before
 
-from coref_ext.markup.headings import is_heading, is_open, is_title
-from coref_ext.markup.runs import Run, line_bounds
-from coref_ext.markup.typed import TypedText
+from coref_ext.markup.headings import is_heading, is_title, is_unfinished
+from coref_ext.markup.runs import Piece, Run, code, line_bounds, space, verbatim
+from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.abbreviations import LEADING
 from coref_ext.text.sentences import ends_with_stop
 
@@ -24,15 +26,21 @@ _MARKED_HEADING = re.compile(r"#{1,6} ++(\S.*)|={2,6}+ *+([^=]+)={2,6}$")
 _BULLET = re.compile(r"[-*•◦▪‣]\s")
 _ITEM_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[IVX]{1,4})[.)]\s")
 _LABEL = re.compile(r"[A-Z][\w.'’-]*(?: [\w.'’-]+){0,2}:\s|\[?\d\d?:\d\d")
-_BYLINE = re.compile(r"(?i:(?:written |posted |reported |story )?by):? [A-Z]")
-_GREETING = re.compile(r"(?i:dear|hi|hello|hey|good \w+)\b[^,.!?]*(?:\. [^,.!?]+)?[,:!]$")
-_FAREWELL = re.compile(
-    r"(?i:(?:(?:with )?(?:best|kind|warm|warmest|many|all the) )?(?:regards|wishes|thanks|best|love)|thank you|cheers"
-    r"|(?:yours )?(?:sincerely|faithfully|truly|respectfully)(?: yours)?|yours)[,!]?$|--$"
-)
 _SHORT_LINE = 60  # characters, of a greeting, a byline or a line of a signature
 _WIDEST_WRAP = 130  # a longer line was not wrapped
 _NARROWEST_WRAP = 30
+_MARKED = re.compile(
+    r"(?<![\w`])`(?P<code>[^`\s](?:(?:(?!' )[^`\r\n]){0,200}[^`\s])?)`(?!`)"  # not `an old quotation' and `another'
+    r"|(?<![\w`])``(?P<literal>[^`\s'][^`'\r\n]{0,200})``"
+    r"|<(?:code|pre)>(?P<element>[^<]*)</(?:code|pre)>"
+    r"|(?<![\w*])(?P<mark>\*{1,3}|_)(?P<stressed>[^\s*_](?:[^*_]{0,300}[^\s*_])?)(?P=mark)(?![\w*])"
+    r"|!?\[(?P<label>[^\[\]]{1,300})\]\([^\s()]*[/.#][^\s()]*\)"
+    r"""|(?P<tag>\[\d\d?:\d\d(?::\d\d)?\]|</?(?:a|b|i|p|br|em|strong|div|span) ?/?>"""
+    r"""|<[a-z]\w*(?:\s+[\w-]+=(?:"[^"<]*"|'[^'<]*'))+\s*/?>)"""
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
+_SPLIT = re.compile(r"([^\W\d_]{2,30})([-‐\xad])$")
 
 
 @dataclass
@@ -46,15 +54,16 @@ class _Line:
 
 
 def read(source: str) -> Iterator[Run]:
+    """The paragraphs, headings, list items, bylines and signatures, without code and rules."""
     lines = list(_lines(source))
-    _close_up(lines)
-    typed = TypedText(source)
+    _remove_stray_blank_lines(lines)
+    inline = _InlineReader(source)
     paragraphs = list(filterfalse(_is_indented_code, split_before(lines, lambda line: line.blanks > 0)))
     previous = "paragraph"
     for paragraph, following in pairwise([*paragraphs, []]):
         for kind, own in _blocks(paragraph, following[0].text if following else "", previous):
-            yield Run(typed.pieces([(line.start, line.start + len(line.text)) for line in own]), kind)
-            previous = kind if kind != "signature" or _FAREWELL.match(own[0].text) else "paragraph"
+            yield Run(inline.pieces([(line.start, line.start + len(line.text)) for line in own]), kind)
+            previous = kind if kind != "signature" or english.FAREWELL.match(own[0].text) else "paragraph"
 
 
 def _lines(source: str) -> Iterator[_Line]:
@@ -105,12 +114,11 @@ def _opening_fence(source: str, line: str, end: int) -> str:
 
 
 def _is_indented_code(lines: list[_Line]) -> bool:
-    return all(line.indent >= 4 for line in lines) and 2 * sum(bool(_CODE.search(line.text)) for line in lines) >= len(
-        lines
-    )
+    is_indented = all(line.indent >= 4 for line in lines)
+    return is_indented and 2 * sum(bool(_CODE.search(line.text)) for line in lines) >= len(lines)
 
 
-def _close_up(lines: list[_Line]) -> None:
+def _remove_stray_blank_lines(lines: list[_Line]) -> None:
     """Takes out blank lines that part no paragraphs: those of double spacing, and one in the middle of a sentence."""
     spaced = [(before, line) for before, line in pairwise(lines) if line.blanks == 1]
     cut = [
@@ -122,7 +130,7 @@ def _close_up(lines: list[_Line]) -> None:
         for line in lines:
             line.blanks = max(0, line.blanks - 1)
     for before, line in cut:
-        if len(before.text) >= _NARROWEST_WRAP and is_open(before.text):
+        if len(before.text) >= _NARROWEST_WRAP and is_unfinished(before.text):
             line.blanks = 0
 
 
@@ -146,7 +154,7 @@ def _blocks(lines: list[_Line], after: str, previous: str) -> Iterator[tuple[str
 def _stops_short(line: _Line, following: _Line, width: int) -> bool:
     """Whether the writer ended the line, where a wrap would have found room for the next word."""
     with_next = len(line.text) + 1 + len(following.text.split(maxsplit=1)[0])
-    opens_small = following.text[0].islower() and not _GREETING.match(line.text[:_SHORT_LINE])
+    opens_small = following.text[0].islower() and not english.GREETING.match(line.text[:_SHORT_LINE])
     return not opens_small and with_next < max(0.75 * width, _NARROWEST_WRAP)
 
 
@@ -156,22 +164,19 @@ def _kind_alone(line: _Line, following: str, previous: str) -> str | None:
     if line.is_marked_heading:
         return "heading"
     if len(text) <= _SHORT_LINE:
-        if _FAREWELL.match(text) or (previous == "signature" and (is_title(text) or not ends_with_stop(text))):
+        if english.FAREWELL.match(text) or (previous == "signature" and (is_title(text) or not ends_with_stop(text))):
             return "signature"
         if _is_byline(text):
             return "byline"
-        if _GREETING.match(text):
+        if english.GREETING.match(text):
             return "paragraph"
     in_list = _BULLET.match(text) or (_is_item(line) and (previous == "item" or _ITEM_NUMBER.match(following)))
-    return (
-        "heading"
-        if following and not in_list and not _LABEL.match(text, 0, 12) and is_heading(text, following)
-        else None
-    )
+    may_be_heading = following and not in_list and not _LABEL.match(text, 0, 12)
+    return "heading" if may_be_heading and is_heading(text, following) else None
 
 
 def _is_byline(text: str) -> bool:
-    return bool(_BYLINE.match(text)) and is_title(text[0].upper() + text[1:]) and not is_open(text)
+    return bool(english.BYLINE.match(text)) and is_title(text[0].upper() + text[1:]) and not is_unfinished(text)
 
 
 def _is_item(line: _Line) -> bool:
@@ -187,10 +192,70 @@ def _opens_block(line: _Line, block: list[_Line], after_break: bool, width: int)
         return True
     if _LABEL.match(line.text) and _LABEL.match(block[0].text):
         return True
-    if line.text[0].isupper() and not is_open(before) and before.split()[-1][:-1] not in LEADING:
-        is_formula = len(line.text) <= _SHORT_LINE and (_is_byline(line.text) or _GREETING.match(line.text))
+    if line.text[0].isupper() and not is_unfinished(before) and before.split()[-1][:-1] not in LEADING:
+        is_formula = len(line.text) <= _SHORT_LINE and (_is_byline(line.text) or english.GREETING.match(line.text))
         if is_formula or (after_break and width > _SHORT_LINE):
             return True
     is_indented = line.indent > block[-1].indent + 1 and not _is_item(block[0])
-    is_farewell = _FAREWELL.match(line.text) is not None
+    is_farewell = english.FAREWELL.match(line.text) is not None
     return ends_with_stop(before) and not line.text[0].islower() and (after_break or is_indented or is_farewell)
+
+
+class _InlineReader:
+    """Reads inside a block: *stress*, `code` and links, and words that are hyphenated at the end of a line."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+
+    def pieces(self, lines: Sequence[tuple[int, int]]) -> list[Piece]:
+        """The pieces of the lines (start, end) of one block."""
+        marks = list(self._marks(lines[0][0], lines[-1][1]))[::-1]
+        pieces: list[Piece] = []
+        done = 0
+        for (start, end), following in pairwise([*lines, (0, 0)]):
+            end, joint = self._ending(start, end, *following)
+            done = max(done, start)
+            while marks and marks[-1].start < end:
+                mark = marks.pop()
+                pieces += [verbatim(self.source, done, max(done, mark.start)), mark]
+                done = max(done, mark.end)
+            pieces += [verbatim(self.source, done, max(done, end)), Piece(joint, end, end)]
+        return pieces[:-1]
+
+    def _marks(self, start: int, end: int) -> Iterator[Piece]:
+        """What does not read as it is written, in order."""
+        for found in _MARKED.finditer(self.source, start, end):
+            if content := found["code"] or found["literal"] or found["element"]:
+                yield code(content, *found.span())
+            elif not (found["mark"] or found["label"]):
+                yield space(found.start())._replace(end=found.end())
+            else:
+                left, right = found.span("stressed" if found["mark"] else "label")
+                yield Piece("", found.start(), left)
+                yield from self._marks(left, right)
+                yield Piece("", right, found.end())
+
+    def _ending(self, start: int, end: int, next_start: int, next_end: int) -> tuple[int, str]:
+        """Where the line's text ends, and what joins it to the next."""
+        if self.source[end - 1] not in "-‐\xad":
+            return end, "\n"
+        head = _SPLIT.search(self.source, max(start, end - 31), end)
+        tail = _LETTERS.match(self.source, next_start, next_end)
+        if not head or not tail or tail[0] in ("and", "or"):  # "pre- and post-war"
+            return end, "\n"
+        return (end - 1 if head[2] == "\xad" or self._is_one_word(head, tail[0]) else end), ""
+
+    def _is_one_word(self, head: re.Match[str], tail: str) -> bool:
+        """Whether the hyphen is only the typesetter's. The rest of the text is the dictionary."""
+        first, second = head[1].lower(), tail.lower()
+        if first + second in self._words:
+            return True
+        if f"{first}-{second}" in self._words or self.source[head.start() - 1 : head.start()] == "-":
+            return False
+        if (tail[0].isupper() and not head[1].isupper()) or first in english.HYPHENATED_PREFIXES:
+            return False
+        return not all(len(part) > 3 and self._words.get(part, 0) > 1 for part in (first, second))
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(_WORD.findall(self.source.lower()))

@@ -1,28 +1,36 @@
-"""A text in any format to a `Document`."""
+"""The table of formats, and a text in any of them to a `Document`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 
 from coref_ext.common import limits
 from coref_ext.document import Document
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.markup.assembly import assemble
-from coref_ext.markup.markdown_turns import with_turns
 from coref_ext.markup.runs import Run
 
-# Each format's module has `read(source) -> Iterable[Run]`, and is imported when needed, with its parser.
-_MODULES = {
-    "text": "mail",
-    "markdown": "markdown",
-    "html": "html",
-    "transcript": "transcript",
-    "webvtt": "subtitles",
+# Each format's name: its module in this folder, and the endings of its files.
+_TABLE = {
+    "text": ("mail", [".txt", ".text", ".log"]),
+    "markdown": ("markdown", [".md", ".markdown", ".mdx"]),
+    "html": ("html", [".html", ".htm", ".xhtml"]),
+    "transcript": ("transcript", []),
+    "webvtt": ("subtitles", [".vtt", ".srt"]),
 }
-FORMATS = tuple(_MODULES)
+FORMATS = tuple(_TABLE)
+# The format of each ending. None is for plain text's, where the content says which.
+ENDINGS = {ending: None if name == "text" else name for name, (_, endings) in _TABLE.items() for ending in endings}
+
+
+def format_module(format: str) -> ModuleType:
+    """The format's module, which is imported only now, with its parser."""
+    return import_module(f"coref_ext.markup.{_TABLE[format][0]}")
 
 
 def check_format(format: str) -> None:
+    """Refuses a name that is not in `FORMATS`."""
     if format not in FORMATS:
         raise InputError(unknown_name("format", format[:60], FORMATS))
 
@@ -76,6 +84,4 @@ def read_utterances(
 
 def _runs(text: str, format: str, start: int) -> Iterator[Run]:
     body = text.removeprefix("\ufeff")
-    reader = import_module(f"coref_ext.markup.{_MODULES[format]}")
-    runs = with_turns(body, reader.read(body)) if _MODULES[format] == "markdown" else reader.read(body)
-    return (run.moved(start + len(text) - len(body)) for run in runs)
+    return (run.moved(start + len(text) - len(body)) for run in format_module(format).read(body))

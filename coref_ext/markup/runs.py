@@ -11,7 +11,7 @@ _LONGEST_CODE = 60  # characters that the word for a span of code shows
 
 
 class Piece(NamedTuple):
-    """`text` is how `source[start:end]` reads. Where the two are as long, they match character for character."""
+    """A stretch of prose: `text` is how `source[start:end]` reads."""
 
     text: str
     start: int
@@ -19,7 +19,13 @@ class Piece(NamedTuple):
     is_code: bool = False  # one word, whatever it holds
     is_fixed: bool = False  # no edit may touch it
 
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether offsets into `text` are offsets into the source, as they are not for "&amp;"."""
+        return len(self.text) == self.end - self.start
+
     def moved(self, shift: int) -> "Piece":
+        """The same piece, `shift` characters later in the source."""
         return self._replace(start=self.start + shift, end=self.end + shift)
 
 
@@ -33,15 +39,17 @@ class Run(NamedTuple):
     language: str | None = None  # what the markup declares for it, such as HTML's lang="es"
 
     def moved(self, shift: int) -> "Run":
+        """The same run, `shift` characters later in the source."""
         return self._replace(pieces=[piece.moved(shift) for piece in self.pieces]) if shift else self
 
 
 def verbatim(source: str, start: int, end: int) -> Piece:
+    """A piece that reads as it is written."""
     return Piece(source[start:end], start, end)
 
 
 def space(at: int) -> Piece:
-    """What parts two words that only markup or a line's end stands between."""
+    """A space that the source lacks, between two words that only markup or a line break parts."""
     return Piece(" ", at, at)
 
 

@@ -6,32 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from coref_ext.markup.headings import is_title
+from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.pronouns import is_pronoun
 from coref_ext.text.lang.en.word_classes import ARTICLES, AUXILIARIES, PREPOSITIONS
-from coref_ext.text.lang.word_lists import word_set
 
-_RECIPIENT = re.compile(r"^From\s+(.+?)(?:\s+[Tt]o\s.*)?$|^(.+?)\s+to\s+(?:Everyone|Me|You|Hosts)\b.*")
 # "(Guest)", "[Acme]", "<ann@example.com>", "| Acme", "- Sales", "she/her", and Slack's ":palm_tree:"
 _REMARK = re.compile(
     r"[(（][^()（）]*[)）]|\[[^\[\]]*\]|<[^<>]*>|(?:\||\s[-–—/@·•]\s).*|\b(?i:s?he|they)/[\w/]+|:[a-z_\d+-]+:"
 )
 _SURNAME_FIRST = re.compile(r"((?:(?i:van|von|de[rnl]?|d[aiu]|l[ae]) )*[^\s,]+), ([^\s,]+(?: [^\s,]+)?)")
-_NOT_GIVEN_NAME = re.compile(r"[JS]r\.?|Ph\.?D\.?|Esq\.?|Inc\.?|Ltd\.?|Chair|Host")
 _PUNCTUATED = re.compile(r"""["“”!?;={}`]|^(?:#+ |[(\[.])|[a-z]{5}\. |[^\W\d_]{3}\.$""")
 _HOLDS_NO_LETTER = ("So", "Sk", "Cf", "Co", "Cn", "Me")  # Unicode's categories for emoji and marks of direction
-_FIELDS = word_set(
-    """note notes date time subject title topic agenda attendees participants present absent location duration todo
-    action actions summary transcript example examples warning error edit update ps re from to cc source link step item
-    items tip important pros cons pro con context background conclusion decision result results output input problem
-    solution reason goal status option table figure filename description observation correction review remember
-    related monday tuesday wednesday thursday friday saturday sunday"""
-)
 
 
 def name_in(label: str) -> str:
     """The name without its trimmings: "Ortiz, Lena (Guest) 🌱" gives "Lena Ortiz"."""
     label = " ".join("".join(one for one in label if unicodedata.category(one) != "Cf" or one == "\u200d").split())
-    if found := _RECIPIENT.match(label):
+    if found := english.FROM_TO.match(label):
         label = found[1] or found[2]
     label = label.strip("*~, ")
     label = label[1:-1] if re.fullmatch(r"\[[^\[\]]*\]|\((?:[^()]|\([^()]*\))*\)", label) else label
@@ -41,7 +32,7 @@ def name_in(label: str) -> str:
         return label
     found = _SURNAME_FIRST.fullmatch(name)
     if found and is_title(found[2]) and found[1].isupper() == found[2].isupper():
-        return found[1] if _NOT_GIVEN_NAME.fullmatch(found[2]) else f"{found[2]} {found[1]}"
+        return found[1] if english.NAME_SUFFIX.fullmatch(found[2]) else f"{found[2]} {found[1]}"
     first, _, role = name.partition(", ")
     return first if role and is_title(name) else name
 
@@ -52,7 +43,7 @@ def names_in(labels: Iterable[str]) -> dict[str, str]:
     namesakes = defaultdict(list)
     for label, name in names.items():
         remark = "".join(_REMARK.findall(label))
-        if remark != remark.lower() and " " not in name and not name.isupper() and not _RECIPIENT.match(label):
+        if remark != remark.lower() and " " not in name and not name.isupper() and not english.FROM_TO.match(label):
             namesakes[name].append((label, remark.strip(" ()[]|-–—")))
     for name, own in namesakes.items():
         if len({remark for _, remark in own}) > 1:
@@ -71,4 +62,4 @@ def is_prose(name: str) -> bool:
 
 def is_field(name: str) -> bool:
     """Whether it opens with a word that heads a field or a note: "Date", "Action items"."""
-    return name.partition(" ")[0].lower() in _FIELDS
+    return name.partition(" ")[0].lower() in english.FIELD_NAMES

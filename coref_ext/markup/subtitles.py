@@ -1,9 +1,9 @@
 """WebVTT and SubRip subtitles. A sentence may run on from one cue into the next, so a block is a whole turn."""
 
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from html import unescape
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +21,8 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s(?P<voice>[^<>]*))?>|</v>")
 _NOT_SPEECH = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]")
 _MARGIN = re.compile(r"(?:<(?!v\b)[^<>]*>|\{\\[^{}]*\}|\s)*+(?P<mark>[-–—](?!-)|>>+|(?:&gt;){2,})?\s*")
 _WORD = re.compile(r"<[^<>]*>|([^\s<]+)")
-_BLINK = 0.05  # seconds between cues. After a longer gap, the same words were said again.
+_FOR_SUBRIP = str.maketrans("<>{}", "‹›()")  # it has tags, but no escapes
+_LONGEST_GAP = 0.05  # seconds between cues. After a longer gap, the same words were said again.
 
 Bounds = tuple[int, int]
 
@@ -32,6 +33,7 @@ class _Cue(NamedTuple):
 
 
 def read(source: str) -> Iterator[Run]:
+    """A block for each turn of speech, without timings, tags and sounds."""
     pieces: list[Piece] = []
     speaker = None
     for voice, is_new, own in _stretches(source):
@@ -45,8 +47,13 @@ def read(source: str) -> Iterator[Run]:
     yield Run(pieces, "turn", speaker)
 
 
+def escape(source: str, start: int, end: int, replacement: str) -> str:
+    """`replacement` with nothing that would read as a tag."""
+    return html.escape(replacement, quote=False) if is_webvtt(source) else replacement.translate(_FOR_SUBRIP)
+
+
 def is_webvtt(subtitles: str) -> bool:
-    """If not, they are SubRip, which has no character references."""
+    """Whether the subtitles are WebVTT. If not, they are SubRip, which has no character references."""
     return re.match(r"[\s\ufeff]*WEBVTT", subtitles) is not None
 
 
@@ -79,8 +86,8 @@ def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
     margins = {line: found for cue in cues for line in cue.lines if (found := _MARGIN.match(source, *line))}
     lines = [line for cue in cues for line in (cue.timings, *((margins[one].end(), one[1]) for one in cue.lines))]
     labels = {label.start: label for label in find_labels(source, lines) if _is_label(source, label)}
-    voices = names_in(unescape(found["voice"] or "") for found in _VOICE.finditer(source))
-    holds = _labels_hold(source, cues, labels, margins)
+    voices = names_in(html.unescape(found["voice"] or "") for found in _VOICE.finditer(source))
+    carries_over = _speaker_carries_over(source, cues, labels, margins)
     has_references = is_webvtt(source)
     speaker, is_new, said = None, False, ""
 
@@ -89,7 +96,7 @@ def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
 
     for cue in cues:
         above = labels.get(cue.timings[0])
-        if above or (not holds and (holds is None or ends_with_stop(said))):
+        if above or (not carries_over and (carries_over is None or ends_with_stop(said))):
             speaker = above.speaker if above else None
         for line in cue.lines[1 if above else 0 :]:
             words = [word.span(1) for word in _WORD.finditer(source, *line) if word[1]]
@@ -108,7 +115,7 @@ def _stretches(source: str) -> Iterator[tuple[str | None, bool, list[Piece]]]:
                 if (spoken := "".join(piece.text for piece in pieces)).strip():
                     is_new, said = False, (said + spoken)[-20:].rstrip()
                 if tag and (voice := _VOICE.match(tag[0])):
-                    speaker = voices[unescape(voice["voice"] or "")] or None
+                    speaker = voices[html.unescape(voice["voice"] or "")] or None
                 start = tag.end() if tag else end
 
 
@@ -118,7 +125,7 @@ def _is_label(source: str, label: Label) -> bool:
     return label.shape is not None and label.shape.frame in frames and "<v" not in source[label.start : label.end]
 
 
-def _labels_hold(
+def _speaker_carries_over(
     source: str, cues: list[_Cue], labels: dict[int, Label], margins: dict[Bounds, re.Match[str]]
 ) -> bool | None:
     """Whether a cue with no name is the last speaker's: always (True), to end a sentence (False), or never (None).
@@ -173,7 +180,7 @@ def _repeats(source: str, cues: list[_Cue]) -> dict[Bounds, list[Bounds]]:
     rolling, began, ended = 0, 0.0, 0.0
     for cue in cues:
         start, end = map(_seconds, source[slice(*cue.timings)].split("-->"))
-        shown = shown if began < start <= ended + _BLINK else []
+        shown = shown if began < start <= ended + _LONGEST_GAP else []
         began, ended = start, end
         lines = [[(word[1], word.span(1)) for word in _WORD.finditer(source, *line) if word[1]] for line in cue.lines]
         words = [word for line in lines for word in line]

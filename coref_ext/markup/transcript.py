@@ -3,35 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from coref_ext.markup import mail
-from coref_ext.markup.labels import Frame, Label, after_time, find_labels
+from coref_ext.markup.labels import Frame, Label, after_time, find_labels, turns_of
 from coref_ext.markup.runs import Run, line_bounds, verbatim
+from coref_ext.text.lang.en import layout as english
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_FIRST_PERSON = re.compile(r"\b(?:(?<![Tt]itle )(?<!Part )(?<!War )(?<!Chapter )I(?![./)-])|i(?= |['’])|[Mm][ey])\b")
-_PERSONAL = re.compile(r"\b(?:i|me|my|we|you|your)\b", re.IGNORECASE)
-# What a chat program adds to a message: the start of another's, or a note of its own.
-_ADDED = re.compile(
-    r"""^[ \t]*(?:Replying to|Reacted to|Removed an? \S+ reaction from) ["“].*"""
-    r"|<(?:Media omitted|This message was edited)>",
-    re.MULTILINE,
-)
 _LONGEST_MEAN_TURN = 2000  # characters
 
 
 def read(source: str) -> Iterator[Run]:
+    """The blocks of each turn, with its speaker and without its label."""
     labels = _labels(source)
-    source = _ADDED.sub(lambda added: " " * len(added[0]), source)
+    source = english.CHAT_NOTICE.sub(lambda added: " " * len(added[0]), source)
     yield from mail.read(source[: labels[0].start] if labels else source)
-    speaker = None
-    for label, following in pairwise([*labels, Label(len(source), len(source), None)]):
-        speaker = speaker if label.goes_on else label.speaker
-        if label.shape and not speaker:  # it may be prose, or a name
+    for label, end in turns_of(labels, len(source)):
+        if label.shape and not label.speaker:  # it may be prose, or a name
             yield Run([verbatim(source, after_time(source, label), label.end)._replace(is_fixed=True)], "turn")
-        for run in mail.read(source[label.end : following.start], speaker):
-            is_turn = run.kind != "quote" and (speaker or label.shape)
+        for run in mail.read(source[label.end : end], label.speaker):
+            is_turn = run.kind != "quote" and (label.speaker or label.shape)
             yield run.moved(label.end)._replace(kind="turn" if is_turn else run.kind)
 
 
@@ -46,7 +38,7 @@ def is_transcript(text: str) -> bool:
     shapes = [label.shape for label, _ in turns if label.shape]
     speakers = {label.speaker for label, _ in turns}
     is_timed = all(shape.is_stamped for shape in shapes)
-    if is_timed and says_i(text, turns):
+    if is_timed and first_person_speakers(text, turns):
         return True
     if len(speakers) < 2 or 2 * turns[0][0].start > len(text):
         return False
@@ -56,12 +48,14 @@ def is_transcript(text: str) -> bool:
     openings = [_opening(text, label, end) for label, end in turns]
     is_dense = 4 * len(labels) >= 3 * len(lines) and 2 * len(turns) >= sum(bool(label.shape) for label in labels)
     take_turns = is_dense or (answer_each_other(turns) and 5 * sum(map(len, openings)) >= len(text))
-    return take_turns and (is_timed or 10 * len(_PERSONAL.findall(" ".join(openings))) >= len(turns))
+    return take_turns and (
+        is_timed or 10 * len(english.FIRST_OR_SECOND_PERSON.findall(" ".join(openings))) >= len(turns)
+    )
 
 
-def says_i(text: str, turns: list[tuple[Label, int]]) -> set[str | None]:
+def first_person_speakers(text: str, turns: list[tuple[Label, int]]) -> set[str | None]:
     """The speakers who say "I" early in a turn. A turn is its label and its end."""
-    return {label.speaker for label, end in turns if _FIRST_PERSON.search(_opening(text, label, end))}
+    return {label.speaker for label, end in turns if english.FIRST_PERSON.search(_opening(text, label, end))}
 
 
 def answer_each_other(turns: list[tuple[Label, int]]) -> bool:
