@@ -13,6 +13,8 @@ Judged = tuple[float, bool]  # a confidence, and whether it was right
 
 
 class ConfidenceBin(NamedTuple):
+    """The mentions whose confidence lies between `low` and `high`."""
+
     low: float
     high: float
     mentions: int
@@ -32,6 +34,7 @@ def judged_mentions(key: list[Cluster], found: list[Cluster], confidences: list[
 
 
 def confidence_bins(judged: Sequence[Judged]) -> list[ConfidenceBin]:
+    """The bins between `EDGES` that hold any mention."""
     confidence, right = np.array(judged).T
     bins = np.digitize(confidence, EDGES[1:-1])
     return [
@@ -47,4 +50,5 @@ def calibration_error(judged: Sequence[Judged]) -> float:
 
 
 def brier_score(judged: Sequence[Judged]) -> float:
+    """The mean squared gap between a confidence and its outcome, which is 1 or 0."""
     return float(np.mean([(confidence - right) ** 2 for confidence, right in judged]))

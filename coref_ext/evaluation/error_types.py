@@ -5,7 +5,7 @@ piece is an error. The response's clusters give extra and conflated things; the 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,15 +13,24 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.evaluation.metrics import entity_numbers
 from coref_ext.evaluation.pairing import Pair
-from coref_ext.evaluation.span_errors import match_spans
 from coref_ext.text.lang.en.pronouns import is_pronoun
 
 _OTHER_PRONOUNS = frozenset(
     ["this", "that", "these", "those", "who", "whom", "whose", "which", "what", "where", "when"]
 )
+_POSSESSIVE = {"'s", "’s"}
+# What follows one of these words modifies a head that has already come.
+_AFTER_HEAD_WORDS = """
+    , ; : ( [ -lrb- -- – — about across after against among around as at before behind between by during for from
+    in including inside into like near of on over that through to towards under when where which who whom whose with
+    within without
+"""
+_AFTER_HEAD = frozenset(_AFTER_HEAD_WORDS.split())
 
 
 class ErrorType(StrEnum):
+    """The kinds of error. `_DESCRIPTIONS` says what each means."""
+
     SPAN_ERROR = "span_error"
     CONFLATED_ENTITIES = "conflated_entities"
     EXTRA_MENTION = "extra_mention"
@@ -32,6 +41,7 @@ class ErrorType(StrEnum):
 
     @property
     def label(self) -> str:
+        """The name for people: "Span error"."""
         return self.replace("_", " ").capitalize()
 
 
@@ -55,6 +65,8 @@ class Mistake(NamedTuple):
     other: Span | None
 
     def describe(self, document: Document, most: int = 3) -> str:
+        """The error in a phrase, which quotes up to `most` of its mentions."""
+
         def quoted(span: Span) -> str:
             return f"“{' '.join(document.text_of(span).split())}”"
 
@@ -69,7 +81,7 @@ def find_mistakes(pair: Pair) -> list[Mistake]:
         raise InputError(f"{pair.name} is a GAP row, which labels one pronoun; error types need whole entities")
     words = pair.document.words
     in_key, in_response = entity_numbers(pair.key).keys(), entity_numbers(pair.response).keys()
-    matches = match_spans(words, in_key - in_response, in_response - in_key)
+    matches = _match_spans(words, in_key - in_response, in_response - in_key)
     mistakes = [Mistake(ErrorType.SPAN_ERROR, [given], wanted) for given, wanted in matches.items()]
 
     as_given = {wanted: given for given, wanted in matches.items()}
@@ -109,3 +121,49 @@ def _cut(
 
 def _is_pronoun(word: str) -> bool:
     return is_pronoun(word) or word.lower() in _OTHER_PRONOUNS
+
+
+def _match_spans(words: Sequence[str], missing: Iterable[Span], spurious: Iterable[Span]) -> dict[Span, Span]:
+    """Map spurious mentions to the missing ones that they stand for: the same but for edges, or else by head."""
+    unmatched_key, unmatched_response = set(missing), set(spurious)
+    matches: dict[Span, Span] = {}
+    for feature in _trimmed, head:
+        keys, responses = (_grouped(words, spans, feature) for spans in (unmatched_key, unmatched_response))
+        for value, group in responses.items():
+            if feature is _trimmed or len(group) == len(keys[value]) == 1:
+                matches.update(zip(group, keys[value], strict=False))
+        unmatched_key -= set(matches.values())
+        unmatched_response -= set(matches)
+    return matches
+
+
+def _trimmed(words: Sequence[str], span: Span) -> Span:
+    """`span` without a leading "the", a trailing "'s", or punctuation at either end."""
+    first, last = span
+    while first < last and (words[first].lower() == "the" or _is_punctuation(words[first])):
+        first += 1
+    while first < last and (words[last].lower() in _POSSESSIVE or _is_punctuation(words[last])):
+        last -= 1
+    return Span(first, last)
+
+
+def head(words: Sequence[str], span: Span) -> Span:
+    """The last word before any preposition, relative clause or apposition."""
+    first, last = _trimmed(words, span)
+    # A word after a hyphen, as in "mother - in - law", starts no modifier.
+    modifiers = (at for at in range(first + 1, last + 1) if words[at].lower() in _AFTER_HEAD and words[at - 1] != "-")
+    position = _trimmed(words, Span(first, next(modifiers, last + 1) - 1)).last
+    return Span(position, position)
+
+
+def _is_punctuation(word: str) -> bool:
+    return len(word) == 1 and not word.isalpha()
+
+
+def _grouped(
+    words: Sequence[str], spans: Iterable[Span], feature: Callable[[Sequence[str], Span], Span]
+) -> dict[Span, list[Span]]:
+    groups = defaultdict(list)
+    for span in sorted(spans):
+        groups[feature(words, span)].append(span)
+    return groups

@@ -17,6 +17,7 @@ GENDERS = {
 
 
 def is_gap(pairs: Sequence[Pair]) -> bool:
+    """Whether the key is GAP. A mixture of GAP and other documents is refused."""
     others = [pair.name for pair in pairs if pair.document.labels.pronoun_choice is None]
     if 0 < len(others) < len(pairs):
         raise InputError(f"the key mixes GAP rows with other documents, such as {others[0]}; give them separately")
@@ -33,6 +34,7 @@ def gap_counts(pair: Pair) -> NDArray[np.float64]:
 
 
 def gap_score(counts: NDArray[np.float64]) -> Score:
+    """Precision, recall and F1 from a sum of `gap_counts`."""
     right, linked, wanted = counts.tolist()
     return Score.of(right, linked, right, wanted)
 

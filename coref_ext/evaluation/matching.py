@@ -18,6 +18,8 @@ Place = tuple[int, int, int]
 
 
 class Matching(NamedTuple):
+    """When a response's mention counts as the key's: the CorefUD scorer's options."""
+
     match: Match = "head"
     zeros: Literal["dependent", "linear"] = "dependent"
     singletons: bool = True
@@ -25,6 +27,8 @@ class Matching(NamedTuple):
 
 
 class MatchedTally(Tally):
+    """A tally whose BLANC follows the CorefUD scorer."""
+
     def _blanc_kinds(self, rows: list[list[float]]) -> list[Score]:
         """Those that either side has, with the links in common counted on the key's side."""
         return [Score.of(found, proposed, found, wanted) for _, proposed, found, wanted in rows if proposed or wanted]
@@ -174,24 +178,24 @@ def _zero_similarity(key: _Mention, response: _Mention) -> float:
 def _best_pairs(
     keys: Iterable[_Mention],
     responses: Iterable[_Mention],
-    key_signs: Callable[[_Mention], Iterable[Hashable]],
-    response_signs: Callable[[_Mention], Iterable[Hashable]],
+    key_features: Callable[[_Mention], Iterable[Hashable]],
+    response_features: Callable[[_Mention], Iterable[Hashable]],
     similarity: Callable[[_Mention, _Mention], float],
 ) -> Iterator[tuple[_Mention, _Mention]]:
-    """The one-to-one pairs of the greatest total similarity, which is 0 between mentions that share no sign."""
+    """The one-to-one pairs of the greatest total similarity, which is 0 between mentions that share no feature."""
     rows, columns = (
         sorted(side, key=lambda one: (min(one.nodes), max(one.nodes), len(one.nodes), one.head))
         for side in (keys, responses)
     )
-    by_sign = defaultdict(list)
+    by_feature = defaultdict(list)
     for column, response in enumerate(columns):
-        for sign in response_signs(response):
-            by_sign[sign].append(column)
+        for feature in response_features(response):
+            by_feature[feature].append(column)
     edges = {
         (row, column): value
         for row, key in enumerate(rows)
-        for sign in key_signs(key)
-        for column in by_sign[sign]
+        for feature in key_features(key)
+        for column in by_feature[feature]
         if (value := similarity(key, columns[column]))
     }
     return ((rows[row], columns[column]) for row, column in best_pairs(edges, len(rows), len(columns)))

@@ -25,6 +25,8 @@ Overlaps = dict[tuple[int, int], int]
 
 
 class Score(NamedTuple):
+    """One metric's result, with each part between 0 and 1."""
+
     precision: float
     recall: float
     f1: float
@@ -45,10 +47,12 @@ class Tally:
 
     @classmethod
     def empty(cls) -> Self:
+        """The tally of no documents."""
         return cls(np.zeros(4 * len(_ROWS)))
 
     @classmethod
     def total(cls, tallies: Iterable[Tally]) -> Tally:
+        """The sum of these tallies."""
         return sum(tallies, cls.empty())
 
     @classmethod
@@ -87,6 +91,7 @@ class Tally:
         return type(other)(self.counts + other.counts)
 
     def scores(self) -> dict[str, Score]:
+        """The score of each of `METRICS`."""
         rows = dict(zip(_ROWS, self.counts.reshape(-1, 4).tolist(), strict=True))
         scores = {name: Score.of(*row) for name, row in rows.items()}
         kinds = self._blanc_kinds([rows["links"], rows["non_links"]]) or [Score(0.0, 0.0, 0.0)]
@@ -99,6 +104,7 @@ class Tally:
 
     @property
     def conll_f1(self) -> float:
+        """The mean F1 of MUC, B³ and CEAF-e."""
         scores = self.scores()
         return sum(scores[name].f1 for name in CONLL_METRICS) / len(CONLL_METRICS)
 

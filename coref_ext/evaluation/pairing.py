@@ -28,6 +28,7 @@ class Pair:
     matching: Matching | None = None  # None: `key` and `response` are compared span by span
 
     def without_singletons(self) -> Pair:
+        """The same pair, with entities of one mention left out on both sides."""
         return replace(
             self,
             key=without_singletons(self.key),
@@ -36,12 +37,14 @@ class Pair:
         )
 
     def tally(self) -> Tally:
+        """The counts behind this document's scores."""
         if self.matching is None or self.answer is None:
             return Tally.of(self.key, self.response)
         return matched_tally(self.document, self.answer, self.matching)
 
 
 def without_singletons(clusters: Sequence[Cluster]) -> list[Cluster]:
+    """The clusters of two or more mentions."""
     return [cluster for cluster in clusters if len(cluster) > 1]
 
 

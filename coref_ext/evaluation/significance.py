@@ -17,6 +17,8 @@ FEW_DOCUMENTS = 10
 
 
 class Comparison(NamedTuple):
+    """Two responses' F1, with the confidence interval and p-value of their difference."""
+
     metric: str
     a: float
     b: float
@@ -58,7 +60,7 @@ def paired_bootstrap(
     confidence: float = 0.95,
     seed: int = 0,
 ) -> Comparison:
-    """Counts have a row for each document, and `f1` scores a sum of rows."""
+    """Resamples documents, the same for both sides. Counts have a row for each, and `f1` scores a sum of rows."""
     documents = len(counts_a)
     a, b = f1(counts_a.sum(axis=0)), f1(counts_b.sum(axis=0))
     generator = np.random.default_rng(seed)

@@ -1,1 +1,1 @@
-"""File formats: one module for each, reading and writing Documents."""
+"""Corpus formats: a module for each, reading and writing Documents. `table.py` lists them."""

@@ -5,13 +5,17 @@ import re
 from collections.abc import Iterable, Sequence
 
 from coref_ext.common import limits
-from coref_ext.document import Cluster, Span
+from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.data_loss import Losses
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_IN_A_CELL = re.compile("[\0\t\n-\r\x1c-\x1e\x85\u2028\u2029\ud800-\udfff]")
 _LONGEST_SHOWN = 60
+
+
+class UnknownFormatError(InputError):
+    """A file that does not start like any format of ours."""
 
 
 def shown(value: object) -> str:
@@ -21,17 +25,25 @@ def shown(value: object) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def document_place(document: Document, number: int) -> str:
+    """How a message names a document: by its id, or else by its number."""
+    return f"document {number}" if document.id is None else f"document {shown(document.id)}"
+
+
 def check_count(count: int, limit: int, things: str) -> None:
+    """Refuses a document with more than `limit` of these things."""
     if count > limit:
         raise InputError(f"the document has more than the limit of {limit:,} {things}")
 
 
 def check_words(words: Sequence[str]) -> None:
+    """Refuses too many words, or one that is too long."""
     check_count(len(words), limits.MAX_DOCUMENT_WORDS, "words")
     check_word(max(words, key=len, default=""))
 
 
 def check_word(word: str) -> None:
+    """Refuses a word that is too long."""
     if len(word) > limits.MAX_WORD_CHARACTERS:
         raise InputError(
             f"the word {shown(word)} is longer than the limit of {limits.MAX_WORD_CHARACTERS:,} characters"
@@ -39,7 +51,7 @@ def check_word(word: str) -> None:
 
 
 def check_rows(rows: int, characters: int, line: int) -> None:
-    """The size of a document in a column format, as far as it has been read."""
+    """Refuses a document in a column format as soon as it has grown too large."""
     if rows > limits.MAX_DOCUMENT_WORDS or characters > limits.MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words "
@@ -78,4 +90,5 @@ def without_repeats(clusters: Iterable[Iterable[Span]], losses: Losses) -> list[
 
 
 def known_speakers(speakers: list[str | None]) -> list[str | None] | None:
+    """The speakers, or None if no word has one."""
     return speakers if any(speakers) else None

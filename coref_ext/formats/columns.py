@@ -1,13 +1,15 @@
 """Which column holds what, in CoNLL-2012 and its looser relatives."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import are_brackets
 from coref_ext.formats.checks import shown
+from coref_ext.formats.data_loss import Losses
 
 NOTHING = frozenset({"", "-", "_", "*", "--"})
 SAMPLE_ROWS = 200
@@ -17,9 +19,14 @@ _MOST_COLUMNS = 1000
 _RANGE = re.compile(r"[0-9]+-[0-9]+")
 _NAME_TAG = re.compile(r"\(\S*\*\)*|\*\)+|\([A-Z_]+\)")  # (LOC*, *) or (PER)
 _GAP = re.compile(r"[ \t]+")
+Column = list[tuple[str, ...]]  # its cells, by sentence
+
+_SPEAKER_WORD = re.compile(r"(?i)speaker|spk")
+_WORDS_TO_A_CHANGE = 3  # within sentences, a speaker changes more seldom than this, and a tag more often
 
 
 def split_on_tabs(text: str) -> list[str]:
+    """A row's cells, between tabs if it has any, and else between spaces."""
     if "\t" not in text:
         return split_on_gaps(text)
     cells = text.split("\t", _MOST_COLUMNS)
@@ -27,15 +34,31 @@ def split_on_tabs(text: str) -> list[str]:
 
 
 def split_on_gaps(text: str) -> list[str]:
+    """A row's cells, between runs of spaces or tabs."""
     return _GAP.split(text.strip(" \t"), _MOST_COLUMNS)
 
 
 def is_mention_cell(cell: str) -> bool:
-    """Surely the mentions' column, and not a parse, an argument or a name's type."""
+    """Whether the cell surely holds mentions, and not a parse, an argument or a name's type."""
     return are_brackets(cell) and "*" not in cell and any(map(str.isdigit, cell))
 
 
+def ends_in_mentions(cells: list[str]) -> bool:
+    """Whether the last cell is CoNLL-2012's mentions, and not CoNLL-U's attributes."""
+    return is_mention_cell(cells[-1]) and "=" not in cells[-1]
+
+
+def is_comment(text: str) -> bool:
+    """Whether the line is a comment. A row can start with '#' too, where the word comes first."""
+    if not text.lstrip().startswith("#"):
+        return False
+    cells = split_on_tabs(text)
+    return not (("\t" in text or len(cells) == 2) and (cells[-1] in ("-", "_") or is_mention_cell(cells[-1])))
+
+
 class Row(NamedTuple):
+    """What one line says of its word."""
+
     word: str
     speaker: str | None
     mentions: str
@@ -47,6 +70,8 @@ class Row(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """How one document's rows are split, and where their words are."""
+
     split: Callable[[str], list[str]]
     word_column: int
     numbered: bool
@@ -54,6 +79,7 @@ class Layout(NamedTuple):
 
     @property
     def count_column(self) -> int:
+        """The column that numbers the words."""
         return self.word_column - 1 if self.later_count is None else self.later_count
 
     def is_range(self, text: str) -> bool:
@@ -65,6 +91,7 @@ class Layout(NamedTuple):
         return unmarked and _RANGE.fullmatch(cells[self.count_column]) is not None
 
     def read(self, text: str) -> Row:
+        """The row on this line."""
         cells = self.split(text)
         column = self.word_column
         if len(cells) <= column:
@@ -161,3 +188,67 @@ def _starts_with_words(rows: list[list[str]], count_column: int) -> bool:
 
 def _number(row: list[str], column: int) -> int | None:
     return int(row[column]) if len(row) > column + 1 and row[column].isdecimal() and len(row[column]) < 10 else None
+
+
+def spare_columns(sentences: list[list[str]], layout: Layout, id: str) -> dict[int, Column]:
+    """The columns that hold neither words nor mentions, by place. One of them may name the speakers.
+
+    Those that hold only placeholders, or only the document's name or part, are left out.
+    """
+    columns: dict[int, Column] = defaultdict(list)
+    for rows in sentences:
+        for place, cells in enumerate(zip_longest(*(layout.read(row).cells for row in rows), fillvalue="")):
+            if place != layout.word_column and not (layout.numbered and place == layout.count_column):
+                columns[place].append(cells)
+    return {place: column for place, column in columns.items() if not _says_nothing(_turns(column), id)}
+
+
+def take_speakers(columns: dict[int, Column], words: int, losses: Losses) -> list[str | None] | None:
+    """Each word's speaker, if just one column looks like speakers. That one is removed from `columns`."""
+    steady = {place: _turns(one) for place, one in columns.items() if sum(map(len, one)) == words and _is_steady(one)}
+    changing = [place for place, turns in steady.items() if len(turns) > 1]
+    named = [place for place in changing if _are_names(steady[place])]
+    # One name throughout is a monologue, but in the first column it is the document's.
+    named = named or [place for place, turns in steady.items() if place and all(map(_is_name, turns))]
+    if len(named) == 1:
+        losses.add(f"documents whose speakers were read from column {named[0] + 1}")
+        return [None if cell in NOTHING else cell for cell in chain.from_iterable(columns.pop(named[0]))]
+    for place in named or [place for place in changing if _comes_back(steady[place])]:
+        losses.add(f"documents whose column {place + 1} is left out: if it holds the speakers, make it column 10 of 12")
+        del columns[place]
+    return None
+
+
+def _turns(column: Column) -> list[str]:
+    """A A - B A gives A, B, A."""
+    return [value for value, _ in groupby(cell for cell in chain.from_iterable(column) if cell not in NOTHING)]
+
+
+def _says_nothing(turns: list[str], id: str) -> bool:
+    """Whether a column is empty, or only repeats a number or the document's name."""
+    if len(turns) != 1:
+        return not turns
+    return turns[0].isdecimal() or re.sub(r"[\W_]", "", id).startswith(re.sub(r"[\W_]", "", turns[0]))
+
+
+def _is_steady(column: Column) -> bool:
+    """Whether it stays the same through each sentence, or only now and then changes from one name to another."""
+    steps = sum(len(cells) - 1 for cells in column)
+    changes = [pair for cells in column for pair in pairwise(cells) if pair[0] != pair[1]]
+    return steps > 1 and _WORDS_TO_A_CHANGE * len(changes) < steps and all(map(_is_name, chain.from_iterable(changes)))
+
+
+def _is_name(cell: str) -> bool:
+    """Ines or SPEAKER_1, and not a tag such as NN, O, B-Person or Case=Nom."""
+    return bool(_SPEAKER_WORD.match(cell)) or (cell[:1].isupper() and cell[1:2].islower() and "=" not in cell)
+
+
+def _are_names(turns: list[str]) -> bool:
+    """S1, S2, S3 may number the sentences or paragraphs, but S1, S2, S1 does not."""
+    has_letters = all(any(map(str.isalpha, turn)) for turn in turns)
+    is_numbered = all(any(map(str.isdigit, turn)) and not _SPEAKER_WORD.match(turn) for turn in turns)
+    return has_letters and (not is_numbered or _comes_back(turns))
+
+
+def _comes_back(turns: list[str]) -> bool:
+    return len(set(turns)) < len(turns)

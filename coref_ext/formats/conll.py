@@ -7,23 +7,15 @@ from itertools import pairwise
 
 from coref_ext.document import Cluster, ConllDetails, Document, Source, Span
 from coref_ext.errors import InputError
-from coref_ext.formats.brackets import MentionCollector, brackets_by_word, parse_brackets
-from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown
-from coref_ext.formats.columns import (
-    NOTHING,
-    SAMPLE_ROWS,
-    SPEAKER_COLUMN,
-    Layout,
-    find_layout,
-    is_mention_cell,
-    split_on_tabs,
-)
+from coref_ext.formats import columns
+from coref_ext.formats.brackets import OpenMentions, brackets_in_order, parse_brackets, without_crossing
+from coref_ext.formats.checks import cell, check_rows, check_word, known_speakers, shown, without_repeats
+from coref_ext.formats.columns import NOTHING, Layout
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, ids_after_file, join_part, split_part
 from coref_ext.formats.lines import Line
-from coref_ext.formats.spare_columns import spare_columns, take_speakers
 
-BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
+_BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
 _PART = re.compile(r"[;)\s]\s?part\s+([0-9]{1,9})$", re.IGNORECASE)
 _UNKNOWN_SPEAKER = "words whose speaker's name means 'unknown' in this format"
@@ -31,7 +23,19 @@ _UNDERSCORE_BETWEEN = re.compile(r"(?<=\))_(?=\(|[0-9]+\))|(?<=[0-9])_(?=\([0-9]
 _TYPED_LABEL = re.compile(r"[a-z]+-([0-9]+)(?:-|$)")  # GUM's person-3-Lord_Byron
 
 
+def recognises(head: list[Line]) -> bool:
+    """Whether the file has come to a "#begin document". One that has none is told by `is_row`."""
+    return bool(_BEGIN.match(head[-1].text))
+
+
+def is_row(text: str) -> bool:
+    """Whether a line ends as a row does: with mentions, a placeholder or an empty cell."""
+    cells = columns.split_on_gaps(text.strip())
+    return len(cells) > 1 and (columns.ends_in_mentions(cells) or cells[-1] in NOTHING or text.endswith("\t"))
+
+
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    """A document for each "#begin document", or one for a file that has none."""
     nameless = ids_after_file(source)
     block: _Block | None = None
     has_begun = False
@@ -40,7 +44,7 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
         if not text or text.isspace():
             if block:
                 block.end_sentence()
-        elif "#" in text and (begin := BEGIN.match(text)):
+        elif "#" in text and (begin := _BEGIN.match(text)):
             if block:
                 yield block.document(losses)
             id = _id_in(begin[1])
@@ -50,7 +54,7 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
             if block:
                 yield block.document(losses)
             block = None
-        elif "#" not in text or not is_comment(text):
+        elif "#" not in text or not columns.is_comment(text):
             if has_begun and not block:
                 raise InputError(f"{shown(text)} follows '#end document' with no '#begin document'", line=line.number)
             block = block or _Block(next(nameless), None)
@@ -58,14 +62,6 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     if block:
         losses.add("files with no last '#end document', which may be cut short", block.begin_line is not None)
         yield block.document(losses)
-
-
-def is_comment(text: str) -> bool:
-    """A row can start with '#' too, where the word comes first."""
-    if not text.lstrip().startswith("#"):
-        return False
-    cells = split_on_tabs(text)
-    return not (("\t" in text or len(cells) == 2) and (cells[-1] in ("-", "_") or is_mention_cell(cells[-1])))
 
 
 def _id_in(heading: str) -> str:
@@ -85,7 +81,7 @@ def _usual_header(id: str) -> str:
 def _header(document: Document, id: str) -> str:
     """As it was read, since the Perl scorer pairs documents by their headers' letters. A new id gets a new header."""
     header = document.conll.header or ""
-    begin = BEGIN.fullmatch(header)
+    begin = _BEGIN.fullmatch(header)
     is_usable = begin and _id_in(begin[1]) == id and header.replace("\t", " ").isprintable()
     return header if is_usable else _usual_header(id)
 
@@ -100,6 +96,10 @@ class _Block:
         self._rows: list[Line] = []
         self._bounds = [0]
         self._characters = 0
+        self._speakers: list[str | None] = []
+        self._placeholders: Counter[str | None] = Counter()  # what stands in the column for an unknown speaker
+        self._entities: dict[str, Cluster] = {}
+        self._open = OpenMentions[int]()
 
     def add(self, line: Line) -> None:
         self._rows.append(line)
@@ -116,84 +116,82 @@ class _Block:
         afresh = [row for row in inner if not layout.continues(self._rows[row - 1].text, self._rows[row].text)]
         return [0, *(afresh or inner), len(self._rows)]
 
-    def _with_spare_columns(
-        self, sentences: list[list[str]], layout: Layout, speakers: list[str | None], losses: Losses
-    ) -> list[str | None]:
+    def _with_spare_columns(self, sentences: list[list[str]], layout: Layout, losses: Losses) -> list[str | None]:
         """The speakers, from another column if the usual one has none. The columns that are left out are counted."""
+        speakers = self._speakers
         if any(speakers) and not losses.copying:
             return speakers
-        columns = spare_columns(sentences, layout, self.id)
+        spare = columns.spare_columns(sentences, layout, self.id)
         if any(speakers):
-            columns.pop(SPEAKER_COLUMN, None)
+            spare.pop(columns.SPEAKER_COLUMN, None)
         else:
-            speakers = take_speakers(columns, len(speakers), losses) or speakers
-        if columns and losses.copying:
-            losses.add(f"documents with further columns, such as tags, left out from column {min(columns) + 1} on")
+            speakers = columns.take_speakers(spare, len(speakers), losses) or speakers
+        if spare and losses.copying:
+            losses.add(f"documents with further columns, such as tags, left out from column {min(spare) + 1} on")
         return speakers
+
+    def _sentence(self, lines: list[Line], layout: Layout) -> list[str]:
+        """The words of these rows. Their speakers and mentions are added to the document's."""
+        words: list[str] = []
+        narrowest, widest = 0, None  # The rows of a sentence are equally wide.
+        for line in lines:
+            try:
+                word, speaker, brackets, width, most, _, placeholder = layout.read(line.text)
+                check_word(word)
+                if widest is not None and (width > widest or most < narrowest):
+                    raise InputError(
+                        f"the row has {width} columns, and those above it have {narrowest}: "
+                        "is a column missing, or is there a space in a word and no tabs between the columns?"
+                    )
+                narrowest, widest = max(narrowest, width), min(widest or most, most)
+                if brackets:
+                    self._add_mentions(brackets, line.number)
+            except InputError as error:
+                raise InputError(error.cause, line=line.number) from None
+            words.append(word)
+            self._speakers.append(speaker)
+            self._placeholders[placeholder] += 1
+        return words
+
+    def _add_mentions(self, brackets: str, line: int) -> None:
+        word = len(self._speakers)
+        for label, opens, closes in parse_brackets(_UNDERSCORE_BETWEEN.sub("|", brackets)):
+            entity = typed[1] if (typed := _TYPED_LABEL.match(label)) else label
+            cluster = self._entities.setdefault(entity, [])
+            if opens:
+                self._open.open(entity, word, line)
+            if closes:
+                cluster.append(Span(self._open.close(entity), word))
 
     def document(self, losses: Losses) -> Document:
         ends_in_blank = self._bounds[-1] == len(self._rows)
         self.end_sentence()
-        mentions = MentionCollector(losses)
-        speakers: list[str | None] = []
-        placeholders: Counter[str | None] = Counter()
+        speakers, placeholders = self._speakers, self._placeholders
         sentences, texts = [], []
         if self._rows:
-            layout = find_layout([line.text for line in self._rows[:SAMPLE_ROWS]])
+            layout = columns.find_layout([line.text for line in self._rows[: columns.SAMPLE_ROWS]])
             for start, stop in pairwise(self._sentence_bounds(layout)):
                 if rows := [row for row in self._rows[start:stop] if not layout.is_range(row.text)]:
-                    sentences.append(_sentence(rows, layout, speakers, placeholders, mentions))
+                    sentences.append(self._sentence(rows, layout))
                     texts.append([row.text for row in rows])
             if {word for words in sentences for word in words} == {"[WORD]"}:
                 cause = "this is a skeleton, with no words: fill it from OntoNotes with CoNLL-2012's skeleton2conll.sh"
                 raise InputError(cause, line=self._rows[0].number)
-            speakers = self._with_spare_columns(texts, layout, speakers, losses)
+            speakers = self._with_spare_columns(texts, layout, losses)
         # A column of one placeholder alone is an unused one. Beside anything else, it may have been someone's name.
         odd = [placeholders[name] for name in ("_", "*", "--") if placeholders[name]]
         if any(speakers) or len(odd) + bool(placeholders["-"]) > 1:
             losses.add(_UNKNOWN_SPEAKER, sum(odd))
+        self._open.check_closed()
         return Document(
             sentences,
             self.id,
-            mentions.clusters(),
+            sorted(map(sorted, without_repeats(self._entities.values(), losses))),
             known_speakers(speakers),
             genre_of(self.id),
             source=Source(has_sentences=len(sentences) != 1 or (ends_in_blank and self.begin_line is not None)),
             conll=ConllDetails(header=None if self.header == _usual_header(self.id) else self.header),
         )
-
-
-def _sentence(
-    lines: list[Line],
-    layout: Layout,
-    speakers: list[str | None],
-    placeholders: Counter[str | None],
-    mentions: MentionCollector,
-) -> list[str]:
-    """The words of these rows. Their speakers, or what stands for none, and mentions are added to the document's."""
-    words: list[str] = []
-    narrowest, widest = 0, None  # The rows of a sentence are equally wide.
-    for line in lines:
-        try:
-            word, speaker, brackets, width, most, _, placeholder = layout.read(line.text)
-            check_word(word)
-            if widest is not None and (width > widest or most < narrowest):
-                raise InputError(
-                    f"the row has {width} columns, and those above it have {narrowest}: "
-                    "is a column missing, or is there a space in a word and no tabs between the columns?"
-                )
-            narrowest, widest = max(narrowest, width), min(widest or most, most)
-            if brackets:
-                here = Span(len(speakers), len(speakers))
-                for bracket in parse_brackets(_UNDERSCORE_BETWEEN.sub("|", brackets)):
-                    typed = _TYPED_LABEL.match(bracket.label)
-                    mentions.add(typed[1] if typed else bracket.label, bracket, here, line.number)
-        except InputError as error:
-            raise InputError(error.cause, line=line.number) from None
-        words.append(word)
-        speakers.append(speaker)
-        placeholders[placeholder] += 1
-    return words
 
 
 class Writer:
@@ -203,10 +201,14 @@ class Writer:
         self._losses = losses
 
     def lines(self, document: Document, id: str) -> Iterator[str]:
+        """The lines of one document, under this id."""
         name, part = split_part(cell(id, "the id"))
         self._losses.add("documents whose genre this format cannot hold", document.genre not in (None, genre_of(id)))
         self._losses.add_fields(document, "annotations", "language")
-        brackets = brackets_by_word([self._without_touching(one) for one in document.clusters or []], self._losses)
+        clusters = without_repeats([self._without_touching(one) for one in document.clusters or []], self._losses)
+        brackets = brackets_in_order(
+            [(span, number) for number, one in enumerate(clusters) for span in without_crossing(one, self._losses)]
+        )
         # Other tools split rows at any white space, and skip those that start with '#'.
         row_name = re.sub(r"\s|^#", "_", name)
         yield _header(document, id)

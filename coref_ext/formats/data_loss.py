@@ -20,6 +20,7 @@ class Losses:
         self.counts: Counter[str] = Counter()
 
     def add(self, kind: str, count: int = 1) -> None:
+        """Count `count` more of this kind. A condition will do for the count."""
         if count:
             self.counts[kind] += count
 
@@ -31,5 +32,6 @@ class Losses:
             self.add(kind, bool(held[field]))
 
     def warn(self, source: str) -> None:
+        """Give a `DataWarning` for each kind."""
         for kind, count in self.counts.items():
             warnings.warn(f"{source}: {kind}: {count:,}", DataWarning, stacklevel=3)

@@ -16,11 +16,14 @@ _COLUMNS = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "A-coref
 _ANSWERS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def is_header(text: str) -> bool:
-    return not text.lstrip().startswith(("{", "#")) and "pronoun-offset" in text[:1000].lower()
+def recognises(head: list[Line]) -> bool:
+    """Whether the file starts with GAP's header."""
+    text = head[-1].text.strip()
+    return not text.startswith(("{", "#")) and "pronoun-offset" in text[:1000].lower()
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    """A document for each row."""
     header: list[str] = []
     delimiter = "\t"
     for number, text, _ in lines:
@@ -56,11 +59,11 @@ def _header(cells: list[str]) -> list[str]:
 
 def _row(text: str, delimiter: str, header: list[str]) -> dict[str, str]:
     """GAP itself quotes nothing, but a spreadsheet that saves it does. The offsets tell which this is."""
-    readings = [text.split("\t")] if delimiter == "\t" else []
-    if '"' in text or not readings:
-        readings.append(_cells(text, delimiter))
+    candidates = [text.split("\t")] if delimiter == "\t" else []
+    if '"' in text or not candidates:
+        candidates.append(_cells(text, delimiter))
     errors = []
-    for cells in readings:
+    for cells in candidates:
         row = dict(zip(header, cells, strict=False))
         try:
             if any(name not in row for name in _COLUMNS) or any(cell.strip() for cell in cells[len(header) :]):

@@ -13,6 +13,7 @@ _WITH_PART = re.compile(r"(.*\S)_(0|[1-9][0-9]{0,8})")
 
 
 def genre_of(id: str | None) -> str | None:
+    """The genre in an id of OntoNotes or GUM: `nw/wsj/00` gives "nw", and `GUM_bio_byron` gives "bio"."""
     match = _ONTONOTES.match(id or "") or _GUM.match(id or "")
     return match[1] if match else None
 

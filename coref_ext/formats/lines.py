@@ -41,6 +41,7 @@ class Line(NamedTuple):
 
 
 def source_name(path: str | os.PathLike[str]) -> str:
+    """How a message names this path."""
     return "standard input" if path == "-" else os.fspath(path)
 
 

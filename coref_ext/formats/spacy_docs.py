@@ -29,9 +29,10 @@ class SpacyWords:
         )
 
     def to_tokens(self, span: Span) -> slice:
+        """The slice of spaCy's tokens that a span of words covers."""
         return slice(self._token_numbers[span.first], self._token_numbers[span.last] + 1)
 
     def to_span(self, tokens: Span) -> Span | None:
-        """None for a run of whitespace."""
+        """The words among these of spaCy's tokens, or None for a run of whitespace."""
         first, after = bisect_left(self._token_numbers, tokens.first), bisect_right(self._token_numbers, tokens.last)
         return Span(first, after - 1) if first < after else None

@@ -2,29 +2,19 @@
 
 import gzip
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coref_ext.common import limits
 from coref_ext.common.storage import atomic_path, narrow_mode
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, unknown_name
-from coref_ext.formats import conll
-from coref_ext.formats.checks import shown
-from coref_ext.formats.conllu import writer as conllu
+from coref_ext.formats.checks import document_place
+from coref_ext.formats.conllu.writer import count_corefud_losses
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import file_name_of
-from coref_ext.formats.json import lines as jsonl
-from coref_ext.formats.tools import brat, label_studio, webanno_writer
-
-_COLUMN_WRITERS: dict[str, type[conll.Writer | conllu.Writer]] = {".conll": conll.Writer, ".conllu": conllu.Writer}
-_JSON_ENDINGS = (".jsonl", ".jsonlines")
-FOLDER_WRITERS: dict[str, type[brat.Writer | webanno_writer.Writer]] = {
-    "brat": brat.Writer,
-    "webanno": webanno_writer.Writer,
-}
+from coref_ext.formats.table import FOLDER_WRITERS, FORMATS
 
 
 def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sources: Sequence[Path] = ()) -> int:
@@ -34,20 +24,16 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sour
     """
     name = Path(path).name.lower()
     ending = Path(name.removesuffix(".gz")).suffix
-    losses = Losses()
-    if ending != ".conllu":
-        documents = conllu.count_corefud_losses(documents, losses, keeps_nodes=ending in _JSON_ENDINGS)
-    if ending in _JSON_ENDINGS:
-        texts = _json_texts(documents)
-    elif ending in _COLUMN_WRITERS:
-        texts = _column_texts(documents, _COLUMN_WRITERS[ending](losses), losses)
-    elif ending == ".json":
-        texts = label_studio.texts(documents, losses)
-    else:
+    format = next((format for format in FORMATS if ending in format.endings), None)
+    if format is None or format.texts is None:
+        *others, last = sorted({format.endings[0] for format in FORMATS if format.endings} - {".json"})
         raise CorefError(
-            f"{path}: the name must end in .conll, .conllu or .jsonl, or in .json for Label Studio (and then .gz, if "
-            "you like). For brat's or WebAnno's folder of files, give the format"
+            f"{path}: the name must end in {', '.join(others)} or {last}, or in .json for Label Studio (and then .gz, "
+            "if you like). For brat's or WebAnno's folder of files, give the format"
         )
+    losses = Losses()
+    if format.holds != "syntax":
+        documents = count_corefud_losses(documents, losses, keeps_nodes=format.holds == "nodes")
     count = 0
     try:
         target = Path(os.path.realpath(path))  # Write through a link, rather than over it.
@@ -58,7 +44,7 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sour
             partial.open("wb") as file,
             gzip.GzipFile("", "wb", fileobj=file, mtime=0) if name.endswith(".gz") else nullcontext(file) as out,
         ):
-            for text in texts:
+            for text in format.texts(documents, losses):
                 out.write(text.encode())
                 count += 1
     except OSError as error:
@@ -80,18 +66,19 @@ def write_folder(
             raise CorefError(f"{path}: must be a new or an empty folder, so that nobody's annotations are overwritten")
         with TemporaryDirectory(".partial", ".", target.parent) as staging:
             (folder := Path(staging, "folder")).mkdir()
-            for number, document in enumerate(conllu.count_corefud_losses(documents, losses, keeps_nodes=False), 1):
+            for number, document in enumerate(count_corefud_losses(documents, losses, keeps_nodes=False), 1):
                 name = file_name_of(document.id or f"document_{number}")
+                place = document_place(document, number)
                 if name.casefold() in names:  # some file systems ignore case
-                    raise InputError("an earlier document has this id, which names the file", _place(document, number))
+                    raise InputError("an earlier document has this id, which names the file", place)
                 names.add(name.casefold())
                 try:
                     for ending, text in writer.files(document).items():
                         (folder / f"{name}{ending}").write_bytes(text.encode())
                 except InputError as error:
-                    raise InputError(error.cause, _place(document, number)) from None
+                    raise InputError(error.cause, place) from None
                 except UnicodeEncodeError:
-                    raise InputError("it has a lone surrogate, which is not UTF-8", _place(document, number)) from None
+                    raise InputError("it has a lone surrogate, which is not UTF-8", place) from None
             for name, text in writer.folder_files().items():
                 (folder / name).write_bytes(text.encode())
             for made in (*folder.iterdir(), folder):
@@ -101,28 +88,3 @@ def write_folder(
         raise CorefError(f"{path}: cannot be written: {error.strerror or error}") from None
     losses.warn(os.fspath(path))
     return len(names)
-
-
-def _json_texts(documents: Iterable[Document]) -> Iterator[str]:
-    for number, document in enumerate(documents, 1):
-        text = jsonl.format_line(jsonl.document_to_json(document))
-        if len(text) > limits.MAX_LINE_CHARACTERS:
-            cause = f"its line would be longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters"
-            raise InputError(cause, _place(document, number))
-        yield text + "\n"
-
-
-def _column_texts(documents: Iterable[Document], writer: conll.Writer | conllu.Writer, losses: Losses) -> Iterator[str]:
-    for number, document in enumerate(documents, 1):
-        losses.add("documents whose given 'mentions' this format cannot hold", document.mentions is not None)
-        losses.add("documents whose GAP labels this format cannot hold", document.labels.pronoun_choice is not None)
-        id = f"document_{number}" if document.id is None else document.id
-        try:
-            text = "".join(f"{line}\n" for line in writer.lines(document, id))
-        except InputError as error:
-            raise InputError(error.cause, _place(document, number)) from None
-        yield text
-
-
-def _place(document: Document, number: int) -> str:
-    return f"document {number}" if document.id is None else f"document {shown(document.id)}"

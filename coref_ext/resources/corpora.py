@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from coref_ext.document import Document
+from coref_ext.document import Annotation, Document, Span
 from coref_ext.errors import InputError
+from coref_ext.formats.brackets import OpenMentions, parse_brackets
 from coref_ext.formats.conllu.syntax import with_syntax_heads
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.lines import open_lines
 from coref_ext.formats.reading import read_file
 from coref_ext.formats.tools import brat
-from coref_ext.resources.gum_annotations import read_annotations
 from coref_ext.resources.repositories import FileSet, Repository, locate
 
 _GUM = Repository("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316")
@@ -59,6 +59,8 @@ _FRENCH_TEXTS = {
 
 
 class Split(NamedTuple):
+    """The files of one split of a corpus, and how to read them."""
+
     files: list[Path]
     read: Callable[[Losses], Iterator[Document]]
 
@@ -108,7 +110,7 @@ def _ontogum_typed(split: str) -> Split:
 
     def read(losses: Losses) -> Iterator[Document]:
         for document, *files in zip(ontogum.read(losses), labels, ontogum.files, strict=True):
-            yield document.with_labels(annotations=read_annotations(*files))
+            yield document.with_labels(annotations=_gum_annotations(*files))
 
     return Split(labels + ontogum.files, read)
 
@@ -201,3 +203,22 @@ def find_split(name: str) -> Split:
             f"coref://{name}",
         )
     return _NAMES[name]()
+
+
+def _gum_annotations(labels: Path, syntax: Path) -> dict[Span, Annotation]:
+    """The types and heads of GUM's mentions, from a file with labels like `(person-3` and a CoNLL-U file."""
+    parents: list[int] = []  # each word's, counted over the document; -1 for a root
+    for row in (line.split("\t") for line in syntax.read_text("utf-8").splitlines()):
+        if row[0].isdigit():
+            parents.append(len(parents) + int(row[6]) - int(row[0]) if row[6] != "0" else -1)
+    rows = [line.split("\t") for line in labels.read_text("utf-8").splitlines() if line[:1].isdigit()]
+    annotations, opened = {}, OpenMentions[int]()
+    for last, row in enumerate(rows):
+        for label, opens, closes in parse_brackets(row[-1]) if row[-1] != "_" else ():
+            if opens:
+                opened.open(label, last, last + 1)
+            if closes:
+                first = opened.close(label)
+                head = next(word for word in range(first, last + 1) if not first <= parents[word] <= last)
+                annotations[Span(first, last)] = Annotation(label.partition("-")[0], head)
+    return annotations

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,20 +11,26 @@ from typing import NamedTuple
 
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
+from coref_ext.formats.checks import UnknownFormatError
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.lines import source_name
-from coref_ext.formats.reading import FORMAT_NAMES, UnknownFormatError, is_brat, read_file
-from coref_ext.formats.tools.brat import text_file
-from coref_ext.resources.copies import without_copies
+from coref_ext.formats.reading import read_file
+from coref_ext.formats.table import FORMAT_NAMES
+from coref_ext.formats.tools.brat import is_ann, text_file
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME
 
 DataPath = str | os.PathLike[str]
 
 _DATA_ENDING = re.compile(r"(?i)(conllu?|\.jsonl|\.jsonlines|\.ndjson)(\.gz)?$")
-_PAPERWORK = re.compile(r"(?i)^(readme|licen[sc]e)(\.txt)?$|\.(md|rst|readme)$")
+_DOCUMENTATION = re.compile(r"(?i)^(readme|licen[sc]e)(\.txt)?$|\.(md|rst|readme)$")
 # brat's settings, and INCEpTION's copy of a document from before anyone annotated it
 _TOOL_FILES = frozenset({"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", "INITIAL_CAS.tsv"})
+# cctv_0001.v4_gold_conll, cctv_0001.v9_auto_skel, cctv_0001.v9_gold_parse_mentions_conll
+_CONLL_2012 = re.compile(r"(.+)\.(?:v[0-9]+_)?(gold|auto)(_\w+)?_(conll|skel)(?:\.gz)?")
+_VERSION = re.compile(r"v[0-9]+")
+_STAGES = ("curation", "annotation", "source")  # the folders of INCEpTION's export, best first
+_BACKUP = re.compile(r"(?<=.)(?:~|\.bak|\.orig)$")
 
 
 class Source(NamedTuple):
@@ -75,6 +81,7 @@ def read_source(source: Source, copying: bool = True) -> Iterator[Document]:
 
 
 def find_source(path: DataPath) -> Source:
+    """Find the files behind a data path, downloading a named corpus if need be."""
     name = os.fspath(path)
     if not name:
         raise InputError("the data path is empty")
@@ -114,9 +121,11 @@ def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
 
 def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
     """Files that the user did not name one by one, so some may not be data."""
-    brat_texts = {text_file(file) for file in files if is_brat(file)}
-    files = [one for one in files if not (_PAPERWORK.search(one.name) or one.name in _TOOL_FILES or one in brat_texts)]
-    for file in without_copies(files, losses):
+    brat_texts = {text_file(file) for file in files if is_ann(file)}
+    files = [
+        one for one in files if not (_DOCUMENTATION.search(one.name) or one.name in _TOOL_FILES or one in brat_texts)
+    ]
+    for file in _without_copies(files, losses):
         try:
             yield from read_file(file, losses)
         except GeneratorExit:  # at exit, the names below may be gone
@@ -125,3 +134,42 @@ def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
             if _DATA_ENDING.search(file.name):
                 raise
             losses.add("files in no known format, skipped")
+
+
+class _Copy(NamedTuple):
+    document: Hashable
+    rank: tuple[int | str, ...]  # the lowest is read
+    kind: str  # of the copies that are skipped
+
+
+def _without_copies(files: list[Path], losses: Losses) -> list[Path]:
+    """One copy of each document, where a corpus or an annotation tool's export has several. The others are counted."""
+    copies = {file: _copy(file) for file in files}
+    best: dict[Hashable, tuple[int | str, ...]] = {}
+    for document, rank, _ in copies.values():
+        best[document] = min(rank, best.get(document, rank))
+    kept = []
+    for file, copy in copies.items():
+        if copy.rank == best[copy.document]:
+            kept.append(file)
+        else:
+            losses.add(copy.kind)
+    return kept
+
+
+def _copy(file: Path) -> _Copy:
+    name = _BACKUP.sub("", file.name)
+    is_backup = name != file.name
+    if found := _CONLL_2012.fullmatch(name.lower()):
+        stem, layers, supplement, ending = found.groups()
+        # The test set's key is under v4/, and its copies without coreference are under v9/.
+        folders = tuple(part for part in file.parent.parts if not _VERSION.fullmatch(part))
+        rank = (is_backup, ending == "skel", layers != "gold", bool(supplement), str(file))
+        kind = "copies of CoNLL-2012 documents, skipped for the gold_conll file, or else the next best"
+        return _Copy((folders, stem), rank, kind)
+    # curation/DOCUMENT/USER.tsv, annotation/DOCUMENT/USER.tsv and source/DOCUMENT
+    document = file if file.parent.name == "source" else file.parent
+    if document.parent.name in _STAGES and document.suffix:
+        kind = "earlier stages of a document in INCEpTION's export, skipped for the curated or annotated one"
+        return _Copy((document.parent.parent, document.name), (is_backup, _STAGES.index(document.parent.name)), kind)
+    return _Copy(file.with_name(name), (is_backup,), "backups of other files, skipped")

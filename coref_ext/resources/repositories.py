@@ -17,6 +17,8 @@ _PARALLEL_DOWNLOADS = 4
 
 
 class Repository(NamedTuple):
+    """A GitHub repository, such as "amir-zeldes/gum", at one commit."""
+
     name: str
     commit: str
 

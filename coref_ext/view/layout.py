@@ -37,12 +37,16 @@ class Part:
 
     @property
     def lines(self) -> int:
+        """About how many lines it takes on the screen."""
         text = "".join(str(piece) for kind, piece in self.pieces if kind == "text")
         return sum(len(line) // LINE_CHARACTERS + 1 for line in text.splitlines())
 
 
 def lay_out(document: Document, spans: Iterable[Span], quoted: Mapping[int, str] | None = None) -> list[Piece]:
-    """`quoted` names speakers by word. A span past `MAX_DEPTH` is an empty box before its first word."""
+    """The text as pieces, with a box for each span. `quoted` gives the speaker of a quotation by its first word.
+
+    A span that is nested past `MAX_DEPTH` is an empty box before its first word.
+    """
     starting, ending = defaultdict(list), defaultdict(set)
     for span in sorted(spans, key=lambda span: -span.last):
         starting[span.first].append(span)

@@ -24,6 +24,8 @@ STRIP_BARS, STRIP_HEIGHT = 50, 8  # the chart of where in the text an entity occ
 
 @dataclass
 class MarkedMention:
+    """What the page shows on one mention."""
+
     # Counted from 1, the most mentioned first; None for a mention that only the key has.
     entity: int | None
     notes: list[str] = field(default_factory=list)
@@ -50,6 +52,7 @@ def section_of(document: Document, name: str) -> dict[str, Any]:
 
 
 def templates() -> Environment:
+    """The Jinja environment of the page's templates."""
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )

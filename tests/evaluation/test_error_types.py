@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_ext.document import Document, Span
-from coref_ext.evaluation.error_types import find_mistakes
+from coref_ext.evaluation.error_types import find_mistakes, head
 from coref_ext.evaluation.pairing import Pair
-from coref_ext.evaluation.span_errors import head
 
 
 def parse(text):

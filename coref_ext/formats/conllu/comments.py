@@ -8,6 +8,7 @@ UNSPLIT = "meta::sentences"
 
 
 def comment_of(text: str) -> tuple[str, str]:
+    """The key and value of a comment: "# sent_id = 3" gives ("sent_id", "3")."""
     key, _, value = text.strip()[1:].partition("=")
     return " ".join(key.strip().split(maxsplit=1)), value.strip()
 

@@ -6,11 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from coref_ext.common import limits
 from coref_ext.document import NodeMention, Span
-from coref_ext.errors import InputError
-from coref_ext.formats.brackets import brackets_in_order, parse_brackets, without_crossing
-from coref_ext.formats.checks import check_count, shown
+from coref_ext.formats.brackets import OpenMentions, brackets_in_order, parse_brackets, without_crossing
 from coref_ext.formats.conllu.nodes import NodeCluster, joined
 from coref_ext.formats.data_loss import Losses
 
@@ -33,16 +30,16 @@ class _Mention:
 
 
 class EntityReader:
-    """Pairs the brackets of one document. A closing bracket ends its entity's latest open part."""
+    """Collects the entities of one document from its `Entity` attributes."""
 
     def __init__(self, losses: Losses) -> None:
         self._losses = losses
         self.entities: dict[str, list[_Mention]] = {}
-        self._open: dict[str, list[tuple[_Mention, int, int]]] = defaultdict(list)  # with the first node and its line
+        self._open = OpenMentions[tuple[_Mention, int]]()  # each with the first node of its open part
         self._unfinished: dict[str, list[_Mention]] = defaultdict(list)  # more parts will follow
-        self._count = 0
 
     def add(self, brackets: str, fields: str, node: int, line: int) -> None:
+        """Takes one node's attribute. `fields` names the parts of a label, as `global.Entity` does."""
         names = _names(fields)
         for label, opens, closes in parse_brackets(brackets):
             values = dict(zip(names, label.split("-"), strict=False))
@@ -52,18 +49,14 @@ class EntityReader:
             if opens:
                 mention = self._mention(entity, part, parts, unquote(values.get("etype", "")) or None)
                 mention.head, mention.is_open = values.get("head") or mention.head, True
-                self._open[entity].append((mention, node, line))
+                self._open.open(entity, (mention, node), line)
             if closes:
-                if not self._open[entity]:
-                    raise InputError(f"a mention of entity {shown(entity)} closes here, but none is open")
-                mention, first, _ = self._open[entity].pop()
+                mention, first = self._open.close(entity)
                 mention.parts.append(Span(first, node))
                 mention.is_open = False
 
     def _mention(self, entity: str, part: str, parts: str, type: str | None) -> _Mention:
         """The mention that an opening bracket starts or goes on with."""
-        self._count += 1
-        check_count(self._count, limits.MAX_DOCUMENT_MENTIONS, "mentions")
         if part != "1":
             waiting = self._unfinished[entity]
             if mention := next((one for one in waiting if not one.is_open), None):
@@ -78,9 +71,8 @@ class EntityReader:
         return mention
 
     def clusters(self) -> list[NodeCluster]:
-        if unclosed := [(line, entity) for entity, opened in self._open.items() for _, _, line in opened]:
-            line, entity = min(unclosed)
-            raise InputError(f"a mention of entity {shown(entity)} opens here and never closes", line=line)
+        """The entities, once the whole document has been added."""
+        self._open.check_closed()
         clusters = [list(map(self._finished, mentions)) for mentions in self.entities.values()]
         if all(mention.head in (None, mention.parts[0].first) for cluster in clusters for mention in cluster):
             # The field must be filled, so a file without heads has 1 throughout.

@@ -26,10 +26,8 @@ class Nodes:
         """The word that a node is, if it is one."""
         return None if node is None or node in self.empty else bisect_left(self.of_word, node)
 
-    def sentence(self, node: int) -> int:
-        return bisect_right(self.sentence_bounds, node) - 1
-
     def span(self, words: Span) -> Span:
+        """A span of words as a span of nodes."""
         return Span(self.of_word[words.first], self.of_word[words.last])
 
     def words(self, mention: NodeMention) -> Span | None:
@@ -86,6 +84,7 @@ def with_node_clusters(document: Document, clusters: list[NodeCluster], losses: 
 
 
 def same_entities(one: Sequence[NodeCluster], other: Sequence[NodeCluster]) -> bool:
+    """Whether both have the same entities, in any order."""
     return set(map(frozenset, one)) == set(map(frozenset, other))
 
 

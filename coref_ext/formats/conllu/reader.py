@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from coref_ext.document import ConllDetails, Document, EmptyNode, Source, Treebank
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_rows, check_word, known_speakers, shown
+from coref_ext.formats.columns import ends_in_mentions, is_comment, split_on_gaps
 from coref_ext.formats.conllu.comments import LANGUAGE, NEWDOC, UNSPLIT, comment_of, usual_sentence_ids
 from coref_ext.formats.conllu.entity_attribute import USUAL_FIELDS, EntityReader
 from coref_ext.formats.conllu.nodes import with_node_clusters
@@ -19,12 +20,25 @@ from coref_ext.formats.ids import genre_of, ids_after_file
 from coref_ext.formats.lines import Line
 from coref_ext.text.lang import language_code
 
-COLUMNS = 10
-NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")
+_COLUMNS = 10
+_NODE_ID = re.compile(r"[0-9]+(?:([-.])[0-9]+)?")
 _ATTRIBUTE = re.compile(r"\|(Entity|Speaker)=([^|]*)")
 
 
+def recognises(head: list[Line]) -> bool:
+    """Whether the file declares CorefUD's fields, or its first row is numbered and laid out as in CoNLL-U."""
+    text = head[-1].text.strip()
+    if is_comment(text):
+        return comment_of(text)[0] == "global.Entity"
+    cells = split_on_gaps(text)
+    if not _NODE_ID.fullmatch(cells[0]) or ends_in_mentions(cells) or cells[-1] == "-":
+        return False
+    commented = any(comment_of(above.text)[0] in ("newdoc id", "sent_id", "text") for above in head[:-1])
+    return commented or _COLUMNS in (len(cells), text.count("\t") + 1) or "=" in cells[-1]
+
+
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    """A document for each `# newdoc`, or one for a file that has none."""
     nameless = ids_after_file(source)
     block = _Block(None, None, losses)
     for number, text, _ in lines:
@@ -94,8 +108,8 @@ class _Block:
             self._entity_fields = value
 
     def add_row(self, text: str, line: int) -> None:
-        cells = text.split("\t", COLUMNS)
-        if len(cells) != COLUMNS or not cells[0].isdigit():
+        cells = text.split("\t", _COLUMNS)
+        if len(cells) != _COLUMNS or not cells[0].isdigit():
             cells = _untidy_cells(text)
         cells[-1] = cells[-1].rstrip() or "_"
         node, word, misc = cells[0], cells[1], cells[-1]
@@ -179,14 +193,14 @@ class _Block:
 def _untidy_cells(text: str) -> list[str]:
     """The columns of any row but a plain word's: it may be padded, or have spaces for tabs."""
     text = text.strip(" \t")
-    cells = [cell.strip(" ") for cell in text.split("\t", COLUMNS)]
-    if len(cells) != COLUMNS:
+    cells = [cell.strip(" ") for cell in text.split("\t", _COLUMNS)]
+    if len(cells) != _COLUMNS:
         tabbed = len(cells)
-        cells = re.split(r"[ \t]+", text, maxsplit=COLUMNS - 1)
+        cells = re.split(r"[ \t]+", text, maxsplit=_COLUMNS - 1)
         # Only the value of an attribute can hold a space without shifting the columns.
-        if len(cells) != COLUMNS or re.search(r"\s", cells[-1].partition("=")[0]):
-            found = tabbed if tabbed > 1 else len(text.split(maxsplit=2 * COLUMNS))
-            raise InputError(f"a CoNLL-U row has {COLUMNS} columns with tabs between them, and this one has {found}")
-    if not NODE_ID.fullmatch(cells[0]):
+        if len(cells) != _COLUMNS or re.search(r"\s", cells[-1].partition("=")[0]):
+            found = tabbed if tabbed > 1 else len(text.split(maxsplit=2 * _COLUMNS))
+            raise InputError(f"a CoNLL-U row has {_COLUMNS} columns with tabs between them, and this one has {found}")
+    if not _NODE_ID.fullmatch(cells[0]):
         raise InputError(f"a CoNLL-U row starts with the word's number, not {shown(cells[0])}")
     return cells

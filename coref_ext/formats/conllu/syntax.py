@@ -81,10 +81,12 @@ class Syntax:
             node = self._basic[node]
 
     def with_heads(self, clusters: Sequence[NodeCluster]) -> list[NodeCluster]:
+        """The same clusters, with each mention given its `head`."""
         return [[mention._replace(head=self.head(mention)) for mention in cluster] for cluster in clusters]
 
 
 def has_heads(clusters: Sequence[NodeCluster]) -> bool:
+    """Whether any mention has a head."""
     return any(mention.head is not None for cluster in clusters for mention in cluster)
 
 

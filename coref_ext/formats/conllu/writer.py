@@ -58,6 +58,7 @@ class Writer:
         self._is_first = True
 
     def lines(self, document: Document, id: str) -> Iterator[str]:
+        """The lines of one document, under this id."""
         source = source_lines(document)
         sentences = source or list(_plain_sentences(document, id))
         is_kept = source is not None and not self._id_prefix and self._keeps_entities(document)

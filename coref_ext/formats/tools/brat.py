@@ -1,5 +1,6 @@
 """brat's standoff format: NAME.txt holds a text, and NAME.ann its mentions and the relations between them."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,7 @@ from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, id_of_file
 from coref_ext.formats.lines import Line, read_whole
 from coref_ext.formats.tools import standoff
-from coref_ext.formats.tools.standoff import Link, Mark
+from coref_ext.formats.tools.standoff import Mark, Relation
 from coref_ext.markup.reading import read_text
 
 # T1 <tab> person 0 4;9 12 <tab> Mara Lee
@@ -23,6 +24,11 @@ _MENTION = re.compile(r"(T\S*)\s+(\S+)\s+([0-9]{1,9}\s+[0-9]{1,9}(?:;[0-9]{1,9}\
 _RELATION = re.compile(r"(?:R\S*|\*)\s+(\S+)((?:\s+\S+){2,})")
 _OTHER = re.compile(r"[EAMN#]\S*\s")
 _PART_OF_A_LINE = re.compile(r"\S(?:[^\t\n-\r\x1c-\x1e\x85\u2028\u2029]*\S)?")
+
+
+def is_ann(path: str | os.PathLike[str]) -> bool:
+    """Whether the file is brat's. Only its name tells, since it may be empty."""
+    return Path(path).suffix.lower() == ".ann"
 
 
 def text_file(path: Path) -> Path:
@@ -49,10 +55,10 @@ def read(lines: Iterable[Line], source: str, losses: Losses, language: str | Non
     losses.add(standoff.NO_MENTION, not marks)
     id = id_of_file(source)
     document = replace(read_text(text, language=language), id=id, genre=genre_of(id))
-    yield standoff.with_marks(document, standoff.linked(marks, links, losses), losses)
+    yield standoff.with_marks(document, standoff.entities_from(marks, links, losses), losses)
 
 
-def _parse(lines: Iterable[Line], losses: Losses) -> tuple[dict[tuple[int, int], Mark], list[Link]]:
+def _parse(lines: Iterable[Line], losses: Losses) -> tuple[dict[tuple[int, int], Mark], list[Relation]]:
     """The mentions' fragments, by their line and their order in the text; and the relations between those lines."""
     fragments: dict[tuple[int, int], Mark] = {}
     lines_of: dict[str, dict[str, int]] = defaultdict(dict)  # id: {offsets: line}
@@ -78,7 +84,7 @@ def _parse(lines: Iterable[Line], losses: Losses) -> tuple[dict[tuple[int, int],
         if any(len(lines_of[id]) > 1 for id in ids):
             losses.add("links to an id that several mentions have, left out")
         else:
-            links.append(Link([next(iter(lines_of[id].values()), None) for id in ids], label))
+            links.append(Relation([next(iter(lines_of[id].values()), None) for id in ids], label))
     return fragments, links
 
 

@@ -1,7 +1,9 @@
 """Label Studio's JSON: a list of tasks, each a text with labelled regions and the relations between them."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 from typing import Annotated, Any
 
 from more_itertools import mark_ends
@@ -10,16 +12,19 @@ from pydantic import BaseModel, Field
 from coref_ext.common import limits
 from coref_ext.document import Document
 from coref_ext.errors import InputError
-from coref_ext.formats.checks import shown
+from coref_ext.formats import conll
+from coref_ext.formats.checks import UnknownFormatError, shown
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.json import lines as jsonl
 from coref_ext.formats.json.types import parsed
 from coref_ext.formats.lines import Line
 from coref_ext.formats.tools import standoff
-from coref_ext.formats.tools.standoff import Link, Mark
+from coref_ext.formats.tools.standoff import Mark, Relation
 
 # What a task's `data` may hold beside its text, as a JSON line does.
 _KEPT = ("id", "format", "genre", "language")
+_TASK_KEY = re.compile(r'"data"\s*:\s*\{|"(?:annotations|predictions)"\s*:\s*\[\s*(?:$|\{)')
+_MOST_LINES_TO_A_TASK_KEY = 100
 
 
 class _Value(BaseModel):
@@ -34,7 +39,7 @@ class _Region(BaseModel):
     value: _Value
 
 
-class _Relation(BaseModel):
+class _RelationResult(BaseModel):
     from_id: str | int
     to_id: str | int
     labels: list[str] | None = None
@@ -56,8 +61,14 @@ class _Task(BaseModel):
     predictions: list[Annotated[_Labelling | int, Field(union_mode="left_to_right")]] = []
 
 
+def recognises(head: list[Line]) -> bool:
+    """Whether the file opens a JSON list, and not a row of CoNLL whose word is "["."""
+    return head[-1].text.strip().startswith("[") and not conll.is_row(head[-1].text)
+
+
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
-    tasks = _tasks(lines)
+    """A document for each task, labelled by its annotation or else by its prediction."""
+    tasks = _tasks(_only_export(lines))
     # Once people have begun to annotate, a model's prediction must not pass for their work.
     is_begun = any(isinstance(task, dict) and task.get("annotations") for task in tasks)
     for number, task in enumerate(tasks, 1):
@@ -68,6 +79,20 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
             raise InputError(f"task {number}{known}: {error.cause}") from None
         if document is not None:
             yield document
+
+
+def _only_export(lines: Iterable[Line]) -> Iterator[Line]:
+    """The same lines, unless the keys of the list's first item show that it is not Label Studio's."""
+    lines, head = iter(lines), []
+    with suppress(InputError):  # what cannot be decoded is no export
+        for line in islice(lines, _MOST_LINES_TO_A_TASK_KEY):
+            head.append(line)
+            if _TASK_KEY.search(line.text):
+                break
+    if not _TASK_KEY.search(head[-1].text):
+        cause = "this looks like a JSON list: write one JSON object to a line, or export Label Studio's full JSON"
+        raise UnknownFormatError(cause, line=head[0].number)
+    return chain(head, lines)
 
 
 def _tasks(lines: Iterable[Line]) -> list[Any]:
@@ -103,7 +128,7 @@ def _document(value: object, is_begun: bool, losses: Losses) -> Document | None:
         return _unlabelled(task, _text(task))
     marks, links = _results(labelling)
     text, marks = standoff.aligned(_text(task), marks)
-    return standoff.with_marks(_unlabelled(task, text), standoff.linked(marks, links, losses), losses)
+    return standoff.with_marks(_unlabelled(task, text), standoff.entities_from(marks, links, losses), losses)
 
 
 def _text(task: _Task) -> str:
@@ -117,7 +142,7 @@ def _unlabelled(task: _Task, text: str) -> Document:
     return jsonl.document_from_json({key: task.data.get(key) for key in _KEPT} | {"text": text}, gold=False)
 
 
-def _results(labelling: _Labelling) -> tuple[dict[object, Mark], list[Link]]:
+def _results(labelling: _Labelling) -> tuple[dict[object, Mark], list[Relation]]:
     """Results of other types, such as choices, say nothing of coreference."""
     marks: dict[object, Mark] = {}
     links = []
@@ -131,9 +156,9 @@ def _results(labelling: _Labelling) -> tuple[dict[object, Mark], list[Link]]:
             if marks.setdefault(id, mark)[:2] != mark[:2]:
                 raise InputError(f"two regions have the id {shown(id)}")
         elif type == "relation":
-            relation = parsed(_Relation, result, key)
+            relation = parsed(_RelationResult, result, key)
             label = max(relation.labels or [], key=standoff.is_coreference, default=None)
-            links.append(Link([relation.from_id, relation.to_id], label))
+            links.append(Relation([relation.from_id, relation.to_id], label))
         elif type in ("hypertextlabels", "paragraphlabels"):
             raise InputError(f"'{key}' is of the type {shown(type)}: only <Labels> on a <Text> can be read")
     return marks, links

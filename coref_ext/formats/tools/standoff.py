@@ -34,7 +34,7 @@ class Mark(NamedTuple):
     name: str = "a mention"  # for messages
 
 
-class Link(NamedTuple):
+class Relation(NamedTuple):
     """A relation between marks, by their keys. With no label, it is taken for coreference."""
 
     keys: Sequence[Hashable]
@@ -49,9 +49,11 @@ class Utf16:
         self._wide_units = [offset + count for count, offset in enumerate(self._wide)]
 
     def units(self, offset: int) -> int:
+        """An offset in characters as one in UTF-16 units."""
         return offset + bisect_left(self._wide, offset)
 
     def characters(self, units: int) -> int:
+        """An offset in UTF-16 units as one in characters."""
         return units - bisect_left(self._wide_units, units)
 
 
@@ -60,7 +62,7 @@ def is_coreference(label: str) -> bool:
     return bool(_COREFERENCE.search(label)) and not _NEGATED.search(label)
 
 
-def linked(marks: Mapping[Key, Mark], links: Iterable[Link], losses: Losses) -> list[list[Mark]]:
+def entities_from(marks: Mapping[Key, Mark], links: Iterable[Relation], losses: Losses) -> list[list[Mark]]:
     """The entities that the coreference links make, whichever way they point. A mark with none is a singleton."""
     import networkx
 
@@ -81,14 +83,14 @@ def aligned(text: str, marks: Mapping[Key, Mark]) -> tuple[str, dict[Key, Mark]]
     Tools count line breaks and emoji differently, and editors change line breaks. The quotes show what was counted.
     """
     faults = []
-    for version, moved in _countings(text, marks):
+    for version, moved in _ways_of_counting(text, marks):
         faults.append([fault for mark in moved.values() if (fault := fault_of(mark, version))])
         if not faults[-1]:
             return version, moved
     raise InputError(min(faults, key=len)[0])
 
 
-def _countings(text: str, marks: Mapping[Key, Mark]) -> Iterator[tuple[str, dict[Key, Mark]]]:
+def _ways_of_counting(text: str, marks: Mapping[Key, Mark]) -> Iterator[tuple[str, dict[Key, Mark]]]:
     unix = text.replace("\r\n", "\n")
     for version in dict.fromkeys([text, unix, unix.replace("\n", "\r\n"), "\ufeff" + text]):
         yield version, dict(marks)
@@ -144,6 +146,7 @@ def marks_of(document: Document, losses: Losses) -> list[list[Mark]]:
 
 
 def type_of(document: Document, span: Span) -> str | None:
+    """The mention's type, such as "person", if it has one."""
     return (document.labels.annotations or {}).get(span, Annotation()).type
 
 

@@ -7,18 +7,20 @@ Offsets count UTF-16 units.
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import dropwhile, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.document import Document, RawText, Source
 from coref_ext.errors import InputError
-from coref_ext.formats.checks import check_rows, check_word, shown
+from coref_ext.formats.checks import cell, check_rows, check_word, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, id_of_file
 from coref_ext.formats.lines import Line
 from coref_ext.formats.tools import standoff
-from coref_ext.formats.tools.standoff import Link, Mark, Utf16
+from coref_ext.formats.tools.standoff import Mark, Relation, Utf16
+from coref_ext.text.tokenize import with_sentences
 
 _FORMAT = re.compile(r"#FORMAT=WebAnno TSV 3", re.IGNORECASE)
 _LAYER = re.compile(r"#T_(SP|CH|RL)=(.*)")
@@ -29,7 +31,9 @@ _NUMBERED = re.compile(r"((?:\\.|[^\\])*?)(?:\[([0-9]+)\])?")  # person[3]
 _CHAIN_LINK = re.compile(r".*->([0-9]+)-([0-9]+)")  # label->chain-place
 _SOURCE = re.compile(r"([0-9]+-[0-9]+(?:\.[0-9]+)?)(?:\[([0-9]+)_([0-9]+)\])?")  # token[its span_this span]
 _NAMING = re.compile(r"(?i)label|type|value|relation")
-CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_ESCAPED = str.maketrans({"\\": "\\\\"} | {control: f"\\{letter}" for letter, control in _CONTROLS.items()})
+_CHAIN_LAYER = "#T_CH=de.tudarmstadt.ukp.dkpro.core.api.coref.type.CoreferenceLink|referenceRelation|referenceType"
 
 
 class _Layer(NamedTuple):
@@ -49,14 +53,15 @@ class _Row(NamedTuple):
         return [] if self.cells[column] == "_" else _STACKED.findall(self.cells[column])
 
 
-def starts_file(text: str) -> bool:
-    """Whether a file that starts with this line is WebAnno's, with or without its header."""
-    return bool(_FORMAT.match(text) or _LAYER.match(text) or _ROW.match(text))
+def recognises(head: list[Line]) -> bool:
+    """Whether the last of these lines is WebAnno's header or, where that is missing, a layer or a row."""
+    return any(pattern.match(head[-1].text.strip()) for pattern in (_FORMAT, _LAYER, _ROW))
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:
+    """The one document of the file."""
     file = _File()
-    for number, text, _ in lines:
+    for number, text, _ in dropwhile(lambda line: not recognises([line]), lines):
         try:
             file.add(text.lstrip(), number)
         except InputError as error:
@@ -154,7 +159,7 @@ class _File:
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r"\\([\\\[\]|_;*tnrfb]|->)", lambda match: CONTROLS.get(match[1], match[1]), text)
+    return re.sub(r"\\([\\\[\]|_;*tnrfb]|->)", lambda match: _CONTROLS.get(match[1], match[1]), text)
 
 
 def _entities(layers: list[_Layer], rows: list[_Row], losses: Losses) -> list[list[Mark]] | None:
@@ -256,5 +261,41 @@ def _related(layer: _Layer, layers: list[_Layer], rows: list[_Row], losses: Loss
             if not (source := _SOURCE.fullmatch(value)):
                 raise InputError(f"{shown(value)} is no relation's source, such as 1-2[3_4]", line=row.line)
             token, there, here = source.groups("0")
-            links.append(Link([token if there == "0" else there, row.id if here == "0" else here], label))
-    return standoff.linked(marks, links, losses)
+            links.append(Relation([token if there == "0" else there, row.id if here == "0" else here], label))
+    return standoff.entities_from(marks, links, losses)
+
+
+class Writer:
+    """Writes TSV 3.3, with each entity as a chain of INCEpTION's own Coreference layer."""
+
+    def __init__(self, losses: Losses) -> None:
+        self._losses = losses
+
+    def files(self, document: Document) -> dict[str, str]:
+        """The content of the document's file, by its ending."""
+        self._losses.add_fields(document, *standoff.NOT_HELD, "language")
+        document = with_sentences(document)
+        text, offsets = document.as_text
+        links: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        for chain, cluster in enumerate(without_repeats(document.clusters or [], self._losses), 1):
+            for place, span in enumerate(sorted(cluster), 1):
+                type = standoff.type_of(document, span)
+                label = re.sub(r"[\[\]|_;*]|->", r"\\\g<0>", type.translate(_ESCAPED)) if type else "*"
+                for word in range(span.first, span.last + 1):
+                    links[word].append((f"*->{chain}-{place}", f"{label}[{chain}]"))
+        units = Utf16(text).units
+        lines = ["#FORMAT=WebAnno TSV 3.3", _CHAIN_LAYER, ""]
+        for sentence, (first, stop) in enumerate(pairwise(sorted(set(document.sentence_bounds))), 1):
+            written = text[offsets[first][0] : offsets[stop - 1][1]]
+            lines += ["", *(f"#Text={line.translate(_ESCAPED)}" for line in written.split("\n"))]
+            for word in range(first, stop):
+                start, end = offsets[word]
+                token = cell(text[start:end].translate(_ESCAPED), f"word {word}")
+                columns = ["|".join(column) for column in zip(*links[word], strict=True)] or ["_", "_"]
+                where = f"{sentence}-{word - first + 1}\t{units(start)}-{units(end)}"
+                lines.append("\t".join([where, token, *columns]))
+        return {".tsv": "\n".join(lines) + "\n"}
+
+    def folder_files(self) -> dict[str, str]:
+        """None: each file declares its own layers."""
+        return {}
