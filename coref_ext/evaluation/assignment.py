@@ -105,9 +105,8 @@ def _sparse_pairs(similarities: Mapping[tuple[int, int], float], rows: int, colu
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     # The solver matches every row, so each also has a column of its own. It takes 0 for no edge, so all gain 1.
-    edges = [(*pair, value) for pair, value in similarities.items()] + [
-        (row, columns + row, 0.0) for row in range(rows)
-    ]
+    edges = [(*pair, value) for pair, value in similarities.items()]
+    edges += [(row, columns + row, 0.0) for row in range(rows)]
     row, column, similarity = map(np.array, zip(*edges, strict=True))
     matched = min_weight_full_bipartite_matching(coo_array((similarity + 1, (row, column))).tocsr(), maximize=True)
     return [pair for pair in zip(*(side.tolist() for side in matched), strict=True) if pair in similarities]

@@ -5,27 +5,28 @@ piece is an error. The response's clusters give extra and conflated things; the 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import partial
 from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.evaluation.metrics import entity_numbers
 from coref_ext.evaluation.pairing import Pair
 from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.word_lists import word_set
 
-_OTHER_PRONOUNS = frozenset(
-    ["this", "that", "these", "those", "who", "whom", "whose", "which", "what", "where", "when"]
-)
+_OTHER_PRONOUNS = word_set("this that these those who whom whose which what where when")
 _POSSESSIVE = {"'s", "’s"}
 # What follows one of these words modifies a head that has already come.
-_AFTER_HEAD_WORDS = """
-    , ; : ( [ -lrb- -- – — about across after against among around as at before behind between by during for from
+_AFTER_HEAD = word_set(
+    """, ; : ( [ -lrb- -- – — about across after against among around as at before behind between by during for from
     in including inside into like near of on over that through to towards under when where which who whom whose with
-    within without
-"""
-_AFTER_HEAD = frozenset(_AFTER_HEAD_WORDS.split())
+    within without"""
+)
 
 
 class ErrorType(StrEnum):
@@ -128,10 +129,11 @@ def _match_spans(words: Sequence[str], missing: Iterable[Span], spurious: Iterab
     unmatched_key, unmatched_response = set(missing), set(spurious)
     matches: dict[Span, Span] = {}
     for feature in _trimmed, head:
-        keys, responses = (_grouped(words, spans, feature) for spans in (unmatched_key, unmatched_response))
+        unmatched = unmatched_key, unmatched_response
+        keys, responses = (map_reduce(sorted(spans), partial(feature, words)) for spans in unmatched)
         for value, group in responses.items():
-            if feature is _trimmed or len(group) == len(keys[value]) == 1:
-                matches.update(zip(group, keys[value], strict=False))
+            if feature is _trimmed or len(group) == len(keys.get(value, [])) == 1:
+                matches.update(zip(group, keys.get(value, []), strict=False))
         unmatched_key -= set(matches.values())
         unmatched_response -= set(matches)
     return matches
@@ -158,12 +160,3 @@ def head(words: Sequence[str], span: Span) -> Span:
 
 def _is_punctuation(word: str) -> bool:
     return len(word) == 1 and not word.isalpha()
-
-
-def _grouped(
-    words: Sequence[str], spans: Iterable[Span], feature: Callable[[Sequence[str], Span], Span]
-) -> dict[Span, list[Span]]:
-    groups = defaultdict(list)
-    for span in sorted(spans):
-        groups[feature(words, span)].append(span)
-    return groups

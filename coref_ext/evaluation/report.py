@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from more_itertools import map_reduce
+
 from coref_ext.evaluation.gap import gap_summary, is_gap
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.evaluation.pairing import Pair
@@ -29,9 +31,7 @@ def score_report(pairs: Sequence[Pair], *, per_document: bool = False, per_genre
     if not gap and (winobias := _winobias_summary({pair.name: tallies[index] for index, pair in enumerate(pairs)})):
         report["winobias"] = winobias
     if per_genre:
-        genres = defaultdict(list)
-        for index, pair in enumerate(pairs):
-            genres[pair.document.genre or "unknown"].append(index)
+        genres = map_reduce(range(len(pairs)), lambda index: pairs[index].document.genre or "unknown")
         report["per_genre"] = {genre: summary(indices) for genre, indices in sorted(genres.items())}
     if per_document:
         report["per_document"] = {pair.name: summary([index]) for index, pair in enumerate(pairs)}

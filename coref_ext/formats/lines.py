@@ -1,7 +1,5 @@
 """Bytes to lines, however the file was saved: gzip, a byte-order mark, UTF-16, any line ending."""
 
-from __future__ import annotations
-
 import codecs
 import gzip
 import io

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.document import Document
@@ -72,5 +72,5 @@ FORMATS = [
     Format("brat's .ann", None, brat.read),
 ]
 FORMAT_NAMES = f"{', '.join(format.name for format in FORMATS[:-1])} or {FORMATS[-1].name}"
-# For tools that take a folder, with files for each document.
-FOLDER_WRITERS: dict[str, type[brat.Writer | webanno.Writer]] = {"brat": brat.Writer, "webanno": webanno.Writer}
+# For tools that take a folder, with files for each document. A writer has the methods of `brat.Writer`.
+FOLDER_WRITERS: dict[str, Callable[[Losses], Any]] = {"brat": brat.Writer, "webanno": webanno.Writer}

@@ -207,11 +207,8 @@ class _Style:
         if not label.shape or label.shape.frame is not Frame.BRACKETS:
             return False
         is_full_name = " " in name and name.istitle() and self._is_whole_line(label) and "Music" not in name
-        return (
-            name.isupper()
-            or (len(name) == 1 and name.isalnum())
-            or (bool(english.SOUND.search(name)) and not is_full_name)
-        )
+        has_sound_word = bool(english.SOUND.search(name)) and not is_full_name
+        return name.isupper() or (len(name) == 1 and name.isalnum()) or has_sound_word
 
     def _runs_on(self, label: Label) -> bool:
         return self._source[label.end : label.end + 4].lstrip()[:1].islower()

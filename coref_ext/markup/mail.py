@@ -116,15 +116,11 @@ def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
 
 
 def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
-    """It may be wrapped. In prose, "Keats wrote:" has no address, no time and no quoting after it."""
+    """A line such as "On Monday, Ann wrote:", maybe wrapped. Prose's "Keats wrote:" has no address, time or quoting."""
     text = lines[first][1]
     stop = first + 1
-    if (
-        english.SENT_ON.match(text + " ")
-        and not english.WROTE.match(text)
-        and stop < len(lines)
-        and len(lines[stop][1]) < 80
-    ):
+    is_cut = english.SENT_ON.match(text + " ") and not english.WROTE.match(text)
+    if is_cut and stop < len(lines) and len(lines[stop][1]) < 80:
         text, stop = f"{text} {lines[stop][1]}", stop + 1
     if not (found := english.WROTE.match(text)):
         is_foreign = len(text) < 250 and _IN_ANY_LANGUAGE.search(lines[first][1])

@@ -16,8 +16,8 @@ from markdown_it.token import Token
 
 from coref_ext.markup import html, mdx
 from coref_ext.markup.headings import is_heading
-from coref_ext.markup.markdown_turns import with_turns
 from coref_ext.markup.runs import Piece, Run, code, line_bounds, space, verbatim
+from coref_ext.markup.transcript import with_turns
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]{}<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError
 from coref_ext.formats.checks import UnknownFormatError
@@ -145,9 +147,7 @@ class _Copy(NamedTuple):
 def _without_copies(files: list[Path], losses: Losses) -> list[Path]:
     """One copy of each document, where a corpus or an annotation tool's export has several. The others are counted."""
     copies = {file: _copy(file) for file in files}
-    best: dict[Hashable, tuple[int | str, ...]] = {}
-    for document, rank, _ in copies.values():
-        best[document] = min(rank, best.get(document, rank))
+    best = map_reduce(copies.values(), lambda copy: copy.document, lambda copy: copy.rank, min)
     kept = []
     for file, copy in copies.items():
         if copy.rank == best[copy.document]:

@@ -143,6 +143,17 @@ def test_edits_change_the_pronouns_and_nothing_else(format, templates, parse, na
     assert parse(with_name(document, name)) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "written"), [("{Acme}", r"\{Acme\}"), ("A {b} C", r"A \{b\} C"), ("{{x}}", r"\{\{x\}\}")]
+)
+def test_a_name_with_braces_is_escaped_in_markdown(name, written):
+    """MDX would run what stands between bare braces as JavaScript."""
+    rewritten = with_name(read_text("Then she won.", "markdown", "en"), name)
+    assert rewritten == f"Then {written} won."
+    assert MarkdownIt().renderInline(rewritten) == f"Then {name} won."
+    assert read_text(rewritten, "markdown").as_prose.text == f"Then {name} won."
+
+
 DEBRIS = [*"\n\r\t *_`[]()<>&|\\#-!~$:;\0\xa0\u2028\ufeff\xad", "\n\n", "\r\n", "it", "Al: ", "&amp;", "&notit;", "<p>"]
 DEBRIS += [
     "</code>",

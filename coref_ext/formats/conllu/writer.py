@@ -126,10 +126,8 @@ def _with_newdoc(sentences: list[list[str]], id: str, rename: bool) -> list[list
     first, *others = sentences
     if not rename and any(_is_comment(line, *NEWDOC) for line in first):
         return sentences
-    return [
-        [f"# newdoc id = {cell(id, 'the id')}", *(line for line in first if not _is_comment(line, *NEWDOC))],
-        *others,
-    ]
+    kept = [line for line in first if not _is_comment(line, *NEWDOC)]
+    return [[f"# newdoc id = {cell(id, 'the id')}", *kept], *others]
 
 
 def _with_header(sentences: list[list[str]], fields: str | None) -> list[list[str]]:
