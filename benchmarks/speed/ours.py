@@ -105,7 +105,7 @@ def bare_encoder(setting: Setting) -> Job:
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:
         windows = [window for document in documents for window in transformer.cut(document)]
-        return [torch.as_tensor(table, device=setting.device) for _, table in transformer.batches(windows, live=False)]
+        return [torch.as_tensor(table, device=setting.device) for _, table in transformer.batches(windows, engine)]
 
     def encode(batches: list[torch.Tensor]) -> list[int]:
         return [len(engine(pieces, mask)) for pieces, mask in batches]

@@ -20,7 +20,7 @@ from coref_ext.document import Document
 from coref_ext.training.workers import rank_and_count
 
 
-def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]:
+def _draw_window(document: Document, centre: float, size: int) -> tuple[int, int]:
     """(start, stop) of at most `size` words about `centre`, in whole sentences if the one there fits."""
     bounds = document.sentence_bounds
     start = max(0, min(round(centre - size / 2), bounds[-1] - size))
@@ -29,8 +29,8 @@ def draw_window(document: Document, centre: float, size: int) -> tuple[int, int]
     return (first, last) if first <= centre < last else (start, start + size)
 
 
-def _turn(windows: list[tuple[Passage, int]], share: float, epoch: int) -> list[tuple[Passage, int]]:
-    """An epoch's share of the windows, taken round and round."""
+def _epochs_share(windows: list[tuple[Passage, int]], share: float, epoch: int) -> list[tuple[Passage, int]]:
+    """This epoch's `share` of the windows. It starts where the last epoch stopped, and wraps round at the end."""
     count = ceil(share * len(windows))
     return [windows[place % len(windows)] for place in range(epoch * count, (epoch + 1) * count)]
 
@@ -65,7 +65,7 @@ class Corpus(FromParams):
     """How one of the named, fully labelled corpora is trained on.
 
     An epoch takes this `share` of its windows, and the next goes on from there. `varied` replaces the loader's.
-    A `model_labelled` corpus is a file that has a teacher's probabilities.
+    A `model_labelled` corpus is a file that has a teacher's soft labels.
     """
 
     share: float = 1.0
@@ -151,7 +151,7 @@ class CorefLoader(DataLoader):
         windows = [
             (self._window(*window, chance), corpus.varied)
             for corpus, every in self._corpora
-            for window in _turn(every, corpus.share, self._epoch)
+            for window in _epochs_share(every, corpus.share, self._epoch)
         ]
         self._epoch += 1
         if self.shuffle:
@@ -171,7 +171,7 @@ class CorefLoader(DataLoader):
         window, whole, count = passage, passage.document, self._window_count(passage)
         if self.window_words and count > 1:
             centre = (number + chance.random()) * len(whole.words) / count
-            start, stop = draw_window(whole, centre, self.window_words)
+            start, stop = _draw_window(whole, centre, self.window_words)
             window = replace(passage.excerpt(start, stop), cut_from=(whole, start))
         if chance.random() < self.hide_speakers:
             window = replace(window, document=replace(window.document, speakers=None))
@@ -194,7 +194,7 @@ class CorefLoader(DataLoader):
         for corpus, passages in self._partial:
             for passage in chance.choices(passages, k=corpus.per_batch):
                 whole, pairs = passage.document, passage.known_pairs or []
-                start, stop = draw_window(whole, chance.choice(pairs).pronoun.first, corpus.window_words)
+                start, stop = _draw_window(whole, chance.choice(pairs).pronoun.first, corpus.window_words)
                 yield replace(
                     passage,
                     document=replace(whole.excerpt(start, stop), clusters=None),
@@ -203,6 +203,7 @@ class CorefLoader(DataLoader):
                 )
 
     def iter_instances(self) -> Iterator[Instance]:
+        """The whole documents, from which AllenNLP builds the vocabulary."""
         return iter(self._instances)
 
     def index_with(self, vocab: Vocabulary) -> None:

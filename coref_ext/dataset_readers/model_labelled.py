@@ -11,12 +11,13 @@ from coref_ext.formats.json.lines import document_from_json, document_to_json
 
 
 def to_json(document: Document) -> dict[str, Any]:
-    return document_to_json(document) | {
-        "teacher": [[*span, *one] for span, one in (document.labels.soft_labels or {}).items()]
-    }
+    """A document's line, with its soft labels."""
+    rows = [[*span, *one] for span, one in (document.labels.soft_labels or {}).items()]
+    return document_to_json(document) | {"teacher": rows}
 
 
 def read_model_labelled(path: str) -> Iterator[Document]:
+    """The documents of a file that `to_json` wrote."""
     try:
         lines = Path(path).read_bytes().splitlines()
     except OSError as error:

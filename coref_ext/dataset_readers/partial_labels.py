@@ -14,6 +14,8 @@ NEAREST_MENTIONS = 4
 
 
 class KnownPair(NamedTuple):
+    """A partial label: whether a pronoun and another span corefer."""
+
     pronoun: Span
     other: Span
     corefer: bool

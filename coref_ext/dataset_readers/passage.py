@@ -1,4 +1,4 @@
-"""The one field of an instance. Spans, windows and labels become tensors inside the model, a block at a time."""
+"""The one field of an instance. Spans, windows and labels become tensors inside the model, a segment at a time."""
 
 from __future__ import annotations
 
@@ -30,7 +30,8 @@ class Passage:
 
     @staticmethod
     def of(instance: Instance) -> Passage:
-        return cast(PassageField, instance["passages"]).passage
+        """The passage that an instance holds."""
+        return cast(_PassageField, instance["passages"]).passage
 
     @property
     def is_labelled(self) -> bool:
@@ -38,19 +39,21 @@ class Passage:
         return self.document.clusters is not None or bool(self.known_pairs)
 
     def excerpt(self, start: int, stop: int) -> Passage:
+        """Words `start` up to `stop`, as a passage of their own."""
         return replace(self, document=self.document.excerpt(start, stop), cut_from=None)
 
     def text_fields(self) -> list[TextField]:
-        """One for each sentence that has words."""
+        """The words as AllenNLP's embedders take them: a field for each sentence that has any."""
         words = encoder_words(self.document, rarity=len)  # with no vocabulary to ask, capitals are lowered
         sentences = (words[start:stop] for start, stop in pairwise(self.document.sentence_bounds) if start < stop)
         return [TextField(list(map(Token, sentence)), self.token_indexers) for sentence in sentences]
 
-    def to_json(self) -> dict[str, Any]:
-        return document_to_json(self.document)
+    def to_instance(self) -> Instance:
+        """An AllenNLP instance whose one field is this."""
+        return Instance({"passages": _PassageField(self)})
 
 
-class PassageField(Field):
+class _PassageField(Field):
     __slots__ = ["passage"]
 
     def __init__(self, passage: Passage) -> None:
@@ -72,11 +75,11 @@ class PassageField(Field):
     def batch_tensors(self, tensor_list: list[Passage]) -> list[Passage]:
         return tensor_list
 
-    def empty_field(self) -> PassageField:
-        return PassageField(Passage(Document([], clusters=[])))
+    def empty_field(self) -> _PassageField:
+        return _PassageField(Passage(Document([], clusters=[])))
 
     def human_readable_repr(self) -> dict[str, Any]:
-        return self.passage.to_json()
+        return document_to_json(self.passage.document)
 
     def __len__(self) -> int:
         return len(self.passage.document.words)

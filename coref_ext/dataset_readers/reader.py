@@ -6,7 +6,7 @@ from typing import Any
 
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 
-from coref_ext.dataset_readers.passage import Passage, PassageField
+from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.formats.conllu.nodes import on_nodes
 from coref_ext.markup.headings import with_headings
@@ -34,6 +34,7 @@ class CorefReader(DatasetReader):
         return map(self.text_to_instance, read_data(file_path))
 
     def text_to_instance(self, document: Document | list[list[str]]) -> Instance:
+        """From a document, or from its sentences as lists of words."""
         if not isinstance(document, Document):
             document = Document(document)
         if self.empty_nodes:
@@ -41,4 +42,4 @@ class CorefReader(DatasetReader):
         if document.clusters and not self.keep_singletons:
             document = replace(document, clusters=[cluster for cluster in document.clusters if len(cluster) > 1])
         document = with_headings(with_sentences(document))
-        return Instance({"passages": PassageField(Passage(document, self.token_indexers))})
+        return Passage(document, self.token_indexers).to_instance()

@@ -37,7 +37,7 @@ _SHOUTED_WORDS = 4  # fewer words in capitals may all be acronyms
 _SHOUTED_SHARE = 0.8
 
 
-def for_encoder(word: str) -> str:
+def _unescaped(word: str) -> str:
     """The word without treebank escapes or lone surrogates, and never empty."""
     return TREEBANK_ESCAPES.get(word) or word[:LONGEST_WORD].encode(errors="replace").decode().strip() or "_"
 
@@ -75,7 +75,7 @@ def break_marks(document: Document) -> dict[int, str]:
 def _as_given(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFC", _INVISIBLE.sub("", word).translate(_LIGATURES))
-    return for_encoder(word)
+    return _unescaped(word)
 
 
 @lru_cache(maxsize=50_000)

@@ -9,7 +9,7 @@ from coref_ext.decoding.compiled import compiled
 
 
 class Arcs(NamedTuple):
-    """A arcs, sorted by head and then by child, so that a head's possible children stand side by side."""
+    """The A arcs, sorted by head and then by child, so that a head's possible children stand side by side."""
 
     head: np.ndarray  # (A,)
     child: np.ndarray  # (A,)
@@ -29,7 +29,7 @@ class Arcs(NamedTuple):
         return cls(head, child, column, head_start, np.cumsum(earlier) - earlier - head_start[head])
 
     def sibling_pairs(self, at_once: int = 2**20) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Every (arc, earlier arc of the same head), in the order of `pair_offset`, so many at a time."""
+        """Every (arc, earlier arc of the same head), in the order of `pair_offset`, `at_once` at a time."""
         ends = self.pair_offset + np.arange(len(self.head))  # where each arc's pairs end
         total = ends.max(initial=0)
         for start in range(0, total, at_once):
@@ -56,10 +56,10 @@ def best_siblings(arcs: Arcs, scores: np.ndarray, count: int) -> np.ndarray:
     return best
 
 
-def neighbours(arcs: Arcs, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each arc, the arcs of its head just before and just after it in the tree `heads`, or -1: (A,) twice."""
+def neighbours(arcs: Arcs, tree: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each arc, the arcs of its head just before and just after it in the (M,) `tree`, or -1: (A,) twice."""
     arc = np.arange(len(arcs.head))
-    used = np.flatnonzero(heads[arcs.child] == arcs.head)
+    used = np.flatnonzero(tree[arcs.child] == arcs.head)
     padded, head = np.append(used, -1), np.append(arcs.head, -1)  # running off either end finds the -1
     before, after = padded[np.searchsorted(used, arc) - 1], padded[np.searchsorted(used, arc, side="right")]
     return np.where(head[before] == arcs.head, before, -1), np.where(head[after] == arcs.head, after, -1)

@@ -17,6 +17,7 @@ class AntecedentTree(NamedTuple):
 
     @classmethod
     def none(cls) -> "AntecedentTree":
+        """The tree of a document without spans."""
         return cls(np.zeros(0, np.int64), np.zeros((0, 1), np.int64), np.zeros((0, 1), np.float32))
 
     @property
@@ -26,7 +27,7 @@ class AntecedentTree(NamedTuple):
 
 
 def link_probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
-    """P(y) of Lee eq. 2 for (M, K) scores, without the dummy's column."""
+    """P(y) of Lee eq. 1 for (M, K) scores, without the dummy's column."""
     return softmax(np.pad(scores, ((0, 0), (1, 0))) / np.float32(temperature), axis=1)[:, 1:]
 
 
@@ -50,8 +51,8 @@ def entities(antecedents: np.ndarray, stands_alone: np.ndarray) -> list[list[int
 def confidences(links: AntecedentTree, mention_probabilities: np.ndarray) -> np.ndarray:
     """The probability that each span belongs with its entity: (M,).
 
-    A linked span has the mass of its antecedents in that entity. A first mention takes the best of the spans that link
-    to it, and a span that stands alone has its probability of being a mention.
+    If "she" gives 0.5 to "Mara" and 0.4 to "the pilot", and both are in its entity, it has 0.9. A first mention takes
+    the best of the spans that link to it, and a singleton has its own of the (M,) `mention_probabilities`.
     """
     first = first_mentions(links.antecedents)
     result = (links.probabilities * (first[links.candidates] == first[:, None])).sum(axis=1)

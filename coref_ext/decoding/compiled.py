@@ -21,7 +21,7 @@ _inner_functions: list[Callable[..., Any]] = []
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """For a function that Python calls. Those of its module that it calls in turn are marked `called_by_compiled`."""
+    """Decorates a function that Python calls, to compile it once that pays."""
 
     @wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
@@ -34,6 +34,7 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 
 def called_by_compiled(function: Function) -> Function:
+    """Decorates a function that a `compiled` one of the same module calls."""
     _inner_functions.append(function)
     return function
 

@@ -1,4 +1,4 @@
-"""Second-order Eisner: the best projective tree, where every head precedes its children.
+"""Second-order Eisner: the best projective tree, which is one whose arcs do not cross. Heads precede children.
 
 With w(t, s, r) the score of child t under head s after sibling r (GNNCR eq. 10), and ζ for no sibling:
 
@@ -19,7 +19,13 @@ from coref_ext.decoding.compiled import compiled
 
 @compiled
 def eisner(arcs: Arcs, arc_scores: np.ndarray, pair_scores: np.ndarray) -> np.ndarray:
-    """The arc that each span takes in the best projective tree, or -1 for the root: (M,)."""
+    """The arc that each span takes in the best projective tree, or -1 for the root: (M,).
+
+    Args:
+        arcs: the A arcs that the tree may use.
+        arc_scores: (A,) the first-order term of w.
+        pair_scores: its sibling term for each pair of arcs, laid out by `arcs.pair_offset`.
+    """
     size = len(arcs.head_start) - 1
     complete = [np.zeros(1) for _ in range(size)]  # complete[s][t - s] is C[s,t]
     last_arc = [np.full(1, -1) for _ in range(size)]
@@ -52,6 +58,7 @@ def eisner(arcs: Arcs, arc_scores: np.ndarray, pair_scores: np.ndarray) -> np.nd
                     row[r - s + width], row_arcs[r - s + width] = incomplete[arc] + below, arc
         complete[s], last_arc[s] = row, row_arcs
 
+    # F, and then a walk back along the best choices.
     forest, last_root = np.full(size + 1, -np.inf), np.zeros(size + 1, np.int64)
     forest[0] = 0.0
     for r in range(size):

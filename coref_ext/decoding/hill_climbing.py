@@ -1,6 +1,7 @@
-"""Hill climbing over trees (McDonald and Pereira's approximation): take the best change of one head until none helps.
+"""Hill climbing over trees (McDonald and Pereira, 2006): take the best change of one head until none helps.
 
-With p and n the children of h just before and after i (p = ζ if there is none), i is worth this much under h:
+This reaches trees whose arcs cross. With w as in `eisner`, and p and n the children of h just before and after i
+(p = ζ if there is none), putting i under h adds this much to the tree's score:
 
     G(i,h) = w(i,h,p) + [n exists] · (w(n,h,i) - w(n,h,p)),   G(i,root) = 0
 
@@ -52,7 +53,13 @@ def _best_move(options: np.ndarray, current: int, worth: np.ndarray) -> tuple[in
 def climb(
     arcs: Arcs, by_child: np.ndarray, arc_scores: np.ndarray, pair_scores: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
-    """A local optimum reached from `start`. Both give each span's arc, or -1. `by_child` sorts the arcs by child."""
+    """The arc that each span takes in a local optimum, or -1 for the root: (M,).
+
+    Args:
+        arcs, arc_scores, pair_scores: as for `eisner`.
+        by_child: (A,) the order that sorts the arcs by child.
+        start: (M,) the tree to start from, in the form of the result.
+    """
     chosen, size = start.copy(), len(start)
     child_start = np.searchsorted(arcs.child[by_child], np.arange(size + 1))
     worth = np.zeros(len(arc_scores))

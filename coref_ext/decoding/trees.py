@@ -16,7 +16,7 @@ PairScorer = Callable[[Arcs, np.ndarray, np.ndarray], np.ndarray]
 
 
 def greedy_tree(antecedents: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each span's best antecedent. Heads precede children, so this is the first-order maximum spanning tree."""
+    """Each span's best of its (M, K) `antecedents`, or `ROOT`: (M,). No tree has a higher sum of `scores`."""
     rows, best = np.arange(len(scores)), scores.argmax(axis=1)
     return np.where(scores[rows, best] > 0, antecedents[rows, best], ROOT)
 
@@ -36,10 +36,16 @@ def second_order_tree(
     margin: float | None = None,
     offsets: np.ndarray | None = None,
 ) -> np.ndarray:
-    """A tree that no change of one head improves (GNNCR eq. 14).
+    """Each span's antecedent, (M,), in a tree that no change of one link improves. It approximates GNNCR eq. 14.
 
-    Only arcs within `margin` of their span's best choice take part, and only their pairs are ever scored.
-    For a batch, `offsets` has each document's first span, and then M.
+    Args:
+        antecedents: (M, K) each span's candidates.
+        scores: (M, K) their s(i, j).
+        arc_weight: the γ of GNNCR eq. 10.
+        score_pairs: gives that equation's other term.
+        start: climb from Eisner's tree, as the paper does, from the greedy tree, or from both and keep the best.
+        margin: only arcs within this of their span's best choice take part, so fewer pairs are scored.
+        offsets: for a batch, each document's first span, and then M.
     """
     arcs = Arcs.among(antecedents, within_margin(scores, margin))
     arc_scores = arc_weight * scores[arcs.child, arcs.column].astype(np.float64)

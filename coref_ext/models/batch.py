@@ -106,15 +106,14 @@ class Batch:
         scores = torch.cat([one.scores for one in found]).sigmoid().numpy(force=True) if found else np.zeros(0)
         threshold, start = np.inf if singleton_threshold is None else singleton_threshold, 0
         for passage, linker in zip(self.passages, self._linkers, strict=True):
-            spans, links = (
-                (linker.mentions.spans, linker.links()) if linker else (np.zeros((0, 2), int), AntecedentTree.none())
-            )
+            spans = linker.mentions.spans if linker else np.zeros((0, 2), int)
+            tree = linker.tree() if linker else AntecedentTree.none()
             is_mention, start = scores[start : start + len(spans)], start + len(spans)
-            typed, heads = (linker.mentions.typed, linker.mentions.heads) if linker else (None, None)
-            yield DecodedSpans(passage.document, spans, is_mention, is_mention > threshold, links, typed, heads)
+            typed, heads = (linker.mentions.typed, linker.mentions.head_words) if linker else (None, None)
+            yield DecodedSpans(passage.document, spans, is_mention, is_mention > threshold, tree, typed, heads)
 
-    def suspects(self) -> list[str]:
-        """The ids of the documents that have a score which is no number or, failing that, of all."""
+    def broken_documents(self) -> list[str]:
+        """The ids of the documents that have a NaN or infinite score or, if none has, of all."""
         broken = [
             passage
             for graph, passages, _, _ in self.labelled.graphs

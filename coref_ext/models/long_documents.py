@@ -20,7 +20,7 @@ from coref_ext.modules.mentions import Mentions
 
 # Given mentions can be far denser than the ones that we keep.
 MOST_SPANS = 4096  # linked at once
-MOST_COVERED = 30 * MOST_SPANS
+MOST_COVERED = 30 * MOST_SPANS  # words, in all of the given mentions that start near one another
 
 
 @dataclass
@@ -85,6 +85,7 @@ class SegmentLinker:
 
     @property
     def segments_left(self) -> int:
+        """How many have not been accepted yet."""
         return len(self._bounds) - 1 - len(self._parts)
 
     def next_segment(self) -> Mentions:
@@ -107,10 +108,10 @@ class SegmentLinker:
             self._memory.remember(self._keys, links.antecedents)
         self._parts.append(links)
 
-    def links(self) -> AntecedentTree:
-        """Those of the whole document, once every segment is accepted."""
-        if len(self._parts) < 2:
-            return self._parts[0] if self._parts else AntecedentTree.none()
+    def tree(self) -> AntecedentTree:
+        """The whole document's, once every segment is accepted."""
+        if len(self._parts) == 1:
+            return self._parts[0]
         # A small segment has fewer candidates than the others, and its unused places point at the span itself.
         columns = max(part.candidates.shape[1] for part in self._parts)
         candidates = np.arange(len(self.mentions))[:, None].repeat(columns, axis=1)
@@ -122,11 +123,11 @@ class SegmentLinker:
 
 
 class EntityMemory:
-    """Remembers the spans of finished blocks, and recalls a bounded number for the next:
+    """Remembers the spans of finished segments, and recalls a bounded number for the next:
 
     - the `recent` latest spans, linked or not, since an entity's first mention looks like any other span;
     - the first and the latest mention of the `entities` most recently mentioned entities;
-    - however far back, the latest spans that share a key (their text, a name in them) with a span of the new block.
+    - however far back, the latest spans that share a key (their text, a name in them) with a span of the new segment.
     """
 
     SPANS_PER_KEY = 2
@@ -139,7 +140,7 @@ class EntityMemory:
         self._by_key: dict[str, deque[int]] = {}
 
     def recall(self, keys: Sequence[Sequence[str]]) -> np.ndarray:
-        """The earlier spans to put before a block whose spans have these keys, ascending."""
+        """The earlier spans to put before a segment whose spans have these keys, ascending."""
         seen = len(self._first_mention)
         recalled = set(range(max(0, seen - self._recent), seen))
         for entity in islice(reversed(self._latest_mention.items()), self._entities):
@@ -148,13 +149,13 @@ class EntityMemory:
             recalled.update(self._by_key.get(key, ()))
         return np.array(sorted(recalled), dtype=np.int64)
 
-    def remember(self, keys: Sequence[Sequence[str]], heads: np.ndarray) -> None:
-        """Add a block's spans. `heads` count over the whole document."""
-        for span_keys, head in zip(keys, heads.tolist(), strict=True):
+    def remember(self, keys: Sequence[Sequence[str]], antecedents: np.ndarray) -> None:
+        """Add a segment's spans. `antecedents` count over the whole document."""
+        for span_keys, antecedent in zip(keys, antecedents.tolist(), strict=True):
             span = len(self._first_mention)
-            first = span if head == ROOT else self._first_mention[head]
+            first = span if antecedent == ROOT else self._first_mention[antecedent]
             self._first_mention.append(first)
-            if head != ROOT:
+            if antecedent != ROOT:
                 self._latest_mention[first] = span
                 self._latest_mention.move_to_end(first)
             for key in span_keys:

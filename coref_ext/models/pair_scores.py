@@ -1,4 +1,4 @@
-"""s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j): Lee eq. 10, GNNCR eq. 1."""
+"""s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j): Lee eq. 10. Without s_c, it is Lee eq. 2 and GNNCR eq. 1."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -35,10 +35,10 @@ class PairScores:
         self(vectors)
         versions, passes = zip(*(self._passes if average_passes else self._passes[-1:]), strict=True)
         return AntecedentGraph(
-            self._mentions, vectors, self._candidates.indices, _mean(passes), partial(self._of_any, versions), passes
+            self._mentions, vectors, self._candidates.indices, _mean(passes), partial(self._score_any, versions), passes
         )
 
-    def _of_any(self, versions: Sequence[Tensor], spans: Tensor, earlier: Tensor) -> Tensor:
+    def _score_any(self, versions: Sequence[Tensor], spans: Tensor, earlier: Tensor) -> Tensor:
         """s(i, j) for (N,) spans and (N,) earlier ones that need not be their candidates, as siblings may not be."""
         coarse = self._pruner.score(self._mentions, spans, earlier[:, None])
         return _mean([coarse + self._fine(vectors, spans, earlier[:, None]) for vectors in versions]).squeeze(1)

@@ -132,10 +132,14 @@ class CorefResolver(Model):
             warnings.warn(f"{cause}, and this model was trained without one", stacklevel=2)
 
     def run(self, passages: list[Passage], decode: bool = True) -> Batch:
-        """From words to each document's antecedent tree or, without `decode`, only to the scores.
+        """From words to each document's antecedent tree.
 
         The documents' spans are packed end to end, so there is no batch dimension. Each loop runs once, unless
         the batch is very large or a document is long: `Batch` then hands out the work a segment at a time.
+
+        Args:
+            passages: the documents of one batch.
+            decode: if false, stop at the scores, which are all that the loss needs.
         """
         refuse_a_forked_gpu(self.device)
         batch = Batch(passages, self.segments, Scores(self.antecedent_pruner, self.sibling_scorer))
@@ -153,7 +157,7 @@ class CorefResolver(Model):
                 # 3. K candidate antecedents for each span, by distance or by the coarse score s_c (Lee eq. 9).
                 candidates = self.antecedent_pruner(mentions)  # (M, K) indices and scores
 
-                # 4. s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j) (Lee eq. 10, GNNCR eq. 1), from any vectors.
+                # 4. s(i, j) = s_m(i) + s_m(j) + s_c(i, j) + s_a(i, j) (Lee eq. 10), as a function of the vectors.
                 score = PairScores(mentions, candidates, self.antecedent_pruner, self.antecedent_scorer)
 
                 # 5. Each span takes in the spans that it may corefer with, weighted by their scores: its antecedents
@@ -166,15 +170,16 @@ class CorefResolver(Model):
                 batch.add_graph(graph)
 
                 # 7. One antecedent for each span, or none: its best, or those of the best tree, in which pairs of
-                #    sibling arcs are scored too (GNNCR eqs. 10 and 11).
+                #    sibling arcs are scored too (GNNCR eqs. 10, 11 and 14).
                 if decode or batch.needs_links:
                     with torch.no_grad():
                         batch.add_links(graph, self.decoder(graph, self.sibling_scorer), self.temperature)  # (M,)
         return batch
 
     def forward(self, passages: list[Passage], groupings: bool = False) -> dict[str, Any]:
-        """`loss` where documents have labels and, unless training, each of `OUTPUT_KEYS` for each document.
+        """`loss` where `passages` have labels and, unless training, each of `OUTPUT_KEYS` for each of them.
 
+        The `TREE_KEYS` are the (M, 2) kept spans, their (M, K) candidates, and the (M,) chosen columns, or -1.
         `groupings` adds each document's whole `Grouping`, which JSON cannot hold, as `grouping`.
         """
         batch, output = self.run(passages, decode=not self.training), dict[str, Any]()
@@ -184,7 +189,7 @@ class CorefResolver(Model):
             results = [self.entities(linked) for linked in batch.linked(self.singleton_threshold)]
             output = {key: [one[key] for one in results] for key in (*OUTPUT_KEYS, *["grouping"] * groupings)}
 
-        # 9. The likelihood of the gold antecedents (Lee eq. 1), and of the gold siblings (GNNCR eqs. 12 and 13).
+        # 9. The likelihood of gold antecedents (Lee eq. 1, GNNCR eq. 2) and of gold siblings (GNNCR eqs. 12 and 13).
         if any(passage.is_labelled for passage in passages):
             output["loss"] = self.loss(batch)
         return output
@@ -208,7 +213,7 @@ class CorefResolver(Model):
         with self._mixed_precision():
             loss = torch.zeros((), device=self.device) + self.objectives(batch.labelled)
         if self.training and not loss.isfinite():
-            raise CorefError(f"the loss is not a finite number on document {' or '.join(batch.suspects())}")
+            raise CorefError(f"the loss is not a finite number on document {' or '.join(batch.broken_documents())}")
         if self.training and (is_distributed() or not loss.requires_grad):
             # A tiny document leaves weights unused, but the trainer needs a gradient, and workers need the same ones.
             loss = loss + 0 * sum(weight.flatten()[0] for weight in self.parameters() if weight.requires_grad)
@@ -243,6 +248,7 @@ class CorefResolver(Model):
 
     @property
     def device(self) -> torch.device:
+        """Where the weights are."""
         return next(self.mention_detector.parameters()).device
 
     @property
@@ -256,16 +262,17 @@ class CorefResolver(Model):
         return self.training if transformer is None else transformer.runs_as_in_training
 
     def training_run(self) -> AbstractContextManager[None]:
-        """The trainer's block, in which validation computes as training does, and uses a frozen encoder's cache."""
+        """The trainer's context, in which validation computes as training does, and uses a frozen encoder's cache."""
         transformer = self.word_encoder.transformer
         return nullcontext() if transformer is None else transformer.training_run()
 
     @property
     def finds_singletons(self) -> bool:
+        """Whether it can find an entity that is mentioned only once."""
         return bool(self.mention_detector.entity_types) or self.singleton_threshold is not None
 
     def check_data(self, instances: Iterable[Instance]) -> None:
-        """The trainer calls this before the first epoch."""
+        """Refuses, before the first epoch, any document that is too long."""
         for instance in instances:
             self.segments.check(Passage.of(instance).document)
 
@@ -276,6 +283,7 @@ class CorefResolver(Model):
         return autocast(choose_precision(self.precision, self.device, training=self._runs_as_in_training), self.device)
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        """The validation scores so far. Training has none, since it does not decode."""
         return {} if self.training else self._validation.report(reset, self.device)
 
     @classmethod

@@ -43,7 +43,7 @@ def fit_temperature(model: CorefResolver, passages: Iterable[Passage]) -> dict[s
 
 
 def _cooled(linked: DecodedSpans, temperature: float) -> DecodedSpans:
-    """From `HIGHEST`. The dummy scores 0, so a score is its log odds against that."""
+    """Links that were predicted at `HIGHEST`, as they would be at `temperature`. A score is its log odds against ε."""
     links, tiny = linked.links, np.finfo(np.float32).eps
     with np.errstate(divide="ignore"):
         scores = HIGHEST * np.log(links.probabilities / (1 - links.probabilities.sum(1, keepdims=True)).clip(tiny))

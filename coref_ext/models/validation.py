@@ -19,7 +19,7 @@ REPORTED = ("muc", "b_cubed", "ceaf_e", "mentions")
 
 
 class ValidationScores:
-    """With `match`, it adds the CRAC shared tasks' figure, which leaves singletons out, such as `head_conll_f1`."""
+    """Counts results against gold clusters. `match` adds the CRAC shared tasks' figure, such as `head_conll_f1`."""
 
     def __init__(self, match: Match | None = None) -> None:
         if match not in (None, *get_args(Match)):
@@ -28,6 +28,7 @@ class ValidationScores:
         self.reset()
 
     def reset(self) -> None:
+        """Starts every count from zero."""
         self._tally, self._matched = Tally.empty(), Tally.empty()
         self._kept_gold = self._gold = self._with_candidate = self._anaphors = 0
 

@@ -39,10 +39,17 @@ class AntecedentPruner(nn.Module, Registrable):
         self._roles = SpeechRoles() if separate_speakers else None
 
     def forward(self, mentions: PackedMentions) -> Candidates:
+        """Each of the M kept `mentions`' candidates: (M, K) indices, and their scores without s_a."""
         raise NotImplementedError
 
     def score(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
-        """The same terms for any (N,) spans and (N, K) antecedents, candidates or not."""
+        """The terms of s(i, j) other than s_a, for any pairs, candidates or not: (N, K).
+
+        Args:
+            mentions: the M kept spans, which the other two index.
+            spans: (N,) each i.
+            antecedents: (N, K) the j of each.
+        """
         return self._mention_terms(mentions, spans, antecedents)
 
     def _mention_terms(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
@@ -67,9 +74,8 @@ class AntecedentPruner(nn.Module, Registrable):
 class DistancePruner(AntecedentPruner):
     """The K nearest spans (Lee section 4.1)."""
 
-    takes_batches = True
-
     def forward(self, mentions: PackedMentions) -> Candidates:
+        """Span i has the candidates i - 1 down to i - K, as far as its document goes."""
         spans = mentions.indices[:, None]
         nearest = spans - 1 - mentions.indices[: self._count(mentions)]  # (M, K)
         return self._scored(mentions, torch.where(nearest < mentions.starts[:, None], spans, nearest))
@@ -85,9 +91,7 @@ class CoarseScores(NamedTuple):
 
 @AntecedentPruner.register("coarse_to_fine")
 class CoarseToFinePruner(AntecedentPruner):
-    """The K best by s_m(i) + s_m(j) + s_c(i, j), where s_c(i, j) = g_i · W_c g_j (Lee eqs. 9 and 10)."""
-
-    takes_batches = True
+    """The K best by s_m(i) + s_m(j) + s_c(i, j), where s_c(i, j) = g_i · W_c g_j: Lee eq. 9 and section 4.2."""
 
     def __init__(
         self,
@@ -102,6 +106,7 @@ class CoarseToFinePruner(AntecedentPruner):
         self.dropout = Dropout(dropout)
 
     def forward(self, mentions: PackedMentions) -> Candidates:
+        """Scores every earlier span, which s_c makes cheap, and keeps the top K."""
         count, indices, scores = self._count(mentions), [], []
         for table in self.coarse_scores(mentions):
             best, column = table.scores.topk(count, dim=1)
@@ -110,6 +115,7 @@ class CoarseToFinePruner(AntecedentPruner):
         return Candidates(torch.cat(indices), torch.cat(scores))
 
     def score(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
+        """Adds s_c."""
         left = self.bilinear(mentions.vectors).float()
         coarse = [
             (take(left, spans[rows])[:, None, :] * take(mentions.vectors, antecedents[rows])).sum(dim=2)
@@ -118,7 +124,7 @@ class CoarseToFinePruner(AntecedentPruner):
         return super().score(mentions, spans, antecedents) + torch.cat(coarse)
 
     def coarse_scores(self, mentions: PackedMentions) -> Iterator[CoarseScores]:
-        """Every span's, in order, a bounded table at a time."""
+        """s_m(i) + s_m(j) + s_c(i, j) for every pair, a few spans i at a time to bound the memory."""
         left, right = self._sides(mentions.vectors)
         for rows, columns in _tables(mentions.offsets.tolist(), self._count(mentions), left.device):
             spans, earlier = mentions.indices[rows], mentions.indices[None, columns]
@@ -128,7 +134,7 @@ class CoarseToFinePruner(AntecedentPruner):
             yield CoarseScores(spans, earlier, scores.masked_fill(outside, -torch.inf))
 
     def _sides(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        return self.dropout(self.bilinear(vectors)).float(), self.dropout(vectors)
+        return self.dropout(self.bilinear(vectors)).float(), self.dropout(vectors)  # s_c is their product
 
     def _coarse_terms(self, mentions: PackedMentions, spans: Tensor, earlier: Tensor) -> Tensor:
         return self._mention_terms(mentions, spans, earlier)
@@ -152,8 +158,6 @@ class CoarseSelectionPruner(CoarseToFinePruner):
     from the `selection` objective.
     """
 
-    takes_batches = True
-
     def __init__(
         self,
         span_dim: int,
@@ -169,11 +173,13 @@ class CoarseSelectionPruner(CoarseToFinePruner):
         nn.init.zeros_(self.bilinear.weight)
 
     def forward(self, mentions: PackedMentions) -> Candidates:
+        """The same choice of candidates, scored without s_c."""
         with torch.no_grad():
             indices = super().forward(mentions).indices
         return self._scored(mentions, indices)
 
     def score(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
+        """Leaves s_c out."""
         return self._mention_terms(mentions, spans, antecedents)
 
     def _sides(self, vectors: Tensor) -> tuple[Tensor, Tensor]:

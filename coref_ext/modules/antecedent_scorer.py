@@ -14,7 +14,6 @@ class AntecedentScorer(nn.Module, Registrable):
     """FFNN_a, with the layers `hidden_dims`. Each of `features` is embedded in `feature_dim` numbers."""
 
     default_implementation = "feedforward"
-    takes_batches = True
 
     def __init__(
         self,
@@ -33,15 +32,22 @@ class AntecedentScorer(nn.Module, Registrable):
         self.dropout = Dropout(dropout)
 
     def forward(self, mentions: PackedMentions, vectors: Tensor, spans: Tensor, antecedents: Tensor) -> Tensor:
-        """Scores (N, K) for (N,) spans and their (N, K) antecedents, from the current (M, G) `vectors`."""
+        """s_a(i, j): (N, K).
+
+        Args:
+            mentions: the M kept spans, from which the features φ come.
+            vectors: (M, G) their current vectors, which refinement changes.
+            spans: (N,) each i, as an index.
+            antecedents: (N, K) the j of each.
+        """
         blocks = self.feedforward.blocks
         span_table, antecedent_table = blocks["span"](vectors), blocks["antecedent"](vectors)  # (M, H)
         feature_table, feature_rows = self._feature_rows(mentions, spans, antecedents)
         scores = []
         for rows in chunks(len(spans), antecedents.size(1) * vectors.size(1), vectors.device):
             products = take(vectors, antecedents[rows]).mul_(take(vectors, spans[rows])[:, None])
-            first_layer = blocks["product"](products)
-            first_layer += take(span_table, spans[rows])[:, None]  # (rows, K, H)
+            first_layer = blocks["product"](products)  # (rows, K, H)
+            first_layer += take(span_table, spans[rows])[:, None]
             first_layer += take(antecedent_table, antecedents[rows])
             if self.features:
                 one_hot = feature_table.new_zeros(*first_layer.shape[:2], len(feature_table))

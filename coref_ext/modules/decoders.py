@@ -11,6 +11,8 @@ from coref_ext.modules.sibling_scorers import SiblingScorer
 
 
 class Decoder(nn.Module, Registrable):
+    """Chooses an antecedent tree. `link_threshold` is taken off every score, so a higher one links less."""
+
     default_implementation = "greedy"
     needs_siblings = False
 
@@ -19,27 +21,30 @@ class Decoder(nn.Module, Registrable):
         self.link_threshold = link_threshold
 
     def forward(self, graph: AntecedentGraph, siblings: SiblingScorer | None) -> np.ndarray:
-        """Each span's antecedent, or -1 for none: (M,)."""
+        """Each span's antecedent, or -1 for none: (M,).
+
+        Args:
+            graph: the spans, with their (M, K) candidates and scores.
+            siblings: the model's scorer of sibling arcs, if it has one.
+        """
         raise NotImplementedError
 
 
 @Decoder.register("greedy")
 class GreedyDecoder(Decoder):
-    """Each span's best antecedent, if that scores above `link_threshold`."""
-
-    takes_batches = True
+    """Lee's decoder: each span chooses on its own."""
 
     def forward(self, graph: AntecedentGraph, siblings: SiblingScorer | None) -> np.ndarray:
+        """Each span's best antecedent, if that scores above `link_threshold`."""
         antecedents, scores = graph.arrays
         return greedy_tree(antecedents, scores - self.link_threshold)
 
 
 @Decoder.register("second_order")
 class SecondOrderDecoder(Decoder):
-    """A starting tree, then hill climbing, over arcs and pairs of sibling arcs."""
+    """GNNCR's decoder, in which siblings count too. `second_order_tree` explains `start` and `margin`."""
 
     needs_siblings = True
-    takes_batches = True
 
     def __init__(self, start: Start = "eisner", margin: float | None = 10.0, link_threshold: float = 0.0) -> None:
         super().__init__(link_threshold)
@@ -49,6 +54,7 @@ class SecondOrderDecoder(Decoder):
         self.margin = margin
 
     def forward(self, graph: AntecedentGraph, siblings: SiblingScorer | None) -> np.ndarray:
+        """A starting tree, improved by hill climbing."""
         assert siblings is not None
         antecedents, scores = graph.arrays
         return second_order_tree(

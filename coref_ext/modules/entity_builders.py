@@ -15,23 +15,25 @@ class EntityBuilder(Registrable):
     is_for_english = False  # if so, a text in another language gets a warning
 
     def __call__(self, linked: DecodedSpans) -> Grouping:
+        """One document's entities, from its spans and their tree."""
         raise NotImplementedError
 
 
 @EntityBuilder.register("components")
 class ConnectedComponents(EntityBuilder):
+    """The papers' way: the spans that a tree connects are one entity."""
+
     def __call__(self, linked: DecodedSpans) -> Grouping:
+        """Follows every link."""
         return connected_components(linked)
 
 
 @EntityBuilder.register("consistent")
 class ConsistentEntities(EntityBuilder):
-    """Joins names across the text, refuses links that conflict, and finds who speaks. Its rules are for English.
-
-    A document in another language gets connected components.
-    """
+    """Joins names across the text, refuses links that conflict, and finds who speaks."""
 
     is_for_english = True
 
     def __call__(self, linked: DecodedSpans) -> Grouping:
+        """The rules are for English, so a document in another language gets connected components."""
         return consistent_entities(linked) if is_english(linked.document.language) else connected_components(linked)

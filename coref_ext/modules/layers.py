@@ -1,4 +1,4 @@
-"""The scoring networks."""
+"""The small layers that the scorers are built from."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -32,16 +32,18 @@ class SplitFeedForward(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, first_layer: Tensor) -> Tensor:
-        """(..., H), the sum of the blocks' outputs, which this overwrites -> (...) scores in float32."""
+        """Scores (...) in float32, from `first_layer` (..., H): the summed blocks, which this overwrites."""
         return self.score(self.last_layer(first_layer))
 
     def last_layer(self, first_layer: Tensor) -> Tensor:
+        """FFNN alone: the first half of `forward`."""
         hidden = self.dropout(first_layer.add_(self.bias).relu_())
         for layer in self.upper:
             hidden = self.dropout(layer(hidden).relu_())
         return hidden
 
     def score(self, hidden: Tensor) -> Tensor:
+        """w · `hidden`: the second half."""
         with full_precision(hidden):
             return self.output(hidden.float()).squeeze(-1)
 
@@ -55,6 +57,7 @@ class Prior(nn.Module):
         self.weight = nn.Parameter(torch.zeros(dim))
 
     def forward(self, values: Tensor) -> Tensor:
+        """The score of each of `values`, in the same shape."""
         return take((self.embedding * self.weight).sum(dim=1), values)
 
 
@@ -62,9 +65,10 @@ LEVELS = 2**16
 
 
 class Dropout(nn.Dropout):
-    """Cuts each 64-bit random number into four, so `p` counts to the nearest 1 / 65,536."""
+    """Dropout that is quick on a CPU, where drawing torch's own mask takes a sixth of a training step."""
 
     def forward(self, input: Tensor) -> Tensor:
+        """Cuts each 64-bit random number into four, so `p` counts to the nearest 1 / 65,536."""
         dropped = round(self.p * LEVELS)
         if not self.training or input.device.type != "cpu" or dropped in (0, LEVELS):
             return super().forward(input)

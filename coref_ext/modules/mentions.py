@@ -1,4 +1,4 @@
-"""What the parts hand one another: kept spans, of one document or of a batch, and their candidate antecedents."""
+"""What the parts hand one another: kept spans, their candidate antecedents, and the scored graph of both."""
 
 from __future__ import annotations
 
@@ -17,15 +17,18 @@ from coref_ext.modules.tensors import take
 
 
 class PackedMentions:
-    """M kept spans in one flat list: a document's (`Mentions`), or several documents' end to end (`MentionBatch`)."""
+    """The M kept spans of several documents, end to end. `Mentions` is the case of one document."""
 
-    vectors: Tensor  # (M, G)
-    scores: Tensor  # (M,)
-    traits: dict[object, Tensor]  # what each pair feature has worked out
+    def __init__(self, documents: Sequence[Mentions]) -> None:
+        self._documents = documents
+        self.vectors = torch.cat([one.vectors for one in documents])  # (M, G) g_i
+        self.scores = torch.cat([one.scores for one in documents])  # (M,) s_m(i)
+        self.traits: dict[object, Tensor] = {}  # each pair feature's descriptions of the spans
 
     @property
     def documents(self) -> Sequence[Mentions]:
-        raise NotImplementedError
+        """Each document's own spans."""
+        return self._documents
 
     @cached_property
     def offsets(self) -> np.ndarray:
@@ -41,6 +44,7 @@ class PackedMentions:
 
     @cached_property
     def indices(self) -> Tensor:
+        """0 to M - 1: (M,)."""
         return torch.arange(len(self), device=self.scores.device)
 
     @cached_property
@@ -54,25 +58,26 @@ class Mentions(PackedMentions):
     """Kept spans of one document, in order of their first and then last word."""
 
     document: Document
-    spans: np.ndarray  # (M, 2)
+    spans: np.ndarray  # (M, 2) first and last words
     ranks: np.ndarray  # (M,) the place of each among all of the document's kept spans
     vectors: Tensor
     scores: Tensor
     traits: dict[object, Tensor] = field(default_factory=dict)
     typed: TypedSpans | None = None  # in prediction, from a detector that has `entity_types`
-    heads: np.ndarray | None = None  # (M,) the word that each attends to most, counted from its first
+    head_words: np.ndarray | None = None  # (M,) the word that each attends to most, counted from its first
 
     @property
     def documents(self) -> Sequence[Mentions]:
+        """Only these."""
         return [self]
 
     @classmethod
-    def join(cls, document: Document, blocks: Sequence[tuple[int, Mentions]]) -> Mentions:
-        """The mentions of `document`, from (first word, mentions) for each of its blocks."""
-        spans = np.concatenate([block.spans + start for start, block in blocks])
-        packed = pack_mentions([block for _, block in blocks])
-        typed = [(start, block.typed) for start, block in blocks if block.typed]
-        heads = [block.heads for _, block in blocks if block.heads is not None]
+    def join(cls, document: Document, segments: Sequence[tuple[int, Mentions]]) -> Mentions:
+        """The mentions of `document`, from (first word, mentions) for each of its segments."""
+        spans = np.concatenate([segment.spans + start for start, segment in segments])
+        packed = pack_mentions([segment for _, segment in segments])
+        typed = [(start, segment.typed) for start, segment in segments if segment.typed]
+        heads = [segment.head_words for _, segment in segments if segment.head_words is not None]
         return cls(
             document,
             spans,
@@ -80,10 +85,11 @@ class Mentions(PackedMentions):
             packed.vectors,
             packed.scores,
             typed=TypedSpans.join(typed) if typed else None,
-            heads=np.concatenate(heads) if len(heads) == len(blocks) else None,
+            head_words=np.concatenate(heads) if len(heads) == len(segments) else None,
         )
 
     def select(self, chosen: np.ndarray) -> Mentions:
+        """The spans that have these indices."""
         index = self.tensor(chosen)
         return Mentions(
             self.document, self.spans[chosen], self.ranks[chosen], take(self.vectors, index), take(self.scores, index)
@@ -91,31 +97,19 @@ class Mentions(PackedMentions):
 
     @cached_property
     def words(self) -> list[list[str]]:
+        """Each span's words."""
         return [self.document.words[first : last + 1] for first, last in self.spans.tolist()]
-
-
-class MentionBatch(PackedMentions):
-    """The mentions of several documents."""
-
-    def __init__(self, documents: Sequence[Mentions]) -> None:
-        self._documents = documents
-        self.vectors = torch.cat([one.vectors for one in documents])
-        self.scores = torch.cat([one.scores for one in documents])
-        self.traits = {}
-
-    @property
-    def documents(self) -> Sequence[Mentions]:
-        return self._documents
 
 
 def pack_mentions(documents: Sequence[Mentions]) -> PackedMentions:
     """One document stays the `Mentions` that it is, as a part that takes no batches expects."""
-    return documents[0] if len(documents) == 1 else MentionBatch(documents)
+    return documents[0] if len(documents) == 1 else PackedMentions(documents)
 
 
 def takes_batches(*parts: object) -> bool:
-    """Whether each part's own class says `takes_batches = True`. A subclass may not, so it is not inherited."""
-    return all(vars(type(part)).get("takes_batches") for part in parts if part is not None)
+    """Whether each part takes several documents at once. Ours all do; a plugin's own class must say so."""
+    kinds = (type(part) for part in parts if part is not None)
+    return all(vars(kind).get("takes_batches", kind.__module__.startswith("coref_ext.")) for kind in kinds)
 
 
 class Candidates(NamedTuple):
@@ -127,11 +121,11 @@ class Candidates(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class AntecedentGraph:
-    """The graph of one document, or of a batch, in which no arc joins two documents."""
+    """Spans with their scored candidates, which the losses and decoders work from. No arc joins two documents."""
 
     mentions: PackedMentions
     vectors: Tensor  # (M, G) after refinement
-    antecedents: Tensor  # (M, K)
+    antecedents: Tensor  # (M, K) the candidates' indices
     scores: Tensor  # (M, K) the final s(i, j); -inf where there is no candidate
     score_any: Callable[[Tensor, Tensor], Tensor]  # s(i, j) for (N,) spans and (N,) earlier spans, candidates or not
     passes: Sequence[Tensor] = ()  # the (M, K) scores of which `scores` is the mean, if any

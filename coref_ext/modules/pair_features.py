@@ -1,4 +1,4 @@
-"""φ(i, j): small categorical features of a span and an antecedent."""
+"""φ(i, j) of Lee eq. 4: small categorical features of a pair. The papers have distance, speaker and genre."""
 
 from collections.abc import Hashable, Iterable
 
@@ -49,16 +49,17 @@ def _numbered(keys: Iterable[Hashable | None]) -> np.ndarray:
 class Distance(PairFeature):
     """How many kept spans lie from the antecedent to the span, in ten buckets."""
 
-    takes_batches = True
     size = 10
 
     def __init__(self) -> None:
         self._buckets: dict[torch.device, Tensor] = {}
 
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """Each span's place among the kept spans."""
         return mentions.ranks
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """The bucket of the difference."""
         if span.device not in self._buckets:
             self._buckets[span.device] = torch.as_tensor(BUCKETS, device=span.device)
         return take(self._buckets[span.device], (span - antecedent).clamp_(0, len(BUCKETS) - 1))
@@ -68,18 +69,18 @@ class Distance(PairFeature):
 class SentenceDistance(Distance):
     """The same buckets, over sentences."""
 
-    takes_batches = True
-
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """The number of each span's sentence."""
         return np.searchsorted(mentions.document.sentence_bounds, mentions.spans[:, 0], side="right")
 
 
 class Match(PairFeature):
-    """0 where either span's description is 0, else 1 for different descriptions and 2 for the same."""
+    """A feature that says whether two spans have the same description, where 0 stands for unknown."""
 
     size = 3
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """0 where either is unknown, else 1 for different and 2 for the same."""
         return ((span != 0) & (antecedent != 0)) * (1 + (span == antecedent))
 
 
@@ -87,9 +88,8 @@ class Match(PairFeature):
 class Speaker(Match):
     """Whether the spans' first words have one speaker: unknown, different or the same."""
 
-    takes_batches = True
-
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """A number for each span's speaker."""
         speakers = mentions.document.speakers
         return _numbered(speakers[first] if speakers else None for first in mentions.spans[:, 0].tolist())
 
@@ -98,16 +98,17 @@ class Speaker(Match):
 class SpeechRoles(Speaker):
     """Where both spans are forms of "I", "we" or "you": which each is, jointly with the speaker feature. Else 0."""
 
-    takes_batches = True
     size = 1 + 3 * 3 * Speaker.size
     TWO_SPEAKERS_SAY_I = 2
 
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """(M, 2): which of the three pronouns each span is, or -1, and its speaker."""
         lists = word_lists(mentions.document.language)
         roles = np.array([lists.role(words[0]) if len(words) == 1 else -1 for words in mentions.words], dtype=np.int64)
         return np.stack([roles, super().describe(mentions)], axis=1)
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """One value for each combination."""
         roles, speakers = 3 * span[..., 0] + antecedent[..., 0], super().compare(span[..., 1], antecedent[..., 1])
         return ((span[..., 0] >= 0) & (antecedent[..., 0] >= 0)) * (1 + Speaker.size * roles + speakers)
 
@@ -119,13 +120,11 @@ class SameText(Match):
     With `any_language`, no word list is used: the value is the same whether or not a document names its language.
     """
 
-    takes_batches = True
-    any_language = False
-
     def __init__(self, any_language: bool = False) -> None:
         self.any_language = any_language
 
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """A number for each span's text, and 0 for a pronoun."""
         lists = NO_LISTS if self.any_language else word_lists(mentions.document.language)
         return _numbered(self._key(words, lists) for words in mentions.words)
 
@@ -144,8 +143,6 @@ class SameText(Match):
 class SameLastWord(SameText):
     """The same, for the last word alone."""
 
-    takes_batches = True
-
     def _compared(self, words: list[str]) -> list[str]:
         return words[-1:]
 
@@ -154,13 +151,14 @@ class SameLastWord(SameText):
 class Overlap(PairFeature):
     """Whether the spans share a word."""
 
-    takes_batches = True
     size = 2
 
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """(M, 2) first and last words."""
         return mentions.spans
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """1 if the span starts before the antecedent ends."""
         return (span[..., 0] <= antecedent[..., 1]).long()
 
 
@@ -168,15 +166,15 @@ class Overlap(PairFeature):
 class Genre(PairFeature):
     """The document's genre. A missing genre, or one not seen in training, is unknown."""
 
-    takes_batches = True
-
     def __init__(self, vocab: Vocabulary) -> None:
         self._numbers = dict(vocab.get_token_to_index_vocabulary(GENRES))
         self._unknown = self._numbers[vocab._oov_token]
         self.size = len(self._numbers)
 
     def describe(self, mentions: Mentions) -> np.ndarray:
+        """The genre's number, for every span."""
         return np.full(len(mentions), self._numbers.get(mentions.document.genre or "", self._unknown))
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
+        """That number, which both spans have, in the shape of the pairs."""
         return torch.maximum(span, antecedent)

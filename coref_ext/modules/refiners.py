@@ -24,13 +24,19 @@ class Refiner(nn.Module, Registrable):
         raise NotImplementedError
 
     def forward(self, vectors: Tensor, antecedents: Tensor, score: Callable[[Tensor], Tensor]) -> Tensor:
-        """Refined (M, G) vectors. `score` gives s(i, j) for the candidates, from any vectors."""
+        """Refined vectors: (M, G).
+
+        Args:
+            vectors: (M, G) each span's g_i.
+            antecedents: (M, K) its candidates' indices.
+            score: gives the candidates' (M, K) s(i, j), from any (M, G) vectors.
+        """
         if self.gate is None:
             return vectors
         for _ in range(self.rounds):
             message = self.gather(vectors, antecedents, score(vectors)).float()
             gate = self.gate(torch.cat([vectors, message], dim=1)).float().sigmoid()  # Lee eq. 7, GNNCR eq. 5
-            vectors = torch.lerp(vectors, message, gate)  # Lee eq. 8, GNNCR eq. 4
+            vectors = torch.lerp(vectors, message, gate)  # GNNCR eq. 4; Lee eq. 8, whose f is 1 - gate
         return vectors
 
 
@@ -38,14 +44,13 @@ class Refiner(nn.Module, Registrable):
 class AttendedAntecedents(Refiner):
     """Lee's refinement. `order` counts scoring passes, so 1 refines nothing."""
 
-    takes_batches = True
-
     def __init__(self, span_dim: int, order: int = 2) -> None:
         if order < 1:
             raise ConfigurationError("order must be at least 1")
         super().__init__(span_dim, order - 1)
 
     def gather(self, vectors: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
+        """a_i, the expected antecedent: the candidates' vectors, averaged by their probabilities."""
         probabilities = with_dummy(scores).softmax(dim=1)  # Lee eq. 5
         offsets = antecedents.size(1) * torch.arange(len(antecedents), device=vectors.device)
         expected = weighted_sums(vectors, antecedents.flatten(), probabilities[:, 1:].flatten(), offsets)
@@ -65,8 +70,6 @@ class Edges(NamedTuple):
 class GraphRefiner(Refiner):
     """GNNCR's message passing. A span's neighbours are its candidates, and the spans whose candidate it is."""
 
-    takes_batches = True
-
     def __init__(
         self,
         span_dim: int,
@@ -83,14 +86,15 @@ class GraphRefiner(Refiner):
         self.forward_only = forward_only
 
     def gather(self, vectors: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
+        """a_i: the neighbours' vectors, averaged by the edge weights α."""
         edges = self.weighted_edges(antecedents, scores)
         return weighted_sums(vectors, edges.sender, edges.weight, edges.offsets)  # GNNCR eq. 3
 
     def weighted_edges(self, antecedents: Tensor, scores: Tensor) -> Edges:
         """Each span's loop, which is the dummy and scores 0, and each of the (M, K) arcs in one direction or both."""
         spans = torch.arange(len(scores), device=scores.device)
-        child, head, arc_scores = spans.repeat_interleave(scores.size(1)), antecedents.flatten(), scores.flatten()
-        kinds = [(spans, spans, scores.new_zeros(len(spans))), (child, head, arc_scores), (head, child, arc_scores)]
+        later, earlier, s_ij = spans.repeat_interleave(scores.size(1)), antecedents.flatten(), scores.flatten()
+        kinds = [(spans, spans, scores.new_zeros(len(spans))), (later, earlier, s_ij), (earlier, later, s_ij)]
         receiver, sender, logits = map(torch.cat, zip(*kinds[: 2 if self.forward_only else 3], strict=True))
         if self.edges in ("hard", "top_k"):  # a span's best edges come first, and a tie goes to its loop
             best_first = logits.argsort(descending=True, stable=True)
@@ -106,8 +110,3 @@ class GraphRefiner(Refiner):
             rank = torch.arange(len(order), device=order.device) - take(offsets, receiver)
             logits = logits.masked_fill(rank >= self.top_k, -torch.inf)
         return Edges(receiver, sender, segment_softmax(logits, receiver, len(spans)), offsets)  # eq. 6
-
-    def edge_weights(self, antecedents: Tensor, scores: Tensor) -> Tensor:
-        """α as an (M, M) matrix, to look at. The model never builds it."""
-        receiver, sender, weight, _ = self.weighted_edges(antecedents, scores)
-        return weight.new_zeros(len(scores), len(scores)).index_put((receiver, sender), weight, accumulate=True)

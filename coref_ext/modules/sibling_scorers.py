@@ -1,6 +1,7 @@
-"""The score of span i under head j, after j's previous child k (GNNCR section 3.4).
+"""Second-order scores (GNNCR section 3.4). In a tree, a span is a child of its antecedent, which is its head.
 
-s(i, j, k) = arc_weight · s(i, j) + a sibling term, which is 0 for a first child.
+s(i, j, k) scores span i as a child of j, when j's previous child is k. So "he" can be kept from joining "Clinton"
+once "Hillary Clinton" has.
 """
 
 import numpy as np
@@ -16,10 +17,19 @@ from coref_ext.modules.tensors import chunks, take, with_dummy
 
 
 class SiblingScorer(nn.Module, Registrable):
+    """s(i, j, k) = `arc_weight` · s(i, j) + a sibling term, which is 0 where i is the first child of j."""
+
     arc_weight: float = 1.0
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
-        """The sibling term (N,) for each `arc` (j to i) and `sibling_arc` (j to k), which index `arcs`."""
+        """The sibling term of N triples: (N,).
+
+        Args:
+            graph: the spans, with their (M, G) vectors and (M, K) first-order scores.
+            arcs: the arcs that a tree may use, which the next two index.
+            arc: (N,) each arc from j to i.
+            sibling_arc: (N,) each arc from j to k.
+        """
         raise NotImplementedError
 
 
@@ -31,9 +41,7 @@ def _checked(gamma: float) -> float:
 
 @SiblingScorer.register("feedforward")
 class FeedForwardSiblings(SiblingScorer):
-    """γ · s(i, j) + (1 - γ) · w_p · FFNN_p([g_i, g_j, g_k]): GNNCR eqs. 10 and 11."""
-
-    takes_batches = True
+    """s(i, j, k) = γ · s(i, j) + (1 - γ) · s_p(i, j, k): GNNCR eq. 10."""
 
     def __init__(self, span_dim: int, hidden_dims: list[int], gamma: float = 0.8, dropout: float = 0.2) -> None:
         super().__init__()
@@ -41,10 +49,10 @@ class FeedForwardSiblings(SiblingScorer):
         self.feedforward = SplitFeedForward(dict.fromkeys(("span", "head", "sibling"), span_dim), hidden_dims, dropout)
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
+        """(1 - γ) · s_p, where s_p(i, j, k) = w_p · FFNN_p([g_i, g_j, g_k]): GNNCR eq. 11."""
         tables = {name: block(graph.vectors) for name, block in self.feedforward.blocks.items()}  # each (M, H)
-        span, head, sibling = graph.mentions.tensor(
-            np.stack([arcs.child[arc], arcs.head[arc], arcs.child[sibling_arc]])
-        )
+        triples = [arcs.child[arc], arcs.head[arc], arcs.child[sibling_arc]]
+        span, head, sibling = graph.mentions.tensor(np.stack(triples))
         scores = []
         for rows in chunks(len(arc), self.feedforward.width, span.device):
             first_layer = take(tables["span"], span[rows]) + take(tables["head"], head[rows])
@@ -60,8 +68,6 @@ class ResidualSiblings(SiblingScorer):
     It is a correction to the first-order scores: it starts at zero, and moves no weight but its own.
     """
 
-    takes_batches = True
-
     def __init__(self, span_dim: int, hidden_dims: list[int], gamma: float = 1.0, dropout: float = 0.2) -> None:
         super().__init__()
         self.arc_weight = _checked(gamma)
@@ -72,6 +78,7 @@ class ResidualSiblings(SiblingScorer):
             nn.init.zeros_(weight)
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
+        """The FFNN_p term."""
         blocks, scores = self.feedforward.blocks, graph.scores.detach()
         vectors = nn.functional.layer_norm(graph.vectors.detach(), graph.vectors.shape[1:])
         tables = {name: blocks[name](vectors) for name in ("span", "head", "sibling")}  # each (M, H)
@@ -83,9 +90,8 @@ class ResidualSiblings(SiblingScorer):
             span, head, sibling, column, sibling_column = places[:, rows]
             is_sibling = take(graph.antecedents, span) == sibling[:, None]  # (N, K); all false if k is no candidate
             to_sibling = (take(likely, span) * is_sibling[:, :, None]).sum(dim=1)
-            first_layer = blocks["arcs"](
-                torch.cat([likely[span, column], likely[sibling, sibling_column], to_sibling], 1)
-            )
+            three_arcs = torch.cat([likely[span, column], likely[sibling, sibling_column], to_sibling], dim=1)
+            first_layer = blocks["arcs"](three_arcs)
             first_layer += blocks["product"](take(vectors, span) * take(vectors, sibling))
             first_layer += take(tables["span"], span) + take(tables["head"], head) + take(tables["sibling"], sibling)
             terms.append(self.feedforward(first_layer))
@@ -94,11 +100,10 @@ class ResidualSiblings(SiblingScorer):
 
 @SiblingScorer.register("sum_of_arcs")
 class SumOfArcs(SiblingScorer):
-    """s(i, j) + s(k, j) + s(i, k): GNNCR section 4.3.2."""
-
-    takes_batches = True
+    """s(i, j, k) = s(i, j) + s(k, j) + s(i, k): the variant of GNNCR section 4.3.2."""
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
+        """s(k, j) + s(i, k)."""
         size, columns = graph.scores.shape
         sibling, tensor = arcs.child[sibling_arc], graph.mentions.tensor
         sibling_to_head = take(graph.scores.flatten(), tensor(sibling * columns + arcs.column[sibling_arc]))

@@ -92,12 +92,13 @@ class Transformer(nn.Module, Registrable):
         return super().__getstate__() | {"_engine": None}
 
     def run_in(self, precision: Precision) -> None:
+        """Compute in this precision from now on."""
         self.precision = precision
         _forget_engine(self)
 
     @contextmanager
     def training_run(self) -> Iterator[None]:
-        """A block in which validation runs as training does: on the live encoder or its cache, not on an engine."""
+        """A context in which validation runs as training does: on the live encoder or its cache, not on an engine."""
         before, self.in_training_run = self.in_training_run, True
         try:
             yield
@@ -106,21 +107,25 @@ class Transformer(nn.Module, Registrable):
 
     @property
     def runs_as_in_training(self) -> bool:
+        """Whether it is training, or validating within `training_run`."""
         return self.training or self.in_training_run
 
     def get_output_dim(self) -> int:
+        """D, the size of a word's vector."""
         return self.encoder.config.hidden_size
 
     def base_weights(self) -> dict[str, Tensor]:
+        """The pretrained weights, without LoRA's."""
         return {name: weight for name, weight in self.encoder.state_dict().items() if is_base(name)}
 
     @property
     def device(self) -> torch.device:
+        """Where the encoder is."""
         return next(self.encoder.parameters()).device
 
     @property
     def engine(self) -> Engine:
-        """Built when first needed, from the weights as they are then."""
+        """The encoder made fast for prediction. It is built when first needed, from the weights as they are then."""
         with _BUILDING:
             if self._engine is None or self._engine_device != self.device:
                 self._engine, self._engine_device = self._build_engine(self.precision), self.device
@@ -133,7 +138,7 @@ class Transformer(nn.Module, Registrable):
         return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
 
     def forward(self, passages: Sequence[Passage]) -> list[Tensor]:
-        """(T, D) for each passage."""
+        """(T, D) for each of `passages`."""
         if self.training:
             _forget_engine(self)
         return self._features(passages)
@@ -158,11 +163,8 @@ class Transformer(nn.Module, Registrable):
         """A Hugging Face model that computes what `encoder` does."""
         return self.encoder
 
-    def batches(self, windows: Sequence[Window], live: bool) -> Iterator[tuple[list[int], np.ndarray]]:
-        """For the `live` encoder, or for the engine."""
-        return self._batches(windows, None if live else self.engine)
-
-    def _batches(self, windows: Sequence[Window], engine: Engine | None) -> Iterator[tuple[list[int], np.ndarray]]:
+    def batches(self, windows: Sequence[Window], engine: Engine | None) -> Iterator[tuple[list[int], np.ndarray]]:
+        """`WindowCutter.batches`, in the sizes that suit this engine or, for None, the live encoder."""
         if engine is None:
             return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
         if engine.skips_padding:
@@ -179,7 +181,7 @@ class Transformer(nn.Module, Registrable):
             engine = self.engine
         run = engine or self._run_live
         encoded: dict[int, Tensor] = {}
-        for indices, table in self._batches(windows, engine):
+        for indices, table in self.batches(windows, engine):
             batch = [windows[index] for index in indices]
             layers = run(*torch.as_tensor(table, device=self.device))
             words = finish(self._pool(batch, torch.stack(layers, dim=2)))
@@ -211,6 +213,7 @@ class Transformer(nn.Module, Registrable):
 
 
 def normalised(layers: Tensor) -> Tensor:
+    """(T, layers, D), with each vector at mean 0 and variance 1, so that no layer drowns the others."""
     return nn.functional.layer_norm(layers, layers.shape[2:])
 
 

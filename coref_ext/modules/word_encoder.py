@@ -90,7 +90,7 @@ class WordEncoder(nn.Module, Registrable):
         self.register_buffer("_here", torch.zeros(0), persistent=False)  # follows the module to its device
 
     def forward(self, passages: Sequence[Passage]) -> list[WordVectors]:
-        """Vectors for passages that all have words."""
+        """(T, context_dim) and (T, head_dim) vectors for each of `passages`, none of which is empty."""
         named = self._embed(passages)  # each (T, dim), for the passages' words end to end
         if self.transformer is not None:
             named["transformer"] = torch.cat(list(self.transformer(passages)))
@@ -157,7 +157,10 @@ def _case(word: str) -> int:
 
 
 class WordCase(nn.Module):
-    """A vector for the case of a word and of its two neighbours in the sentence, which tell where a name ends."""
+    """Gives back the case that an uncased encoder throws away, which tells where a name ends.
+
+    It learns a vector for each combination of the cases of a word and its two neighbours in the sentence.
+    """
 
     def __init__(self, dim: int) -> None:
         super().__init__()

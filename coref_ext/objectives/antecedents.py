@@ -14,22 +14,22 @@ from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 @Objective.register("antecedents")
 class Antecedents(Objective):
-    """The marginal likelihood of gold antecedents: Lee eq. 1, GNNCR eq. 2. Averaged passes each have one."""
+    """The papers' main loss. A span's entity is known, but not which antecedent in it is best, so any will do."""
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
-        graph = labelled.graph
-        losses = [
-            antecedent_loss(replace(graph, scores=one), labelled.entities) for one in graph.passes or [graph.scores]
-        ]
-        # Where there are a teacher's probabilities, `Teacher` takes this loss's place.
-        return labelled._replace(counted=labelled.counted & ~labelled.taught).total(torch.stack(losses).sum(dim=0))
+        """`antecedent_loss`, summed over the spans and, with `average_passes`, over the passes."""
+        graph, entities = labelled.graph, labelled.entities
+        losses = [antecedent_loss(replace(graph, scores=one), entities) for one in graph.passes or [graph.scores]]
+        # Where there are a teacher's soft labels, `Teacher` takes this loss's place.
+        return labelled._replace(counted=labelled.counted & ~labelled.distilled).total(torch.stack(losses).sum(dim=0))
 
 
 @Objective.register("selection")
 class Selection(Objective):
-    """The coarse score's own marginal likelihood, among all earlier spans, for each span with a gold antecedent."""
+    """Trains the coarse score of the `coarse_selection` pruner. Neither paper has it."""
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        """The marginal likelihood by s_c, among all earlier spans, for each span that has a gold antecedent."""
         assert isinstance(scores.antecedent_pruner, CoarseToFinePruner)
         mentions = labelled.graph.mentions
         entities = mentions.tensor(labelled.entities)
@@ -45,16 +45,22 @@ class Selection(Objective):
 
 
 def antecedent_loss(graph: AntecedentGraph, entities: np.ndarray) -> Tensor:
-    """-L_base for each span (M,): Lee eq. 1, GNNCR eq. 2."""
+    """Each span's term of -L_base = -Σ_i log Σ_{gold j} P(j), of GNNCR eq. 2: (M,).
+
+    Args:
+        graph: its (M, K) scores give P, as their softmax together with the dummy's 0 (Lee eq. 1).
+        entities: (M,) each span's gold cluster, or -1.
+    """
     return marginal_loss(graph.scores, gold_arcs(graph, graph.mentions.tensor(entities)))
 
 
 def marginal_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
-    """-log of the gold choices' probability, for each row: (M,). The dummy is gold where nothing else is."""
+    """-log P(a gold choice), (M,), from (M, N) `scores` and `is_gold`. The dummy is gold where nothing else is."""
     scores, is_gold = with_dummy(scores), torch.cat([~is_gold.any(dim=1, keepdim=True), is_gold], dim=1)
     return scores.logsumexp(dim=1) - scores.masked_fill(~is_gold, -torch.inf).logsumexp(dim=1)
 
 
 def gold_arcs(graph: AntecedentGraph, entities: Tensor) -> Tensor:
+    """Which candidates are in their span's gold cluster, (M, K), by the (M,) `entities`."""
     same = (entities[:, None] == take(entities, graph.antecedents)) & (entities[:, None] >= 0)
     return same & ~graph.scores.isneginf()

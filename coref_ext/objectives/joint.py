@@ -1,4 +1,4 @@
-"""The whole loss: a weighted sum of objectives (GNNCR eq. 13)."""
+"""The whole loss. GNNCR eq. 13 is L = -L_base - λ L_sib, and any other objective adds its weighted term."""
 
 from collections.abc import Mapping
 
@@ -46,4 +46,5 @@ class JointLoss(nn.ModuleDict):
         return any(one.weight for name, one in self.items() if name == "mentions" or isinstance(one, GoldMentions))
 
     def forward(self, scores: Scores) -> Tensor | float:
+        """The weighted sum over the batch whose `scores` these are: a scalar."""
         return sum(objective.weight * objective(scores) for objective in self.values() if objective.weight)

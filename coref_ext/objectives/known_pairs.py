@@ -1,4 +1,4 @@
-"""The likelihood of partial labels."""
+"""The loss for partial labels, which say only whether two spans belong to one entity. Neither paper has it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,10 @@ from coref_ext.text.lang import word_lists
 
 @Objective.register("known_pairs")
 class KnownPairs(Objective):
-    """Whether two spans end in one entity, by any chain of links. Neither paper has it."""
+    """The likelihood that two spans end in one entity, by any chain of links, or do not."""
 
     def forward(self, scores: Scores) -> Tensor | float:
+        """`pair_loss`, summed over the documents that have known pairs."""
         losses = []
         for graph, passages, _, _ in scores.graphs:
             documents = zip(passages, graph.mentions.documents, pairwise(graph.mentions.offsets.tolist()), strict=True)
@@ -36,8 +37,9 @@ FLOOR = 1e-6  # bounds what one wrong label can cost
 
 
 def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
-    """S (M, M): the probability that two spans end in one tree, when each draws its antecedent from P (Lee eq. 2).
+    """S (M, M): the probability that two spans end in one tree, from (M, K) candidates and their scores.
 
+    Each span draws its antecedent from P (Lee eq. 1).
     R = (I - P)⁻¹ is the chance that a span's path passes another. Splitting on where two paths first meet gives
     S = R diag(d) Rᵀ, and d follows from S having ones on its diagonal.
     """
@@ -51,7 +53,7 @@ def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
 
 
 def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
-    """-log of each label's probability, weighted and summed. A pair whose spans were pruned costs nothing."""
+    """-log P of each of the `pairs` in one document's `graph`, weighted and summed. A pruned pair costs nothing."""
     (mentions,) = graph.mentions.documents
     document, spans = mentions.document, mentions.spans
     cores = np.array([_core(document, Span(*span)) for span in spans.tolist()]).reshape(-1, 2)

@@ -21,11 +21,11 @@ class LabelledGraph(NamedTuple):
     graph: AntecedentGraph
     passages: list[Passage]  # one for each of `graph.mentions.documents`
     entities: np.ndarray  # (M,) each span's gold cluster in its document, or -1
-    counted: np.ndarray  # (M,) false where there are no gold clusters, and for spans recalled from an earlier block
+    counted: np.ndarray  # (M,) false where there are no gold clusters, and for spans recalled from an earlier segment
 
     @property
-    def taught(self) -> np.ndarray:
-        """Whether each span's document has a teacher's probabilities: (M,)."""
+    def distilled(self) -> np.ndarray:
+        """Whether each span's document has a teacher's soft labels: (M,)."""
         return np.repeat(
             [one.document.labels.soft_labels is not None for one in self.passages], np.diff(self.graph.mentions.offsets)
         )
@@ -41,7 +41,7 @@ class Scores:
 
     antecedent_pruner: AntecedentPruner
     sibling_scorer: SiblingScorer | None
-    considered: list[tuple[Document, ScoredSpans]] = field(default_factory=list)  # for each block with gold clusters
+    considered: list[tuple[Document, ScoredSpans]] = field(default_factory=list)  # for each segment with gold clusters
     graphs: list[LabelledGraph] = field(default_factory=list)  # one, unless a document is long
 
 
@@ -53,11 +53,16 @@ class Objective(nn.Module, Registrable):
         self.weight = weight
 
     def forward(self, scores: Scores) -> Tensor | float:
-        """The loss, summed over the batch."""
+        """The loss, summed over the batch whose `scores` these are: a scalar."""
         return sum(self.graph_loss(labelled, scores) for labelled in scores.graphs if labelled.counted.any())
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
-        """The loss of one graph that has gold clusters. An objective writes either this or `forward`."""
+        """The loss of one graph, as a scalar. An objective writes either this or `forward`.
+
+        Args:
+            labelled: M spans, with their (M, K) candidates and scores, and their (M,) gold clusters.
+            scores: the whole batch's, with the model's parts.
+        """
         raise NotImplementedError
 
 

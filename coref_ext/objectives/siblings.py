@@ -16,23 +16,24 @@ from coref_ext.objectives.objective import LabelledGraph, Objective, Scores
 
 @Objective.register("siblings")
 class Siblings(Objective):
-    """GNNCR eq. 12, over the `max_siblings` likeliest siblings under each head. `weight` is λ of eq. 13."""
+    """GNNCR's second-order loss. `weight` is the λ of its eq. 13."""
 
     def __init__(self, weight: float = 0.001, max_siblings: int | None = 10) -> None:
         super().__init__(weight)
         self.max_siblings = max_siblings
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        """`sibling_loss`, summed over the spans."""
         assert scores.sibling_scorer is not None
         return labelled.total(sibling_loss(labelled.graph, labelled.entities, scores.sibling_scorer, self.max_siblings))
 
 
 @Objective.register("tree_siblings")
 class TreeSiblings(Objective):
-    """The likelihood of each span's gold heads, with the other spans as in the greedy tree. Neither paper has it.
+    """The likelihood of gold antecedents, with the other spans linked as in the greedy tree. Neither paper has it.
 
-    A head is scored by G(i, h) of `decoding.hill_climbing`, so training meets the very siblings that decoding does.
-    The first-order scores are held fixed. As in the decoder, only arcs within `margin` of a span's best take part.
+    So training meets the very siblings that decoding does. The first-order scores are held fixed. As in the decoder,
+    only arcs within `margin` of a span's best take part.
     """
 
     def __init__(self, weight: float = 1.0, margin: float | None = 5.0) -> None:
@@ -40,6 +41,7 @@ class TreeSiblings(Objective):
         self.margin = margin
 
     def graph_loss(self, labelled: LabelledGraph, scores: Scores) -> Tensor:
+        """`antecedent_loss`, with G(i, h) of `decoding.hill_climbing` in place of s(i, h)."""
         assert scores.sibling_scorer is not None
         graph, tensor = labelled.graph, labelled.graph.mentions.tensor
         antecedents, first_order = graph.arrays
@@ -60,14 +62,21 @@ class TreeSiblings(Objective):
         sibling_terms = tensor(sign) * scores.sibling_scorer(graph, arcs, later, earlier)
         fixed = graph.scores.detach()
         fixed = torch.where(fixed.isneginf(), fixed, scores.sibling_scorer.arc_weight * fixed)
-        worth = fixed.flatten().index_add(0, place, sibling_terms).view_as(fixed)
-        return labelled.total(antecedent_loss(replace(graph, scores=worth), labelled.entities))
+        values = fixed.flatten().index_add(0, place, sibling_terms).view_as(fixed)
+        return labelled.total(antecedent_loss(replace(graph, scores=values), labelled.entities))
 
 
 def sibling_loss(
     graph: AntecedentGraph, entities: np.ndarray, siblings: SiblingScorer, max_siblings: int | None
 ) -> Tensor:
-    """-L_sib for each span (M,): GNNCR eq. 12, over ζ and the `max_siblings` likeliest siblings under each head."""
+    """Each span's term of -L_sib, the likelihood of its gold (antecedent, sibling) pairs, of GNNCR eq. 12: (M,).
+
+    Args:
+        graph: the spans, with their (M, K) candidates and first-order scores.
+        entities: (M,) each span's gold cluster, or -1.
+        siblings: gives s(i, j, k).
+        max_siblings: how many of the likeliest k are tried for each (i, j), beside ζ, which stands for no sibling.
+    """
     antecedents, scores = graph.arrays
     tensor, (size, columns) = graph.mentions.tensor, scores.shape
     arcs = Arcs.among(antecedents, np.isfinite(scores))

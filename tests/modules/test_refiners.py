@@ -53,7 +53,9 @@ def test_forward_only_is_lees_refinement(graph, layers, chunking):
 
 
 def test_a_hard_tie_goes_to_the_span_itself():
-    weights = GraphRefiner(2, edges="hard").edge_weights(torch.tensor([[0], [0]]), torch.tensor([[-torch.inf], [0.0]]))
+    weights = GraphRefiner(2, edges="hard").gather(
+        torch.eye(2), torch.tensor([[0], [0]]), torch.tensor([[-torch.inf], [0.0]])
+    )
     assert weights.tolist() == [[1, 0], [0, 1]]
 
 

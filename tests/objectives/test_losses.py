@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from coref_ext.document import Span
+from coref_ext.document import Document, Span
 from coref_ext.modules.antecedent_pruners import CoarseToFinePruner
 from coref_ext.modules.mention_detector import ScoredSpans
 from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import FeedForwardSiblings, SumOfArcs
 from coref_ext.objectives.antecedents import antecedent_loss
-from coref_ext.objectives.mentions import mention_loss
+from coref_ext.objectives.mentions import GoldMentions
+from coref_ext.objectives.objective import Scores
 from coref_ext.objectives.siblings import sibling_loss
 from tests.support import assert_same_values_and_gradients, plain_ffnn, random_mentions, randomise, take_scores
 
@@ -70,4 +71,5 @@ def test_the_mention_loss():
     considered = ScoredSpans(np.array([[0, 0], [0, 1], [1, 1]]), scores)
     p = scores.sigmoid()
     plain = -((1 - p[0]) * p[1] * (1 - p[2])).log()
-    assert_same_values_and_gradients(mention_loss(considered, [[Span(5, 9), Span(0, 1)]]), plain, [scores])
+    document = Document([list("abcdefghij")], clusters=[[Span(5, 9), Span(0, 1)]])
+    assert_same_values_and_gradients(GoldMentions()(Scores(None, None, [(document, considered)])), plain, [scores])

@@ -59,9 +59,9 @@ def test_a_sure_teacher_is_gold(model):
         for place, span in enumerate(cluster)
     }
     for document in (RACE, replace(RACE, mentions=list(teacher))):
-        gold, taught = scores_of(model, document), scores_of(model, document.with_labels(soft_labels=teacher))
-        torch.testing.assert_close(Teacher()(taught), Antecedents()(gold))
-        torch.testing.assert_close(GoldMentions()(taught), GoldMentions()(gold))
+        gold, distilled = scores_of(model, document), scores_of(model, document.with_labels(soft_labels=teacher))
+        torch.testing.assert_close(Teacher()(distilled), Antecedents()(gold))
+        torch.testing.assert_close(GoldMentions()(distilled), GoldMentions()(gold))
         assert Teacher()(gold) == 0
 
 

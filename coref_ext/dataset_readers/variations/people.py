@@ -28,6 +28,7 @@ class OtherNames(Variation):
     swaps_genders = False
 
     def learn(self, documents: Sequence[Document]) -> None:
+        """Collects the first names that only ever take "he", or only "she"."""
         seen: dict[str, Counter[Gender]] = defaultdict(Counter)
         for document in documents:
             for cluster in document.clusters or []:
@@ -38,6 +39,7 @@ class OtherNames(Variation):
         self._names = {one: [name for name, own in self._genders.items() if own == one] for one in Gender}
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """Each person gets one new first name throughout."""
         document = passage.document
         if document.clusters is None:
             return [passage]
@@ -63,13 +65,14 @@ class SwappedGenders(OtherNames):
 
 @Variation.register("occupations")
 class Occupations(Variation):
-    """ "the nurse" or "the welder" for a person's name, drawn with no regard to the pronoun. `bare` omits "the"."""
+    """An occupation for a person's name, drawn with no regard to the pronoun. `bare` is how often "the" is omitted."""
 
     def __init__(self, probability: float = 1.0, bare: float = 0.1) -> None:
         super().__init__(probability)
         self.bare = bare
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """So "Mara said she won" becomes "The welder said she won"."""
         document, changes = passage.document, dict[int, list[str]]()
         is_bare, starts = chance.random() < self.bare, set(document.sentence_bounds)
         people = _people(document) if passage.known_pairs is None else _candidates(document, passage.known_pairs)
@@ -90,11 +93,8 @@ class Occupations(Variation):
 def _people(document: Document) -> list[Cluster]:
     """The entities that take "he" or "she" or have the type of a person, singletons among them."""
     typed = {span for span, one in (document.labels.annotations or {}).items() if one.type == "person"}
-    typed |= {
-        span
-        for span, one in (document.labels.soft_labels or {}).items()
-        if one.type == "person" and one.referring > 0.5
-    }
+    soft_labels = document.labels.soft_labels or {}
+    typed |= {span for span, one in soft_labels.items() if one.type == "person" and one.referring > 0.5}
     clusters = document.clusters or []
     linked = [span for cluster in clusters for span in cluster]
     alone = [[span] for span in sorted(typed) if not any(other.contains(span) for other in linked)]

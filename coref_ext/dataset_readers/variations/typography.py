@@ -19,6 +19,7 @@ class Short(Variation):
     """Texts of one to three sentences, each read with nothing around it."""
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """Cuts the passage into several."""
         if passage.known_pairs is not None:  # these windows are short already
             return [passage]
         bounds, texts, first = passage.document.sentence_bounds, [], 0
@@ -34,6 +35,7 @@ class CommaSplices(Variation):
     """A comma for the full stop, mostly where the next sentence opens with a pronoun."""
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """So "She won. He cheered" becomes "She won, he cheered"."""
         words, changes, run_on = passage.document.words, {}, set()
         for start in _joinable(passage):
             if words[start - 1] == "." and chance.random() < (0.8 if is_pronoun(words[start]) else 0.2):
@@ -46,13 +48,19 @@ class CommaSplices(Variation):
 
 @Variation.register("lower_case")
 class LowerCase(Variation):
+    """No capitals at all."""
+
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """So "Mara won" becomes "mara won"."""
         return [respelt(passage, {place: [word.lower()] for place, word in enumerate(passage.document.words)})]
 
 
 @Variation.register("upper_case")
 class UpperCase(Variation):
+    """Everything in capitals."""
+
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """So "Mara won" becomes "MARA WON"."""
         return [respelt(passage, {place: [word.upper()] for place, word in enumerate(passage.document.words)})]
 
 
@@ -65,11 +73,13 @@ class Unpunctuated(Variation):
         self.lowered = lowered
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """So "Yes, Mara won." becomes "yes mara won"."""
         run_on = set(_joinable(passage)) if chance.random() < 0.5 else set()
         return [unpunctuated(passage, chance.random() < self.lowered, run_on)]
 
 
 def unpunctuated(passage: Passage, lowered: bool, run_on: set[int]) -> Passage:
+    """The passage without punctuation, and with no sentence break at the words `run_on`."""
     changes = {
         place: [] if is_punctuation(word) and word not in POSSESSIVE_MARKERS else [word.lower() if lowered else word]
         for place, word in enumerate(passage.document.words)
@@ -82,6 +92,7 @@ class Heading(Variation):
     """A heading above the text, which nothing refers to."""
 
     def __call__(self, passage: Passage, chance: Random) -> list[Passage]:
+        """Puts one first, and moves every label along."""
         old = passage.document
         if not old.words:
             return [passage]
@@ -91,24 +102,18 @@ class Heading(Variation):
         def moved(span: Span) -> Span:
             return Span(span.first + size, span.last + size)
 
-        blocks = [
-            Block(start + size, stop + size, kind)
-            for start, stop, kind in old.source.blocks or [Block(0, len(old.words))]
-        ]
-        document = (
-            replace(
-                old.excerpt(0, len(old.words)),
-                sentences=[heading, *old.sentences],
-                clusters=old.clusters and [list(map(moved, cluster)) for cluster in old.clusters],
-                speakers=old.speakers and [None] * size + old.speakers,
-            )
-            .with_source(blocks=[Block(0, size, "heading"), *blocks], format="text")
-            .with_labels(
-                annotations=old.labels.annotations
-                and {moved(span): one._replace(head=None) for span, one in old.labels.annotations.items()},
-                soft_labels=old.labels.soft_labels
-                and {moved(span): one for span, one in old.labels.soft_labels.items()},
-            )
+        old_blocks = old.source.blocks or [Block(0, len(old.words))]
+        blocks = [Block(start + size, stop + size, kind) for start, stop, kind in old_blocks]
+        annotations, soft_labels = old.labels.annotations, old.labels.soft_labels
+        document = replace(
+            old.excerpt(0, len(old.words)),
+            sentences=[heading, *old.sentences],
+            clusters=old.clusters and [list(map(moved, cluster)) for cluster in old.clusters],
+            speakers=old.speakers and [None] * size + old.speakers,
+        )
+        document = document.with_source(blocks=[Block(0, size, "heading"), *blocks], format="text").with_labels(
+            annotations=annotations and {moved(span): one._replace(head=None) for span, one in annotations.items()},
+            soft_labels=soft_labels and {moved(span): one for span, one in soft_labels.items()},
         )
         pairs = passage.known_pairs and [
             pair._replace(pronoun=moved(pair.pronoun), other=moved(pair.other)) for pair in passage.known_pairs

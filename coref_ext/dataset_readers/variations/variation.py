@@ -16,7 +16,7 @@ Label = TypeVar("Label")
 
 
 class Variation(Registrable):
-    """A change to a training window, which one that is to be varied gets with this `probability`."""
+    """Data augmentation: a change to a training window. One that the loader varies gets it with this `probability`."""
 
     def __init__(self, probability: float = 1.0) -> None:
         if not 0 <= probability <= 1:
@@ -57,21 +57,18 @@ def respelt(passage: Passage, changes: Mapping[int, list[str]], run_on: Collecti
             clusters[number].append(span)
     bounds = sorted({starts[bound] for bound in old.sentence_bounds if bound not in run_on} | {0, len(words)})
     edges = {starts[start]: kind for start, _, kind in old.source.blocks or [] if starts[start] in bounds[:-1]}
+    blocks = [Block(start, stop, edges[start]) for start, stop in pairwise([*edges, len(words)])]
+    annotations, soft_labels = old.labels.annotations, old.labels.soft_labels
     document = Document(
         [words[start:stop] for start, stop in pairwise(bounds)],
         old.id,
         clusters and list(filter(None, clusters)),
         old.speakers and [speaker for speaker, part in zip(old.speakers, parts, strict=True) for _ in part],
         old.genre,
-        source=Source(
-            blocks=old.source.blocks
-            and [Block(start, stop, edges[start]) for start, stop in pairwise([*edges, len(words)])],
-            format=old.source.format,
-        ),
+        source=Source(blocks=old.source.blocks and blocks, format=old.source.format),
         labels=Labels(
-            annotations=old.labels.annotations
-            and {span: with_head(one) for span, one in carried(old.labels.annotations).items()},
-            soft_labels=old.labels.soft_labels and carried(old.labels.soft_labels),
+            annotations=annotations and {span: with_head(one) for span, one in carried(annotations).items()},
+            soft_labels=soft_labels and carried(soft_labels),
         ),
     )
     pairs = passage.known_pairs and [

@@ -1,1 +1,1 @@
-"""From words to vectors: the embedders, the transformer, and the engines and precisions that it runs in."""
+"""What lies behind `word_encoder` and `transformers`: windows, the BiLSTM, and the means of running fast."""

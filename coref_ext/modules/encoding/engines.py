@@ -1,4 +1,4 @@
-"""What every engine offers."""
+"""Engines: copies of an encoder that are made fast for prediction. `build_engine` chooses one."""
 
 import copy
 import logging
@@ -56,27 +56,26 @@ def build_engine(
     chosen = choose_precision(precision, model.device, training=False)
     if chosen in HALF_TYPES:
         return _TorchEngine(_with_linear_layers_in(model, HALF_TYPES[chosen]), layers, chosen)
-    engine = _PackedEngine if _can_pack(model) else _TorchEngine
+    can_pack = model.config.model_type in POSITIONS_AFTER_PADDING and not model.config.is_decoder
+    engine = _PackedEngine if can_pack and model.device.type == "cpu" else _TorchEngine
     if chosen == "int8":
         with torch.autocast("cpu", enabled=False):
-            quantized = (
-                _int8_if_it_pays(model, layers, tokenizer) if precision == "auto" else _int8_or_error(model, tokenizer)
-            )
+            quantized = _in_int8(model, layers, tokenizer, required=precision != "auto")
         if quantized is not None:
             return engine(quantized, layers, "int8")
     return engine(sharing_copy(model), layers, "float32")
 
 
-def _int8_or_error(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedModel:
-    if obstacle := obstacle_to_int8(model):
-        raise CorefError(f"Cannot use the precision int8: {obstacle}. Choose auto or float32.")
-    return quantize(model, tokenizer)
-
-
-def _int8_if_it_pays(
-    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
+def _in_int8(
+    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None, required: bool
 ) -> PreTrainedModel | None:
-    if obstacle_to_int8(model) or model.config.hidden_size < NARROWEST_FOR_INT8:
+    """An int8 copy or, unless one is `required`, None where it would be impossible, slow or inaccurate."""
+    obstacle = obstacle_to_int8(model)
+    if required and obstacle:
+        raise CorefError(f"Cannot use the precision int8: {obstacle}. Choose auto or float32.")
+    if required:
+        return quantize(model, tokenizer)
+    if obstacle or model.config.hidden_size < NARROWEST_FOR_INT8:
         return None
     quantized, cosine = quantize_and_check(model, layers, tokenizer)
     accurate = cosine >= LEAST_AGREEMENT
@@ -89,14 +88,13 @@ LENGTH_STEP = 32
 
 
 class _TorchEngine:
-    """`model` is the engine's own copy, with its linear layers already in `precision`."""
+    """Runs any architecture on any device. `model` is its own copy, with linear layers already in `precision`."""
 
     skips_padding = False
 
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:
         self.precision = precision
         self.batch_pieces = 1024 if model.device.type == "cpu" else 16384
-        self._device = model.device
         self._layers = list(layers)
         self._model = model
 
@@ -106,7 +104,7 @@ class _TorchEngine:
         padding = (0, self._rounded(length) - length)
         half_type = HALF_TYPES.get(self.precision)
         # Switched off for float32 and int8, in case the caller has it on.
-        with torch.autocast(self._device.type, half_type, enabled=half_type is not None):
+        with torch.autocast(input_ids.device.type, half_type, enabled=half_type is not None):
             states = self._model(
                 input_ids=pad(input_ids, padding, value=getattr(self._model.config, "pad_token_id", None) or 0),
                 attention_mask=pad(attention_mask, padding),
@@ -130,16 +128,11 @@ def _with_linear_layers_in(model: PreTrainedModel, dtype: torch.dtype) -> PreTra
 
 
 ATTENTION = "coref_ext_packed"
-# The architectures that this engine knows, and whether their positions start after the padding token's id.
+# The architectures that can be packed, and whether their positions start after the padding token's id.
 POSITIONS_AFTER_PADDING = {"bert": False, "electra": False, "camembert": True, "roberta": True, "xlm-roberta": True}
 # Windows up to SHORT pieces share an attention call, padded to a multiple of STEP. A window's padding so depends on
 # its own length alone, and int8's rounding has no difference in the last bit to blow up.
 SHORT, STEP = 64, 16
-
-
-def _can_pack(model: PreTrainedModel) -> bool:
-    config = model.config
-    return model.device.type == "cpu" and config.model_type in POSITIONS_AFTER_PADDING and not config.is_decoder
 
 
 class _Windows:
@@ -175,7 +168,10 @@ AttentionInterface.register(ATTENTION, _packed_attention)
 
 
 class _PackedEngine:
-    """`model` is the engine's own copy, in float32 or with int8 linear layers, and `_can_pack` holds of it."""
+    """Runs a BERT-like encoder on a CPU without padding: windows stand end to end, and only attention parts them.
+
+    `model` is the engine's own copy, in float32 or with int8 linear layers.
+    """
 
     batch_pieces = 512  # more would not stay in a core's cache from one step to the next
     skips_padding = True

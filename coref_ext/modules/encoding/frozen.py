@@ -1,4 +1,4 @@
-"""A frozen encoder's features, kept on disk between epochs and runs."""
+"""A frozen transformer, as GNNCR has, and the cache that keeps its features on disk between epochs and runs."""
 
 from __future__ import annotations
 
@@ -110,6 +110,7 @@ class FrozenTransformer(Transformer):
         self._cuts: dict[int, tuple[Document, list[Window]]] = {}
 
     def train(self, mode: bool = True) -> FrozenTransformer:
+        """The encoder itself never uses dropout."""
         super().train(mode)
         self.encoder.eval()
         return self

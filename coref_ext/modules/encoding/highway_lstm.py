@@ -9,7 +9,7 @@ from coref_ext.modules.layers import Dropout
 from coref_ext.modules.tensors import take
 
 
-class CoupledLstm(nn.Module):
+class _CoupledLstm(nn.Module):
     """Both directions of one layer. The forget gate is one minus the input gate."""
 
     def __init__(self, input_dim: int, hidden_dim: int, dropout: float) -> None:
@@ -42,7 +42,7 @@ class CoupledLstm(nn.Module):
 
 @Seq2SeqEncoder.register("coref_highway_lstm")
 class HighwayLstm(Seq2SeqEncoder):
-    """A stack of `CoupledLstm`. Above the first, a gate mixes each layer's output with its input.
+    """A stack of BiLSTMs. Above the first, a gate mixes each layer's output with its input.
 
     Args:
         input_dim: D, the size of a word's vector.
@@ -55,21 +55,24 @@ class HighwayLstm(Seq2SeqEncoder):
         super().__init__()
         self._input_dim, self._output_dim = input_dim, 2 * hidden_dim
         inputs = [input_dim] + [self._output_dim] * (layers - 1)
-        self.layers = nn.ModuleList(CoupledLstm(dim, hidden_dim, dropout) for dim in inputs)
+        self.layers = nn.ModuleList(_CoupledLstm(dim, hidden_dim, dropout) for dim in inputs)
         self.highways = nn.ModuleList(nn.Linear(dim, dim) for dim in inputs[1:])
         self.dropout = Dropout(dropout)
 
     def get_input_dim(self) -> int:
+        """D."""
         return self._input_dim
 
     def get_output_dim(self) -> int:
+        """2 · hidden."""
         return self._output_dim
 
     def is_bidirectional(self) -> bool:
+        """Always."""
         return True
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        """(B, L, D), padded on the right -> (B, L, 2 · hidden). Padding costs nothing."""
+        """(B, L, 2 · hidden), from `inputs` (B, L, D) that are padded on the right, and their `mask` (B, L)."""
         words = self.encode_packed(inputs[mask], mask.sum(dim=1).numpy(force=True))
         return words.new_zeros(*mask.shape, self._output_dim).masked_scatter(mask[..., None], words)
 

@@ -1,10 +1,9 @@
-"""A linear layer that multiplies 8-bit integers, with oneDNN's kernel for x86 CPUs."""
+"""An encoder whose linear layers multiply 8-bit integers, with oneDNN's kernel for x86 CPUs, and its calibration."""
 
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,8 +32,8 @@ class Calibration(NamedTuple):
 
 
 @torch.no_grad()
-def calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
-    """`sample` is (pieces, inputs)."""
+def _calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
+    """From a `sample` of the layer's inputs: (pieces, inputs)."""
     mean, spread = sample.mean(0), sample.std(0)
     spread += spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
     smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
@@ -59,7 +58,7 @@ class Int8Linear(nn.Module):
     @torch.no_grad()
     def __init__(self, linear: nn.Linear, sample: Tensor | Calibration) -> None:
         super().__init__()
-        mean, smoothing, zero = sample if isinstance(sample, Calibration) else calibrate(linear, sample)
+        mean, smoothing, zero = sample if isinstance(sample, Calibration) else _calibrate(linear, sample)
         self._input_scale = 1 / smoothing
         self._input_shift = -mean / smoothing
         self._bias = linear(mean)
@@ -71,6 +70,7 @@ class Int8Linear(nn.Module):
         self._packed_weight = torch.ops.onednn.qlinear_prepack(weight, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """(..., inputs) -> (..., outputs)."""
         # Each tensor has one row for each piece.
         smoothed = torch.addcmul(self._input_shift, inputs.flatten(0, -2), self._input_scale)
         # Two reductions are faster than `aminmax`.
@@ -142,7 +142,7 @@ def obstacle_to_int8(model: PreTrainedModel) -> str | None:
 def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedModel:
     """A copy with int8 linear layers."""
     pieces = _pieces(CALIBRATION_TEXT, model, tokenizer)
-    found = remembered(model, ("calibration", pieces.tolist()), lambda: _calibrations(model, pieces))
+    found = _remembered(model, ("calibration", pieces.tolist()), lambda: _calibrations(model, pieces))
     replacements: dict[nn.Module, nn.Module] = {
         linear: Int8Linear(linear, Calibration(*(found[f"{number}.{field}"] for field in Calibration._fields)))
         for number, linear in enumerate(linear_layers(model))
@@ -158,7 +158,7 @@ def _calibrations(model: PreTrainedModel, pieces: Tensor) -> dict[str, Tensor]:
 
     def observe(number: int, linear: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         if inputs[0].dim() == 3:  # a pooler sees one vector a sequence: too few to learn from, or to matter
-            for field, value in calibrate(linear, inputs[0].flatten(0, 1))._asdict().items():
+            for field, value in _calibrate(linear, inputs[0].flatten(0, 1))._asdict().items():
                 found[f"{number}.{field}"] = value
 
     for number, linear in enumerate(linear_layers(observed)):
@@ -170,19 +170,19 @@ def _calibrations(model: PreTrainedModel, pieces: Tensor) -> dict[str, Tensor]:
 def quantize_and_check(
     model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
 ) -> tuple[PreTrainedModel, float]:
-    """What `quantize` gives, and its `agreement`."""
+    """What `quantize` gives, and the mean cosine between its vectors and the original's."""
     quantized = quantize(model, tokenizer)
     texts = [_pieces(text, model, tokenizer).tolist() for text in (CALIBRATION_TEXT, CHECK_TEXT)]
-    found = remembered(
+    found = _remembered(
         model,
         ("agreement", list(layers), texts),
-        lambda: {"cosine": torch.tensor(agreement(model, quantized, layers, tokenizer), device="cpu")},
+        lambda: {"cosine": torch.tensor(_agreement(model, quantized, layers, tokenizer), device="cpu")},
     )
     return quantized, float(found["cosine"])
 
 
 @torch.no_grad()
-def agreement(
+def _agreement(
     model: PreTrainedModel, quantized: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
 ) -> float:
     """The mean cosine between the two models' vectors on unseen text, in the worst of `layers`.
@@ -213,26 +213,21 @@ def _pieces(text: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBas
     return torch.tensor([ids[:longest]], device=model.device)
 
 
-VERSION = 1  # to be raised when a change to `int8_linear` or `quantize` would give other figures
+VERSION = 1  # to be raised when a change to this module would give other figures than those in the cache
 
 
-def remembered(model: PreTrainedModel, inputs: object, measure: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
-    """`measure()`, which depends on `model` and on the repr of `inputs` alone. Without a cache it is run each time."""
+def _remembered(model: PreTrainedModel, inputs: object, measure: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
+    """`measure()`, kept on disk so that only the first start pays. It may depend on `model` and `inputs` alone."""
     try:
         path = cache_folder("int8") / f"{_key(model, inputs)}.safetensors"
     except (OSError, RuntimeError):  # a read-only container, or a user with no home
         return measure()
-    with suppress(OSError, SafetensorError):
-        return _read(path)
+    with suppress(OSError, SafetensorError):  # a clone is aligned as a fresh tensor is, which can change the last bit
+        return {name: tensor.clone() for name, tensor in load(path.read_bytes()).items()}
     found = measure()
     with suppress(OSError), atomic_path(path) as partial:
         partial.write_bytes(save(found))
     return found
-
-
-def _read(path: Path) -> dict[str, Tensor]:
-    """Copies are aligned as fresh tensors are, on which the last bit of a product can depend."""
-    return {name: tensor.clone() for name, tensor in load(path.read_bytes()).items()}
 
 
 def _key(model: PreTrainedModel, inputs: object) -> str:

@@ -14,6 +14,7 @@ HALF_TYPES = {"bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 def check_precision(asked: Precision) -> None:
+    """Refuses an unknown name."""
     if asked not in get_args(Precision):
         raise CorefError(unknown_name("precision", str(asked), get_args(Precision)))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from allennlp.common.checks import ConfigurationError
@@ -24,20 +24,14 @@ PER_LAYER = ("layer_types", "attention_window")
 weights_will_follow = Flag()
 
 
-class Encoder(NamedTuple):
-    model: Any
-    tokenizer: Any
-    is_left_out: bool  # of the weights that will follow, which are a small archive's
-
-
 def load_encoder(
     name: str,
     overrides: dict[str, Any],
     random_weights: bool,
     serialization_dir: str | None,
     lowercase: bool | None = None,
-) -> Encoder:
-    """The model is float32 whatever its checkpoint is, and has no pooler."""
+) -> tuple[Any, Any, bool]:
+    """The model (float32, with no pooler), its tokenizer, and whether the archive being read leaves its weights out."""
     saved, base = Path(serialization_dir, ENCODER) if serialization_dir else None, None
     if weights_will_follow:
         if saved is None or not saved.is_dir():
@@ -56,7 +50,7 @@ def load_encoder(
             f"the weights in {name} are not those of {base.name} that it was trained on: their checksum differs. "
             "Delete that copy, or name another"
         )
-    return Encoder(model, tokenizer, is_left_out=base is not None)
+    return model, tokenizer, base is not None
 
 
 def encoder_source(name: str) -> str:

@@ -21,6 +21,8 @@ ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.I
 
 
 class Window(NamedTuple):
+    """A run of words that the encoder reads at once."""
+
     start: int  # its first word
     sizes: list[int]  # the pieces in each word
     pieces: list[int]  # with the encoder's special tokens
@@ -46,6 +48,7 @@ class WindowCutter:
             raise ConfigurationError(f"window_pieces must be at least {max_pieces - self._room + MAX_WORD_PIECES}")
 
     def __call__(self, document: Document) -> list[Window]:
+        """The document's windows, in order."""
         spelt, marks = encoder_words(document, self._rarity), break_marks(document)
         pieces_of = self._pieces([*spelt, *marks.values()])
         words = [pieces_of[word] for word in spelt]

@@ -14,8 +14,6 @@ from coref_ext.modules.tensors import take
 class FixedWordVectors(TokenEmbedder):
     """Frozen vectors of length 1, and zeros for a word that the file lacks. An archive holds them, so loads no file.
 
-    Token ids (B, L) -> (B, L, embedding_dim).
-
     Args:
         embedding_dim: the size of the file's vectors.
         pretrained_file: a text file with a word and its numbers on each line, which may be compressed.
@@ -40,7 +38,9 @@ class FixedWordVectors(TokenEmbedder):
         self.weight = nn.Parameter(nn.functional.normalize(table, dim=1), requires_grad=False)
 
     def get_output_dim(self) -> int:
+        """The size of a word's vector."""
         return self.weight.size(1)
 
     def forward(self, tokens: Tensor) -> Tensor:
+        """Token ids (B, L) -> (B, L, embedding_dim)."""
         return take(self.weight, tokens)

@@ -28,7 +28,7 @@ def test_a_repository_like_spanberts_keeps_the_case_of_its_pieces(tmp_path, piec
     config.save_pretrained(tmp_path)
     torch.save(BertModel(config).state_dict(), tmp_path / "pytorch_model.bin")
     (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces]))
-    assert load_encoder(str(tmp_path), {}, False, None, lowercase).tokenizer.tokenize("Mara") == [expected]
+    assert load_encoder(str(tmp_path), {}, False, None, lowercase)[1].tokenize("Mara") == [expected]
 
 
 @pytest.mark.parametrize("fault", ["renamed", "reshaped"])
@@ -51,6 +51,6 @@ def test_fewer_layers_shorten_a_configs_lists_too(tmp_path, architecture, more):
     folder = shutil.copytree(FIXTURES / "encoder", tmp_path / "base")
     special = dict.fromkeys(["pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"], 1)
     AutoConfig.for_model(architecture, num_hidden_layers=3, **SIZES, **special, **more).save_pretrained(folder)
-    model = load_encoder(str(folder), {"num_hidden_layers": 2}, True, str(tmp_path / "run")).model
+    model = load_encoder(str(folder), {"num_hidden_layers": 2}, True, str(tmp_path / "run"))[0]
     assert len(model(input_ids=torch.tensor([[3, 4, 5, 6]]), output_hidden_states=True).hidden_states) == 3
     assert AutoConfig.from_pretrained(tmp_path / "run/encoder").num_hidden_layers == 2
