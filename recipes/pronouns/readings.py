@@ -48,7 +48,7 @@ def all_documents() -> list[Text]:
 
 def passages(document: Text) -> Iterator[Passage]:
     """The runs of paragraphs that have a pronoun. Of a biography only the first, as later ones may lack the name."""
-    text, start, places = document.text, 0, [place for place, _ in pronouns(document.text, document.source.format)]
+    text, start, places = document.text, 0, [place for place, _ in pronouns(document.text, document.format)]
     for end in (gap.end() for gap in re.finditer(r"\n\s*\n|\Z", text)):
         in_code = text.count("```", start, end) % 2
         if end == len(text) or (len(text[start:end].split()) >= PASSAGE_WORDS and not in_code):
@@ -75,7 +75,7 @@ def main(output: Path, count: int = 944) -> None:
     resolvers = [coref_ext.load(model) for model in MODELS]
     with output.open("w", encoding="utf-8", buffering=1) as lines:
         for batch in chunked(in_turn(all_documents())[:count], 16):
-            texts = [{"text": one.text, "format": one.document.source.format} for one in batch]
+            texts = [{"text": one.text, "format": one.document.format} for one in batch]
             for one, *results in zip(batch, *(list(each.resolve_all(texts)) for each in resolvers), strict=True):
                 readings = [
                     [
