@@ -7,7 +7,10 @@ from setuptools.command.build_py import build_py
 
 
 class BuildWithHook(build_py):
+    """Builds the package with its .pth file and its experiments."""
+
     def run(self) -> None:
+        """Build as usual, then copy those two in."""
         super().run()
         # An editable wheel takes nothing from build_lib, only what is put straight into install_lib.
         folder = self.get_finalized_command("install").install_lib if self.editable_mode else self.build_lib

@@ -17,6 +17,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
+from benchmarks.markdown import print_row, print_table
 from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans, Grouping
@@ -37,6 +38,8 @@ class Novel(NamedTuple):
 
 
 def read_novel(folder: Path, length: int | None = None) -> Novel:
+    """The first `length` characters of a novel in the corpus, or all of it."""
+
     def table(name: str) -> list[dict[str, str]]:
         with (folder / name).open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file))
@@ -47,14 +50,14 @@ def read_novel(folder: Path, length: int | None = None) -> Novel:
 
 def _names(text: str, cast: list[dict[str, str]]) -> dict[int, str]:
     """The longest alias wins at each place, and one that two characters share counts for neither."""
-    bearers: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    characters: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for character in cast:
         for alias in (character["Main Name"], *literal_eval(character["Aliases"])):
             if alias[:1].isupper():
-                bearers[tuple(alias.split(" "))].add(character["Main Name"])
-    longest_first = sorted(bearers, key=lambda words: -len(" ".join(words)))
+                characters[tuple(alias.split(" "))].add(character["Main Name"])
+    longest_first = sorted(characters, key=lambda words: -len(" ".join(words)))
     pattern = "|".join(r"\s+".join(re.escape(word) for word in words) for words in longest_first)
-    matches = {match.end(): bearers[tuple(match[0].split())] for match in re.finditer(rf"\b({pattern})\b", text)}
+    matches = {match.end(): characters[tuple(match[0].split())] for match in re.finditer(rf"\b({pattern})\b", text)}
     return {end: min(found) for end, found in matches.items() if len(found) == 1}
 
 
@@ -97,7 +100,7 @@ def measure(novel: Novel, entities: Sequence[Entity]) -> dict[str, float]:
     return figures | {kind: mean(rights) for kind, rights in judged.items()}
 
 
-class Watched:
+class TimedModel:
     """A model, with its entity builder's last input and the time that the builder has taken."""
 
     def __init__(self, model: str) -> None:
@@ -120,57 +123,52 @@ class Watched:
         return time.perf_counter() - start, self.seconds
 
 
-def show(*cells: object) -> None:
-    print(f"| {' | '.join(f'{100 * cell:.1f}' if isinstance(cell, float) else str(cell) for cell in cells)} |")
-
-
-def header(*cells: str) -> None:
-    print()
-    show(*cells)
-    show(*["---"] * len(cells))
-
-
 def quality(model: str, folders: list[Path], length: int | None) -> None:
-    watched, rows = Watched(model), defaultdict(list)
-    header("Novel", *MEASURES)
+    """Print each novel's figures, then their means with our entity builder and with connected components."""
+    timed_model, rows = TimedModel(model), defaultdict(list)
+    print_table(["Novel", *MEASURES])
     for folder in folders:
         novel = read_novel(folder, length)
-        rows["consistent"].append(measure(novel, watched.resolver.resolve(novel.text).entities))
-        plain = connected_components(watched.linked)
-        entities = Resolution(watched.linked.document, plain.clusters, plain.confidences).entities
+        rows["consistent"].append(measure(novel, timed_model.resolver.resolve(novel.text).entities))
+        plain = connected_components(timed_model.linked)
+        entities = Resolution(timed_model.linked.document, plain.clusters, plain.confidences).entities
         rows["components"].append(measure(novel, entities))
-        show(folder.name, *(rows["consistent"][-1][name] for name in MEASURES))
+        print_row(folder.name, *(rows["consistent"][-1][name] for name in MEASURES))
     for builder, figures in rows.items():
-        show(f"Mean, `{builder}`", *(float(mean(one[name] for one in figures)) for name in MEASURES))
+        print_row(f"Mean, `{builder}`", *(float(mean(one[name] for one in figures)) for name in MEASURES))
 
 
 def meeting(speakers: int) -> dict[str, Any]:
+    """A transcript in which each of this many speakers has one turn."""
     lines = ("I read the report.", "Did you send me your notes?", "My team will call him today.")
     return {"utterances": [{"speaker": f"Guest {turn}", "text": lines[turn % 3]} for turn in range(speakers)]}
 
 
 def cost(folders: list[Path], words: int, speakers: int) -> None:
     """Each input at a tenth of its size, and in full."""
-    watched = Watched("coref://english-fast")
+    timed_model = TimedModel("coref://english-fast")
     book = max((read_novel(folder).text for folder in folders), key=len)
     ends = [match.end() for match in re.finditer(r"\w+|[^\w\s]", book)]
     inputs: dict[str, Any] = {"warm-up": book[:5000]}
     inputs |= {"A tenth of the book": book[: ends[words // 10]], "The book": book[: ends[min(words, len(ends) - 1)]]}
     inputs |= {f"{count:,} speakers": meeting(count) for count in (speakers // 10, speakers)}
-    header("Input", "Words", "Whole, µs a word", "This step, µs a word", "Its share, %", "Its peak, bytes a word")
+    print_table(
+        ["Input", "Words", "Whole, µs a word", "This step, µs a word", "Its share, %", "Its peak, bytes a word"]
+    )
     for name, text in inputs.items():
-        whole, own = watched.timed(text)
+        whole, own = timed_model.timed(text)
         tracemalloc.start()
-        consistent_entities(watched.linked)
-        peak, length = tracemalloc.get_traced_memory()[1], len(watched.linked.document.words)
+        consistent_entities(timed_model.linked)
+        peak, length = tracemalloc.get_traced_memory()[1], len(timed_model.linked.document.words)
         tracemalloc.stop()
         if name != "warm-up":
-            show(
+            print_row(
                 name, f"{length:,}", round(1e6 * whole / length), round(1e6 * own / length), own / whole, peak // length
             )
 
 
 def main() -> None:
+    """Run one section on the novels in a folder."""
     parser = argparse.ArgumentParser("python -m benchmarks.accuracy.books", description=(__doc__ or "").splitlines()[0])
     parser.add_argument("section", choices=["quality", "time"])
     parser.add_argument("novels", type=Path, help="the corpus's `data` folder, or one novel's folder in it")

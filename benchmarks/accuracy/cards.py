@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean, mode
 from typing import Any
 
+from benchmarks.markdown import print_table
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.typography import unpunctuated
 from coref_ext.document import Span
@@ -36,41 +37,41 @@ def predictions(model: str, corpus: str, folder: Path) -> Path:
     return path
 
 
-def score(corpus: str, response: Path) -> dict[str, Any]:
-    command = [BIN / "coref-ext", "score", corpus, response, "--json", "--per-genre"]
+def score(key: str | Path, response: Path, *options: str) -> dict[str, Any]:
+    """The report of `coref-ext score` with these options."""
+    command = [BIN / "coref-ext", "score", key, response, "--json", *options]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def show(header: list[str], *rows: list[Any]) -> None:
-    print()
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(f'{100 * cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |")
-
-
 def ontogum(reports: dict[str, dict[str, Any]]) -> None:
+    """Print each split's scores, overall and by genre."""
     overall = (
         [split, *(report[name]["f1"] for name in ("muc", "b_cubed", "ceaf_e", "mentions")), report["conll_f1"]]
         for split, report in reports.items()
     )
-    show(["OntoGUM, F1", "MUC", "B³", "CEAF-e", "Mentions", "CoNLL"], *overall)
+    print_table(["OntoGUM, F1", "MUC", "B³", "CEAF-e", "Mentions", "CoNLL"], *overall)
     genres = [report["per_genre"] for report in reports.values()]
-    show(["CoNLL F1 by genre", *reports], *([name, *(one[name]["conll_f1"] for one in genres)] for name in genres[0]))
+    print_table(
+        ["CoNLL F1 by genre", *reports], *([name, *(one[name]["conll_f1"] for one in genres)] for name in genres[0])
+    )
 
 
 def as_typed(model: str, folder: Path, tidy: float) -> None:
     """Dev in lower case and without punctuation. Its sentences and speakers are still given."""
     key = folder / "unpunctuated.jsonl"
     write_file((unpunctuated(Passage(one), True, set()).document for one in read_data("coref://ontogum/dev")), key)
-    found = score(str(key), predictions(model, str(key), folder))["conll_f1"]
+    found = score(key, predictions(model, str(key), folder))["conll_f1"]
     print(f"\nIn lower case and without punctuation, dev scores {100 * found:.1f}, or {100 * (tidy - found):.1f} less.")
 
 
 def gap(report: dict[str, Any]) -> None:
+    """Print GAP's scores, overall and by gender."""
     rows = ([group, *report[group].values()] for group in ("overall", *GENDERS))
-    show(["GAP validation", "Precision", "Recall", "F1"], *rows)
+    print_table(["GAP validation", "Precision", "Recall", "F1"], *rows)
 
 
 def winobias(response: Path) -> None:
+    """Print F1 on sentences that follow a stereotype (pro) and that go against it (anti)."""
     pairs = pair_documents(read_data("coref://winobias/dev"), read_data(response))
     groups = {"overall": pairs}
     for gender, pronouns in GENDERS.items():
@@ -80,10 +81,11 @@ def winobias(response: Path) -> None:
         for group, chosen in groups.items()
         for found in [score_report(chosen)["winobias"]]
     )
-    show(["WinoBias dev, CoNLL F1", "Type 1, pro", "Type 1, anti", "Type 2, pro", "Type 2, anti"], *rows)
+    print_table(["WinoBias dev, CoNLL F1", "Type 1, pro", "Type 1, anti", "Type 2, pro", "Type 2, anti"], *rows)
 
 
 def judged_links(corpus: str, response: Path) -> Iterator[Judged]:
+    """Each predicted mention's confidence, and whether its link is right."""
     for key, line in zip(read_data(corpus), response.read_text(encoding="utf-8").splitlines(), strict=True):
         found = json.loads(line)
         clusters = [[Span(*span) for span in cluster] for cluster in found["clusters"]]
@@ -92,9 +94,10 @@ def judged_links(corpus: str, response: Path) -> Iterator[Judged]:
 
 
 def calibration(response: Path) -> None:
+    """Print how often links of each confidence are right."""
     judged = list(judged_links("coref://ontogum/dev", response))
     rows = ([f"{low} to {high}", *figures] for low, high, *figures in confidence_bins(judged))
-    show(["`confidence`, on OntoGUM dev", "Mentions", "Mean confidence, %", "Right, %"], *rows)
+    print_table(["`confidence`, on OntoGUM dev", "Mentions", "Mean confidence, %", "Right, %"], *rows)
     print(f"\nThe expected calibration error over these bins is {100 * calibration_error(judged):.1f} points.")
 
 
@@ -115,6 +118,7 @@ def types(response: Path) -> None:
 
 
 def main() -> None:
+    """Predict each corpus, and print every table."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.cards", description=__doc__)
     parser.add_argument("model")
     parser.add_argument("folder", type=Path, help="where the predictions are kept")
@@ -126,7 +130,7 @@ def main() -> None:
         return predictions(args.model, f"coref://{corpus}", args.folder)
 
     splits = ["dev", "test"] if args.test else ["dev"]
-    reports = {split: score(f"coref://ontogum/{split}", made(f"ontogum/{split}")) for split in splits}
+    reports = {split: score(f"coref://ontogum/{split}", made(f"ontogum/{split}"), "--per-genre") for split in splits}
     ontogum(reports)
     as_typed(args.model, args.folder, reports["dev"]["conll_f1"])
     gap(score("coref://gap/dev", made("gap/dev")))

@@ -5,9 +5,9 @@ import json
 import subprocess
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from benchmarks.accuracy.cards import BIN, show
+from benchmarks.accuracy.cards import BIN, score
+from benchmarks.markdown import print_table
 from coref_ext.document import Document
 from coref_ext.formats.conllu.nodes import Nodes, node_clusters
 from coref_ext.formats.writing import write_file
@@ -19,6 +19,7 @@ METRICS = ("muc", "b_cubed", "ceaf_e")
 
 
 def predicted(model: str | Path, key: Path) -> Path:
+    """The file of a model's predictions for `key`, made once. A `Path` is the tuned model."""
     output = key.with_stem(f"{key.stem}-{'predicted' if isinstance(model, str) else 'tuned'}")
     if not output.exists():
         format = ["--use-dataset-reader", "--output-format", key.suffix[1:]]
@@ -28,12 +29,8 @@ def predicted(model: str | Path, key: Path) -> Path:
     return output
 
 
-def score(key: Path, response: Path, *options: str) -> dict[str, Any]:
-    command = [BIN / "coref-ext", "score", key, response, "--json", *options]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
 def row(key: Path, response: Path) -> list[float]:
+    """F1 by head match for each metric and their mean, then that mean by exact match and with singletons."""
     head = score(key, response, "--match", "head", "--no-singletons")
     others = ("--match", "exact", "--no-singletons"), ("--match", "head")
     return [*(head[name]["f1"] for name in METRICS), head["conll_f1"]] + [
@@ -76,6 +73,7 @@ def tuned_on(half: Path, model: str) -> Path:
 
 
 def main() -> None:
+    """Score each treebank, then French, then Spanish zeros before and after tuning."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.multilingual_card", description=__doc__)
     parser.add_argument("model")
     parser.add_argument("spanish", help="es_ancora-corefud-dev.conllu")
@@ -91,7 +89,7 @@ def main() -> None:
     keys = {label: saved(f"{name}.conllu", list(read_data(f"coref://{name}/dev"))) for label, name in TREEBANKS.items()}
     keys["Spanish AnCora"] = saved("spanish.conllu", spanish)
     rows = ([label, *row(key, predicted(args.model, key))] for label, key in keys.items())
-    show(["Dev, F1", "MUC", "B³", "CEAF-e", "CoNLL", "By exact match", "With singletons"], *rows)
+    print_table(["Dev, F1", "MUC", "B³", "CEAF-e", "CoNLL", "By exact match", "With singletons"], *rows)
 
     french = list(read_data("coref://fr-litbank/dev"))
     given = [
@@ -100,13 +98,13 @@ def main() -> None:
     keys = {"Our mentions": saved("french.jsonl", french), "Its mentions, given": saved("french-given.jsonl", given)}
     reports = {label: score(key, predicted(args.model, key), "--no-singletons") for label, key in keys.items()}
     rows = ([label, *one["muc"].values(), one["conll_f1"]] for label, one in reports.items())
-    show(["fr-litbank dev, exact match", "MUC precision", "MUC recall", "MUC F1", "CoNLL F1"], *rows)
+    print_table(["fr-litbank dev, exact match", "MUC precision", "MUC recall", "MUC F1", "CoNLL F1"], *rows)
 
     first, second = saved("first-half.conllu", spanish[::2]), saved("second-half.conllu", spanish[1::2])
     before = saved("second-half-predicted.conllu", list(read_data(args.folder / "spanish-predicted.conllu"))[1::2])
     responses = {"As shipped": before, "Tuned on the other half": predicted(tuned_on(first, args.model), second)}
     rows = ([label, *zeros(second, one), row(second, one)[3]] for label, one in responses.items())
-    show(["Half of Spanish dev", "Zeros, precision", "Zeros, recall", "CoNLL F1"], *rows)
+    print_table(["Half of Spanish dev", "Zeros, precision", "Zeros, recall", "CoNLL F1"], *rows)
 
 
 if __name__ == "__main__":

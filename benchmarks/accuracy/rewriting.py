@@ -41,6 +41,7 @@ def judged(gold: Document, result: Resolution) -> Iterator[tuple[float, bool]]:
 
 
 def table(pairs: Iterable[tuple[Document, Resolution]]) -> Iterator[str]:
+    """Markdown rows: at each threshold, the pronouns replaced, and their precision and recall."""
     verdicts: list[tuple[float, bool]] = []
     wanted = 0
     for gold, result in pairs:
@@ -55,6 +56,7 @@ def table(pairs: Iterable[tuple[Document, Resolution]]) -> Iterator[str]:
 
 
 def main() -> None:
+    """Resolve the documents, and print the table."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.rewriting", description=__doc__)
     parser.add_argument("--archive", default="coref://english")
     parser.add_argument("--data", default="coref://ontogum/dev", help="any labelled documents")

@@ -37,6 +37,7 @@ def race(title: str, rounds: int, *contenders: Contender) -> None:
 
 
 def speed(setting: Setting, rounds: int) -> list[Contender]:
+    """Time ours against F-coref and our bare encoder, and show where our time goes."""
     ours = Contender("`english-fast`, end to end", "ours.end_to_end", setting)
     peer = Contender("F-coref's network, random weights", "peers.f_coref", setting)
     contenders = [ours, peer, Contender("our bare encoder", "ours.bare_encoder", setting)]
@@ -54,14 +55,17 @@ def _against_allennlp(title: str, task: str, setting: Setting, rounds: int) -> N
 
 
 def allennlp(setting: Setting, rounds: int) -> None:
+    """Time prediction against allennlp-models."""
     _against_allennlp("Prediction in float32", "predicting", setting, rounds)
 
 
 def training(setting: Setting, rounds: int) -> None:
+    """Time training against allennlp-models."""
     _against_allennlp("Training in float32", "learning", setting, rounds)
 
 
 def short(setting: Setting, rounds: int) -> None:
+    """Time the same words as one document, and as many short ones."""
     one = Contender("600 words as one document", "ours.short_documents", setting, 1)
     race("Short documents", rounds, one, Contender("as 100 of six words", "ours.short_documents", setting, 100))
     calls = Contender("", "ours.torch_calls", setting)
@@ -72,6 +76,7 @@ def short(setting: Setting, rounds: int) -> None:
 
 
 def books(setting: Setting, rounds: int) -> None:
+    """Time one long document, and one of ten times its length."""
     short, long = (Contender(f"{words:,} words", "ours.book", setting, words) for words in (10_000, 100_000))
     race("One document", rounds, short, long)
     times = [slow["seconds"] / quick["seconds"] for slow, quick in zip(long.runs, short.runs, strict=True)]
@@ -92,6 +97,7 @@ def stream(setting: Setting, rounds: int) -> None:
 
 
 def accuracy(setting: Setting, _: int) -> None:
+    """Show what the fast paths cost in F1. It needs trained weights."""
     if setting.archive is not None:
         from benchmarks.speed import quality
 
@@ -101,6 +107,7 @@ def accuracy(setting: Setting, _: int) -> None:
 
 
 def start_up(setting: Setting, rounds: int) -> None:
+    """Time a new process up to its first result. It needs an archive."""
     if setting.archive is not None:
         from benchmarks.speed.start_up import measure
 
@@ -121,6 +128,7 @@ SECTIONS = {
 
 
 def hardware(cuda_device: int) -> str:
+    """The GPU's name, or the CPU's with its instruction sets and threads."""
     if cuda_device >= 0:
         return torch.cuda.get_device_name(cuda_device)
     features = torch.cpu.get_capabilities()
@@ -129,6 +137,7 @@ def hardware(cuda_device: int) -> str:
 
 
 def main() -> None:
+    """Run the chosen sections."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--archive", default="coref://english-fast")

@@ -1,16 +1,47 @@
-"""A contender in a process of its own, so that its memory and start-up are its own."""
+"""A contender is one of the systems being timed. Each has its own process, and so its own memory and start-up."""
 
 import multiprocessing
 import resource
 import sys
 import time
 import warnings
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.speed.setting import Setting
+from coref_ext.document import Document
+
+
+class Job(NamedTuple):
+    """`run` is timed, and may return figures of its own. `warm_up` is not."""
+
+    documents: list[Document]
+    run: Callable[[list[Document]], dict[str, Any] | None]
+
+    def warm_up(self) -> None:
+        """Run on the first 100 words."""
+        first = self.documents[0]
+        self.run([first.excerpt(0, min(100, len(first.words)))])
+
+
+def training(model: Any, batches: Callable[[list[Document]], Iterable[dict[str, Any]]]) -> Callable[..., None]:
+    """A `Job.run` that takes an optimizer step on each batch."""
+    import torch
+
+    weights = [weight for weight in model.train().parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, lr=1e-5)
+
+    def run(documents: list[Document]) -> None:
+        for batch in batches(documents):
+            optimizer.zero_grad()
+            model(**batch)["loss"].backward()
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+
+    return run
 
 
 class Contender:
@@ -29,16 +60,19 @@ class Contender:
         self.start_up = time.perf_counter() - start
 
     def run(self) -> None:
+        """Time one round, and add its figures to `runs`."""
         self._pipe.send(True)
         self.runs.append(self._pipe.recv())
         print(f"{self.name}: {self.speeds[-1]:,.0f} words/s", file=sys.stderr)
 
     def close(self) -> None:
+        """End the process."""
         self._pipe.send(False)
         self._process.join()
 
     @property
     def speeds(self) -> list[float]:
+        """Words a second, in each round."""
         return [self.words / run["seconds"] for run in self.runs]
 
 

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.accuracy.cards import predictions, score, show
+from benchmarks.accuracy.cards import predictions, score
+from benchmarks.markdown import print_table
 from benchmarks.speed.__main__ import race
 from benchmarks.speed.contender import Contender
 from benchmarks.speed.setting import Setting
@@ -12,10 +13,12 @@ DEV, GAP = "coref://ontogum/dev", "coref://gap/dev"
 
 
 def setting(model: str) -> Setting:
+    """`model` on the CPU, on OntoGUM dev."""
     return Setting(DEV, model, encoder_folder=None, cuda_device=-1, slow_words=0)
 
 
 def main() -> None:
+    """Time the models against F-coref, then score them."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed.curve", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the predictions are kept")
     parser.add_argument("models", nargs="+")
@@ -29,7 +32,7 @@ def main() -> None:
     for model in args.models:
         dev, gap = (score(corpus, predictions(model, corpus, args.folder)) for corpus in (DEV, GAP))
         rows.append([model, dev["conll_f1"], gap["overall"]["f1"]])
-    show(["F1", "OntoGUM dev", "GAP validation"], *rows)
+    print_table(["F1", "OntoGUM dev", "GAP validation"], *rows)
 
 
 if __name__ == "__main__":

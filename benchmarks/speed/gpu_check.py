@@ -50,6 +50,7 @@ class Check:
         self.setting = Setting(str(folder / "text.jsonl"), None, str(folder / "encoder"), device, words)
 
     def tests(self) -> Figures:
+        """Run the tests marked `gpu`. On a GPU none may be skipped."""
         report = self.folder / "tests.xml"
         command = ["pytest", "-q", "-m", "gpu", "tests/models/test_devices.py", f"--junitxml={report}"]
         status = subprocess.run([sys.executable, "-m", *command], cwd=ROOT, check=False).returncode
@@ -92,6 +93,7 @@ class Check:
         return agreement | {"entities": sum(map(len, exact)), "passed": passed}
 
     def speed(self) -> Figures:
+        """Time ours, F-coref and our bare encoder. Ours must reach twice the one's speed, and 70% of the other's."""
         names, contenders = ("ours", "f_coref", "bare_encoder"), speed(self.setting, self.rounds)
         speeds = {name: median(one.speeds) for name, one in zip(names, contenders, strict=True)}
         peer, encoder = speeds["ours"] / speeds["f_coref"], speeds["ours"] / speeds["bare_encoder"]
@@ -115,6 +117,7 @@ def attempted(step: Callable[[], Figures]) -> Figures:
 
 
 def main() -> None:
+    """Run every step, and exit with 1 if any fails."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed.gpu_check", description=__doc__)
     parser.add_argument("--output", type=Path, default=Path("runs/gpu-check.json"))
     parser.add_argument("--words", type=int, help="for the race (default: 100,000 on a GPU, and 4,000 on a CPU)")

@@ -16,7 +16,7 @@ from more_itertools import chunked
 from torch.overrides import TorchFunctionMode
 
 import coref_ext
-from benchmarks.speed.job import Job, training
+from benchmarks.speed.contender import Job, training
 from benchmarks.speed.setting import Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
@@ -44,6 +44,7 @@ def untrained(setting: Setting, projected: bool = True) -> Any:
 
 
 def load(setting: Setting, precision: Precision = "auto") -> CorefPredictor:
+    """The archive's predictor or, offline, an untrained one."""
     if setting.archive is None:
         return CorefPredictor(untrained(setting), CorefReader(), precision=precision)
     return coref_ext.load(setting.archive, cuda_device=setting.cuda_device, precision=precision).predictor
@@ -59,6 +60,7 @@ def predict_lines(predictor: CorefPredictor, documents: list[Document]) -> None:
 
 
 def end_to_end(setting: Setting) -> Job:
+    """From raw text to JSON, with the time that each stage takes."""
     predictor = load(setting)
     moments: list[tuple[str, int, float]] = []  # (stage, -1 as it starts and 1 as it ends, when), from any thread
 
@@ -123,6 +125,7 @@ def bare_encoder(setting: Setting) -> Job:
 
 
 def predicting(setting: Setting, projected: bool) -> Job:
+    """Prediction in float32, to compare with allennlp-models."""
     if projected:
         predictor = load(setting, "float32")
     else:
@@ -131,6 +134,7 @@ def predicting(setting: Setting, projected: bool) -> Job:
 
 
 def learning(setting: Setting, projected: bool) -> Job:
+    """Training in float32, to compare with allennlp-models."""
     model = untrained(setting, projected)
     model.run_in("float32")
     return Job(setting.training_windows(), training(model, lambda some: ({"passages": [Passage(one)]} for one in some)))
@@ -159,6 +163,7 @@ class TorchCalls(TorchFunctionMode):
 
 
 def calls_before_decoding(model: Any, documents: list[Document]) -> int:
+    """How many torch calls it takes to score these documents as one batch."""
     passages = [Passage(document) for document in documents]
     with torch.no_grad():
         model.run(passages, decode=False)  # the first call builds the engine
@@ -177,5 +182,6 @@ def torch_calls(setting: Setting) -> Job:
 
 
 def book(setting: Setting, words: int) -> Job:
+    """Prediction on one document of this many words."""
     predictor = load(setting)
     return Job([setting.book(words)], lambda documents: predict_lines(predictor, documents))

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.speed.job import Job, training
+from benchmarks.speed.contender import Job, training
 from benchmarks.speed.setting import Setting
 from coref_ext.document import Document
 

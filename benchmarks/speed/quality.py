@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 from more_itertools import chunked
 
-from benchmarks.speed.job import Job
+from benchmarks.speed.contender import Job
 from benchmarks.speed.ours import load, predict_lines
 from benchmarks.speed.setting import Setting
 from coref_ext.common import memory as garbage
@@ -25,12 +25,13 @@ LEAVING = "Ottoline Varga runs a small museum . She opened it in 1998 ."
 RETURNING = "Years later , Ottoline Varga sold her house ."
 
 
-def conll_f1(predictor: CorefPredictor, documents: list[Document], blocks_per_document: int = 1) -> float:
+def conll_f1(predictor: CorefPredictor, documents: list[Document], segments: int = 1) -> float:
+    """CoNLL F1 in percent, with each document cut into this many segments."""
     tallies = []
     for document in documents:
-        if blocks_per_document > 1:
-            # What is carried forward shrinks with the block, or it would hold all that came before.
-            words, usual = ceil(len(document.words) / blocks_per_document), Segments()
+        if segments > 1:
+            # What is carried forward shrinks with the segment, or it would hold all that came before.
+            words, usual = ceil(len(document.words) / segments), Segments()
             share = words / usual.block_words
             predictor._model.segments = Segments(
                 words, ceil(usual.recent_spans * share), ceil(usual.recent_entities * share)
@@ -41,6 +42,7 @@ def conll_f1(predictor: CorefPredictor, documents: list[Document], blocks_per_do
 
 
 def name_rejoins(predictor: CorefPredictor, between: Document) -> bool:
+    """Whether a name before and after the text `between` is one entity."""
     before, after = tokenize(LEAVING), tokenize(RETURNING)
     back = len(before.words) + len(between.words) + after.words.index("Ottoline")
     (result,) = predictor.resolve_documents([Document(before.sentences + between.sentences + after.sentences)])
@@ -68,6 +70,7 @@ def raw_text_f1(predictor: CorefPredictor, data: str) -> float:
 
 
 def accuracy(setting: Setting) -> dict[str, Any]:
+    """Each figure of the accuracy section, by its label."""
     predictor = load(setting)
     figures: dict[str, Any] = {"F1": conll_f1(predictor, setting.documents)}
     figures["F1 in three blocks"] = conll_f1(predictor, setting.documents, 3)

@@ -34,6 +34,8 @@ PARAGRAPH_WORDS = 75  # a paragraph ends with the sentence that reaches this
 
 
 class Answer(NamedTuple):
+    """What one request gave, and how long it took."""
+
     words: int  # 0 for an error
     seconds: float
     memory: int  # the server's resident bytes afterwards
@@ -104,6 +106,7 @@ def send_all(server: psutil.Process, port: int, bodies: list[str], clients: int,
 
 
 def main() -> None:
+    """Time `predict`, then the service, and print both."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--model", default="coref://english-fast", help="a shipped model or an archive")
     parser.add_argument("--data", default="coref://ontogum/train", help="the text; it is repeated if it runs out")

@@ -17,6 +17,8 @@ DISTILROBERTA = {"vocab_size": 50265, "num_hidden_layers": 6, "max_position_embe
 
 @dataclass(frozen=True)
 class Setting:
+    """The data, model and device of one benchmark."""
+
     data: str
     archive: str | None  # None offline, where every model has random weights
     encoder_folder: str | None  # offline, the encoder's config and tokenizer
@@ -25,10 +27,12 @@ class Setting:
 
     @property
     def device(self) -> str:
+        """The device, as torch names it."""
         return "cpu" if self.cuda_device < 0 else f"cuda:{self.cuda_device}"
 
     @cached_property
     def documents(self) -> list[Document]:
+        """All the documents of `data`."""
         return list(read_data(self.data))
 
     @cached_property
@@ -47,6 +51,7 @@ class Setting:
 
     @property
     def transformer(self) -> dict[str, Any]:
+        """The encoder's part of `config`."""
         return self.config["model"]["word_encoder"]["transformer"]
 
     @property
@@ -66,6 +71,7 @@ class Setting:
         return chosen
 
     def training_windows(self) -> list[Document]:
+        """The start of each of `few_documents`, as long as a window in training."""
         size = self.config["data_loader"]["window_words"]
         return [document.excerpt(0, min(size, len(document.words))) for document in self.few_documents()]
 

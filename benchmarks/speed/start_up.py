@@ -24,11 +24,14 @@ RESOLVE = "import coref_ext; coref_ext.load({!r}, cuda_device=-1, precision={!r}
 
 
 class Seconds(NamedTuple):
+    """Time by the clock, and on the CPU."""
+
     clock: float
     cpu: float
 
 
 def timed(code: str) -> Seconds:
+    """How long `code` takes in a new Python process."""
     return Seconds(*json.loads(subprocess.check_output([sys.executable, "-c", TIMED.format(code)])))
 
 

@@ -37,6 +37,7 @@ def run_missing(configs: dict[str, Config], folder: Path, code: str) -> None:
 
 
 def main() -> None:
+    """Train the chosen runs, and write the tables and the plot if every run has a result."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.study", description=__doc__)
     parser.add_argument("--only", nargs="*", default=["*"], metavar="RUN", help="such as 'main-*'; none for the tables")
     parser.add_argument("--rows", type=Path, default=ROWS)

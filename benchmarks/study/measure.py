@@ -34,6 +34,7 @@ PARTS = ("antecedent_scorer", "refiner", "sibling_scorer")
 
 
 def train_and_measure(config: Config) -> Result:
+    """A run's scores on dev, its CPU time, and how much each part learned."""
     params = Params(deepcopy(config))
     documents = list(read_data(params.pop("validation_data_path")))
     thresholds = params.pop("link_thresholds", [0])
@@ -68,11 +69,13 @@ class Dev(NamedTuple):
     siblings: SiblingScorer | None
 
     def trees(self, decoder: Decoder) -> list[np.ndarray]:
+        """Each span's antecedent, for each document."""
         return [decoder(graph, self.siblings) for _, graph in self.scored]
 
     def pairs(self, decoder: Decoder) -> Iterator[Pair]:
-        for (document, graph), heads in zip(self.scored, self.trees(decoder), strict=True):
-            spans, members = graph.mentions.documents[0].spans, entities(heads, np.zeros(len(heads), bool))
+        """Each document's gold clusters beside those that `decoder` finds."""
+        for (document, graph), antecedents in zip(self.scored, self.trees(decoder), strict=True):
+            spans, members = graph.mentions.documents[0].spans, entities(antecedents, np.zeros(len(antecedents), bool))
             clusters = [[Span(*span) for span in spans[entity].tolist()] for entity in members]
             yield Pair(document.id or "", document, document.clusters or [], clusters)
 
@@ -89,6 +92,7 @@ class Dev(NamedTuple):
 
 @torch.no_grad()
 def measure(model: Any, documents: list[Document], thresholds: Sequence[float]) -> Result:
+    """Scores and errors at the best threshold, with figures for the GNN's gate and the decoder if it has them."""
     scored = []
     gates: list[torch.Tensor] = []
     with ExitStack() as stack:
@@ -118,8 +122,12 @@ def _decodings(dev: Dev, trained: SecondOrderDecoder) -> Iterator[tuple[str, Res
     greedy = np.concatenate(dev.trees(GreedyDecoder(threshold)))
 
     def decoded(decoder: Decoder) -> Result:
-        heads, f1 = np.concatenate(dev.trees(decoder)), dev.at_best(decoder, [threshold])["conll_f1"]
-        return {"conll_f1": f1, "links": int((heads != ROOT).sum()), "changed": int((heads != greedy).sum())}
+        antecedents, f1 = np.concatenate(dev.trees(decoder)), dev.at_best(decoder, [threshold])["conll_f1"]
+        return {
+            "conll_f1": f1,
+            "links": int((antecedents != ROOT).sum()),
+            "changed": int((antecedents != greedy).sum()),
+        }
 
     yield "first order", decoded(GreedyDecoder(threshold))
     for start in get_args(Start):

@@ -15,6 +15,7 @@ LAYERS = ("necr", "without-second-order", "layers-2", "layers-3")
 
 
 def draw(results: dict[str, Result], path: Path) -> None:
+    """Save the three plots as one PNG."""
     figure = Figure(figsize=(10, 3), layout="constrained")
     pruning, layers, gamma = figure.subplots(1, 3)
     for (label, runs), marker in zip(PRUNERS.items(), "os", strict=True):

@@ -33,10 +33,12 @@ Result = dict[str, Any]
 
 
 def read_configs(rows: Path = ROWS) -> dict[str, Config]:
+    """Each run's config, by a name such as "necr.1": the row, then the seed."""
     return json.loads(_jsonnet.evaluate_file(str(rows)))
 
 
 def digest(config: Config) -> str:
+    """The SHA-256 of a config, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()
 
 
@@ -63,6 +65,7 @@ def read_result(folder: Path, run: str, config: Config, code: str | None = None)
 
 
 def write_result(folder: Path, run: str, config: Config, code: str, result: Result) -> None:
+    """Store a result with the digests of its config and code, one key to a line."""
     entries = ({"config_sha256": digest(config), "code_sha256": code} | result).items()
     lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in entries)
     with atomic_path(folder / f"{run}.json") as partial:

@@ -13,6 +13,8 @@ SAMPLES = 2000
 
 
 class Row(NamedTuple):
+    """One system's results, one for each seed."""
+
     runs: list[Result]
 
     @classmethod
@@ -22,14 +24,17 @@ class Row(NamedTuple):
 
     @property
     def scores(self) -> list[float]:
+        """Each seed's CoNLL F1, in percent."""
         return [100 * run["conll_f1"] for run in self.runs]
 
     @property
     def mean(self) -> float:
+        """The mean of `scores`."""
         return mean(self.scores)
 
     @property
     def deviation(self) -> float:
+        """The standard deviation of `scores`."""
         return stdev(self.scores)
 
     def metric(self, name: str) -> list[float]:
@@ -38,6 +43,7 @@ class Row(NamedTuple):
         return (100 * np.mean(scores, axis=0)).tolist()
 
     def decoded(self, way: str, figure: str) -> float:
+        """The mean of a figure under another decoding, as in `decoded("first order", "links")`."""
         return mean(run["decoding"][way][figure] for run in self.runs)
 
     def against(self, baseline: "Row") -> Comparison:

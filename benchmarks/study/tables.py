@@ -72,11 +72,13 @@ TWO_EPOCHS = {
 
 
 def table(title: str, header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    """A Markdown table under a heading."""
     cells = [header, ["---"] * len(header), *lines]
     return f"## {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
 def difference(row: Row, baseline: Row) -> list[str]:
+    """The cells under `COMPARED`, which are empty for the baseline itself."""
     if row == baseline:
         return ["", "", ""]
     found = row.against(baseline)
@@ -85,6 +87,7 @@ def difference(row: Row, baseline: Row) -> list[str]:
 
 
 def tables(results: dict[str, Result]) -> str:
+    """The whole page, from every run's result."""
     necr, gnncr = Row.named("main-necr", results), Row.named("main-gnncr", results)
     parts = [
         "# The study's results\n\n`make study` writes this page from `benchmarks/study/results/`. "

@@ -40,6 +40,8 @@ Names = dict[Gender, list[str]]
 
 
 class Frame(NamedTuple):
+    """A text with slots for two people and a pronoun, and whom the pronoun refers to."""
+
     text: str
     referent: str | None  # "a", "b", or neither
     by_gender: bool = False  # whether only the names' genders tell
@@ -56,22 +58,26 @@ def _unmarked(phrase: str) -> str:
 
 
 def contrast(chance: Random) -> Frame:
+    """The ending decides: "A thanked B for his patience" means B."""
     clause, *endings = map(str.strip, chance.choice(frames.CONTRASTS.strip().splitlines()).split("|"))
     referent, ending = chance.choice(list(zip("ab", endings, strict=True)))
     return Frame(f"{clause} {ending}.", referent)
 
 
 def open_pronoun(chance: Random) -> Frame:
+    """Either person would fit, and the label is usually the subject."""
     link = chance.choice([f" {_one(frames.LINKS, chance)} "] * 4 + [". ", ", "])
     text = f"{_one(frames.MEETINGS, chance)}{link}{_one(frames.STATES, chance)}."
     return Frame(text, "a" if chance.random() < SUBJECT_SHARE else "b")
 
 
 def agreement(chance: Random) -> Frame:
+    """Either person would fit, but only one has the pronoun's gender."""
     return Frame(open_pronoun(chance).text, chance.choice("ab"), by_gender=True)
 
 
 def fronted(chance: Random) -> Frame:
+    """The pronoun comes before a name: "Before she left, A ate" means A."""
     opening, deed, bare = (_one(one, chance) for one in (frames.OPENINGS, frames.DEEDS, frames.BARE_DEEDS))
     frame = chance.choice(
         [
@@ -87,6 +93,7 @@ def fronted(chance: Random) -> Frame:
 
 
 def object_pronoun(chance: Random) -> Frame:
+    """The pronoun is the second object: in "A found B and lent him a pen", it means B."""
     return Frame(f"{_one(frames.FIRST_STEPS, chance)} {_one(frames.SECOND_STEPS, chance)}.", "b")
 
 
@@ -174,11 +181,13 @@ def row(frame: Frame, names: Names, chance: Random) -> list[str | int]:
 
 
 def rows(count: int, names: Names, chance: Random) -> Iterator[list[str | int]]:
+    """This many rows of GAP's format, of kinds drawn by their shares in `KINDS`."""
     for number, kind in enumerate(chance.choices(list(KINDS), list(KINDS.values()), k=count), start=1):
         yield [f"{kind.__name__}-{number}", *row(kind(chance), names, chance), ""]
 
 
 def main() -> None:
+    """Write the table, which is the same every time."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path)
     parser.add_argument("--rows", type=int, default=12_000)

@@ -24,6 +24,7 @@ def unlabelled(long: str, short: str) -> Iterator[Document]:
 
 
 def label(model: str, output: str, long: str = "coref://litbank/0/train", short: str = "coref://gap/train") -> None:
+    """Write the text of a corpus of long documents and one of short passages, with `model`'s clusters."""
     results = coref_ext.load(model).resolve_all(unlabelled(long, short))
     write_file((replace(result.document, clusters=result.clusters) for result in results), output)
 

@@ -20,12 +20,14 @@ def digest(document: Document) -> str:
 
 
 def strip(labelled: str, output: Path) -> None:
+    """Write the labels alone, each document's under the digest of its words."""
     labels = {digest(one): [one.clusters, to_json(one)["teacher"]] for one in read_model_labelled(labelled)}
     with atomic_path(output) as partial:
         partial.write_bytes(lzma.compress(json.dumps(labels, separators=(",", ":")).encode()))
 
 
 def restore(labels: Path, text: str, output: Path) -> None:
+    """Write `text` with the labels that `strip` stored for its words."""
     stored = json.loads(lzma.decompress(labels.read_bytes()))
     with atomic_path(output) as partial, partial.open("w", encoding="utf-8") as file:
         for document in read_data(text):

@@ -1,4 +1,4 @@
-"""Stores what one teacher makes of a text, a shard at a time. A stopped run goes on where it was."""
+"""Stores one teacher's outputs for a text, a shard at a time. A stopped run goes on where it was."""
 
 import argparse
 import pickle

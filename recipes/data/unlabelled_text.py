@@ -33,12 +33,14 @@ Text = str | list[tuple[str | None, str]]  # prose, or (speaker, text) pairs
 
 
 def articles(file: Path) -> Iterator[Text]:
+    """The articles in a file of WikiExtractor's, without stubs."""
     for article in re.findall(r"<doc [^>]*>\n(.*?)</doc>", file.read_text("utf-8"), re.DOTALL):
         if len(article.split()) >= LEAST_WORDS:
             yield article
 
 
 def paragraph_lines(file: Path) -> Iterator[Text]:
+    """A file with one paragraph on each line."""
     yield "\n\n".join(line for line in map(str.strip, file.read_text("utf-8").splitlines()) if line)
 
 
@@ -57,17 +59,21 @@ def _can_end(line: str) -> bool:
 
 
 def story(file: Path) -> Iterator[Text]:
+    """A FairytaleQA story, which has one section in each row."""
     with file.open(encoding="utf-8", newline="") as rows:
         yield "\n\n".join(row["text"] for row in csv.DictReader(rows))
 
 
 def meeting(file: Path) -> Iterator[Text]:
+    """A QMSum meeting, as its turns."""
     turns = json.loads(file.read_text("utf-8"))["meeting_transcripts"]
     spoken = ((turn["speaker"], re.sub(r"\{\w+\}", "", turn["content"])) for turn in turns)  # noises stand in braces
     yield [(speaker, " ".join(text.split())) for speaker, text in spoken if re.search(r"\w", text)]
 
 
 class Kind(NamedTuple):
+    """A genre of text: how much of it to take, where it is, and how to read it."""
+
     share: float  # of all words
     repository: Repository
     folder: str  # under $COREF_DATA

@@ -16,7 +16,7 @@ from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.entities.types import TypedSpans
 from coref_ext.errors import InputError
 from recipes.data import stand_off, teacher_labels, teacher_outputs
-from recipes.data.voting import voted
+from recipes.data.teacher_labels import voted
 from tests.support import DOCUMENTS, build_model, write_lines
 
 MARA, SHE, TOM, HER = (Span(word, word) for word in (0, 2, 7, 9))
@@ -35,7 +35,7 @@ def teacher_output(mentions, last_row, types):
 def test_teachers_are_averaged_by_entity():
     one = teacher_output({MARA: 1, SHE: 1, TOM: 0.5, Span(8, 8): 0.01, HER: 1}, [0.25, 0.5, 0.125, 0], [0.6, 0.4])
     other = teacher_output({MARA: 0.5, SHE: 1, HER: 1}, [0.25, 0.25], [0.1, 0.9])
-    assert teacher_labels.judgements([[MARA, SHE, HER]], [one, other]) == {
+    assert teacher_labels.soft_labels([[MARA, SHE, HER]], [one, other]) == {
         MARA: SoftLabel(0, 0.75, (), 1.0, "person"),
         SHE: SoftLabel(0, 1.0),
         TOM: SoftLabel(1, 0.25),
