@@ -58,6 +58,7 @@ def config(path):
     return Params.from_file(ROOT / path).as_dict(quiet=True)
 
 
+@pytest.mark.slow
 def test_each_run_reads_only_what_an_earlier_step_made(steps):
     made = set()
     for step in steps:
@@ -82,6 +83,7 @@ def test_each_shipped_model_has_the_config_of_the_run_that_it_is_made_from(steps
     assert config(f"experiments/{name}.jsonnet") == config(MODELS / name / "config.json")
 
 
+@pytest.mark.slow
 def test_after_a_failure_at_any_step_only_the_rest_is_run(steps, tmp_path):
     for failing in range(len(steps)):
         checkout = Checkout(tmp_path / str(failing))

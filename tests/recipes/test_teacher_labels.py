@@ -101,7 +101,7 @@ def test_a_stopped_run_goes_on(archive, text, tmp_path, monkeypatch):
     ids = [one.id for one in DOCUMENTS]
     assert seen == ids + ids[2:]
     assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ids
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["teacher-outputs", "out.jsonl", "text.jsonl"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.jsonl", "teacher-outputs", "text.jsonl"]
 
 
 def test_a_file_without_probabilities_is_refused(text):

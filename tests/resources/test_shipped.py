@@ -90,6 +90,7 @@ def entities(result):
     return [[mention.text for mention in entity.mentions] for entity in result.entities]
 
 
+@pytest.mark.slow
 def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     documents = list(read_data("coref://ontogum/dev"))[2::7]
     pairs = zip(documents, shipped.resolve_all(documents), strict=True)
@@ -97,6 +98,7 @@ def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     assert f1 > F1_FLOORS[request.node.callspec.id]
 
 
+@pytest.mark.slow
 def test_the_readmes_example(shipped):
     result = shipped.resolve("Mara said she won the race. Tom saw her finish it.")
     assert result.clusters == [[(0, 0), (2, 2), (9, 9)], [(4, 5), (11, 11)]]
@@ -113,19 +115,23 @@ def test_the_readmes_example(shipped):
         ("Zoë 🙂 left.\n\nShe ran.", "Zoë 🙂 left.\n\nZoë ran."),
     ],
 )
+@pytest.mark.slow
 def test_rewriting(shipped, text, resolved, request):
     is_doubted = request.node.callspec.params["shipped"] == "english-fast" and text in EVEN_ODDS
     assert shipped.resolve(text, **{"min_confidence": 0.4} if is_doubted else {}).resolved == resolved
 
 
+@pytest.mark.slow
 def test_a_pronoun_before_its_name(shipped):
     assert shipped.resolve("Before she left, Mara ate.").resolved == "Before Mara left, Mara ate."
 
 
+@pytest.mark.slow
 def test_tiny_input_has_no_clusters(shipped):
     assert [result.clusters for result in shipped.resolve_all(["Hi", "Hi.", "", " "])] == [[]] * 4
 
 
+@pytest.mark.slow
 def test_two_speakers_who_say_i_are_two_entities(shipped):
     said = [{"speaker": "Ines", "text": "I like my tea."}, {"speaker": "Tom", "text": "I like my coffee."}]
     assert entities(shipped.resolve({"utterances": said})) == [["I", "my"], ["I", "my"]]
@@ -133,6 +139,7 @@ def test_two_speakers_who_say_i_are_two_entities(shipped):
     assert entities(shipped.resolve({"utterances": alone})) == [["I", "my", "I", "my"]]
 
 
+@pytest.mark.slow
 def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipped):
     words = ["Mara", "said", "she", "won", ".", "Tom", "said", "he", "saw", "her", "."]
     result = shipped.resolve({"tokens": words, "mentions": [[0, 0], [2, 2], [5, 5]]})
@@ -140,6 +147,7 @@ def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipp
     assert all(0.5 < confidence <= 1 for confidence in result.confidences[0])
 
 
+@pytest.mark.slow
 def test_two_people_over_five_encoder_windows_are_two_entities(shipped):
     chance = random.Random(0)
     deeds = ["baked bread", "painted a fence", "wrote letters", "went fishing", "sold apples", "mended nets"]
@@ -165,11 +173,13 @@ def large():
         ("Chris Dunmore likes Helena. She likes Oscar.", [["Helena", "She"]]),
     ],
 )
+@pytest.mark.slow
 def test_the_large_model_links_a_pronoun_to_a_later_name_or_an_object(large, text, expected):
     assert entities(large.resolve(text)) == expected
 
 
 @pytest.mark.parametrize("name", ["english", "english-fast", "english-large"])
+@pytest.mark.slow
 def test_the_english_models_give_types_and_singletons(name, large):
     model = large if name == "english-large" else coref_ext.load(f"coref://{name}")
     text = "Mara flew to Lisbon on Monday. She works for Siemens, and it paid for the ticket."
@@ -185,6 +195,7 @@ def test_the_english_models_give_types_and_singletons(name, large):
         ("Boeing hired Lena in May. They sell planes.", "Boeing sells planes."),
     ],
 )
+@pytest.mark.slow
 def test_types_tell_two_people_from_a_firm_and_a_person(large, text, ending):
     assert large.resolve(text, min_confidence=0).resolved[-len(ending) :] == ending
 
@@ -202,5 +213,6 @@ def multilingual():
         ("de", "Der Arzt besuchte Anna. Sie war krank.", {"Anna", "Sie"}),
     ],
 )
+@pytest.mark.slow
 def test_the_multilingual_model_links_pronouns(multilingual, language, text, pair):
     assert pair in map(set, entities(multilingual.resolve({"text": text, "language": language})))

@@ -23,12 +23,14 @@ def test_every_run_has_a_result_from_its_config_whose_score_follows_from_its_cou
         assert Tally(np.sum(result["counts"], axis=0)).conll_f1 == pytest.approx(result["conll_f1"], abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_docs_show_the_committed_results(committed, tmp_path):
     assert (ROOT / "docs/study-results.md").read_text(encoding="utf-8") == tables(committed)
     draw(committed, tmp_path / "study.png")
     assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_a_run_is_measured_once_and_again_when_its_config_or_the_code_changes(tmp_path, capsys):
     config = Params.from_file(FIXTURES / "gnncr.jsonnet").as_dict(quiet=True) | {"link_thresholds": [1e4, 0, -1e4]}
     for epochs, code, trained in [(1, "old", True), (1, "old", False), (1, "new", True), (30, "new", True)]:
