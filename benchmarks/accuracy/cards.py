@@ -22,7 +22,10 @@ from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 from coref_ext.training.archives.digests import archive_digest, code_digest
 
-BIN = Path(sys.executable).parent
+
+def run(program: str, *arguments: str | Path) -> bytes:
+    """What one of this environment's commands prints."""
+    return subprocess.check_output([Path(sys.executable).parent / program, *arguments])
 
 
 def predictions(model: str, corpus: str, folder: Path) -> Path:
@@ -31,16 +34,14 @@ def predictions(model: str, corpus: str, folder: Path) -> Path:
     path = folder / f"{name}-{sha256((archive_digest(model) + code_digest()).encode()).hexdigest()[:12]}.jsonl"
     if not path.exists():
         partial = path.with_suffix(".partial")
-        command = [BIN / "allennlp", "predict", model, corpus, "--output-file", partial, "--silent"]
-        subprocess.run(command, check=True)
+        run("allennlp", "predict", model, corpus, "--output-file", partial, "--silent")
         partial.rename(path)
     return path
 
 
 def score(key: str | Path, response: Path, *options: str) -> dict[str, Any]:
     """The report of `coref-ext score` with these options."""
-    command = [BIN / "coref-ext", "score", key, response, "--json", *options]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(run("coref-ext", "score", key, response, "--json", *options))
 
 
 def ontogum(reports: dict[str, dict[str, Any]]) -> None:

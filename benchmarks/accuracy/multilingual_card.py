@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.accuracy.cards import BIN, score
+from benchmarks.accuracy.cards import run, score
 from benchmarks.markdown import print_table
 from coref_ext.document import Document
 from coref_ext.formats.conllu.nodes import Nodes, node_clusters
@@ -23,8 +22,7 @@ def predicted(model: str | Path, key: Path) -> Path:
     output = key.with_stem(f"{key.stem}-{'predicted' if isinstance(model, str) else 'tuned'}")
     if not output.exists():
         format = ["--use-dataset-reader", "--output-format", key.suffix[1:]]
-        command = [BIN / "allennlp", "predict", model, key, *format, "--output-file", f"{output}.new", "--silent"]
-        subprocess.run(command, check=True)
+        run("allennlp", "predict", model, key, *format, "--output-file", f"{output}.new", "--silent")
         Path(f"{output}.new").rename(output)
     return output
 
@@ -67,8 +65,7 @@ def tuned_on(half: Path, model: str) -> Path:
     }
     if not archive.exists():
         config = EXPERIMENTS / "corefud.jsonnet"
-        command = [BIN / "allennlp", "train", config, "-s", archive.parent, "--recover", "-o", json.dumps(overrides)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        run("allennlp", "train", config, "-s", archive.parent, "--recover", "-o", json.dumps(overrides))
     return archive
 
 

@@ -23,7 +23,7 @@ def bare(name: str) -> str:
 
 def right_names(gold: Document) -> dict[int, list[str]]:
     """For each pronoun that the key gives some other kind of mention, by its first character: those mentions."""
-    names = {}
+    names: dict[int, list[str]] = {}
     for cluster in gold.clusters or []:
         pronouns = [span for span in cluster if gold.text_of(span).lower() in THIRD_PERSON]
         if others := [bare(gold.text_of(span)) for span in cluster if span not in pronouns]:

@@ -69,7 +69,17 @@ class Check:
             "trainer.cuda_device": self.device,
         }
         run, experiment = self.folder / "run", ROOT / "experiments/gnncr.jsonnet"
-        command = [sys.executable, "-m", "allennlp", "train", experiment, "-s", run, "-o", json.dumps(changes)]
+        command = [
+            sys.executable,
+            "-m",
+            "allennlp",
+            "train",
+            str(experiment),
+            "-s",
+            str(run),
+            "-o",
+            json.dumps(changes),
+        ]
         done = subprocess.run(command, check=False, capture_output=True, text=True)
         if done.returncode:
             return {"passed": False, "error": done.stderr[-2000:]}
@@ -125,7 +135,7 @@ def main() -> None:
     args = parser.parse_args()
     args.output.parent.mkdir(parents=True, exist_ok=True)
 
-    device, steps = choose_device(None), {}
+    device, steps = choose_device(None), dict[str, Figures]()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HF_HUB_OFFLINE="1", COREF_CACHE=str(Path(folder, "cache")))
         check = Check(Path(folder), device, args.words or (4000 if device < 0 else 100_000), args.rounds)

@@ -61,7 +61,7 @@ def predict_lines(predictor: CorefPredictor, documents: list[Document]) -> None:
 
 def end_to_end(setting: Setting) -> Job:
     """From raw text to JSON, with the time that each stage takes."""
-    predictor = load(setting)
+    predictor: Any = load(setting)
     moments: list[tuple[str, int, float]] = []  # (stage, -1 as it starts and 1 as it ends, when), from any thread
 
     def note(stage: str, sign: int) -> None:
@@ -102,7 +102,7 @@ def stage_seconds(moments: list[tuple[str, int, float]], seconds: float) -> dict
 
 def bare_encoder(setting: Setting) -> Job:
     """Our engine alone, on windows that are already cut, packed and on the device. On a CPU it runs in two halves."""
-    transformer = load(setting)._model.word_encoder.transformer
+    transformer: Any = load(setting)._model.word_encoder.transformer
     engine = transformer.engine
 
     def batches_of(documents: list[Document]) -> list[torch.Tensor]:

@@ -12,7 +12,6 @@ from coref_ext.resources import read_data
 from coref_ext.resources.shipped import shipped_model
 
 EXPERIMENT = Path(__file__).parents[2] / "experiments/english-fast.jsonnet"
-DISTILROBERTA = {"vocab_size": 50265, "num_hidden_layers": 6, "max_position_embeddings": 514, "type_vocab_size": 1}
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,8 @@ def write_offline_encoder(folder: Path, documents: list[Document]) -> None:
     """DistilRoBERTa's shape with random weights, and a tokenizer learnt from the documents."""
     from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
 
+    config = RobertaConfig(vocab_size=50265, num_hidden_layers=6, max_position_embeddings=514, type_vocab_size=1)
     base = RobertaTokenizer(vocab={"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3, "<mask>": 4}, model_max_length=512)
     texts = (" " + " ".join(document.words) for document in documents)
-    base.train_new_from_iterator(texts, DISTILROBERTA["vocab_size"], show_progress=False).save_pretrained(folder)
-    RobertaModel(RobertaConfig(**DISTILROBERTA)).save_pretrained(folder)
+    base.train_new_from_iterator(texts, config.vocab_size, show_progress=False).save_pretrained(folder)
+    RobertaModel(config).save_pretrained(folder)
