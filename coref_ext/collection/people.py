@@ -10,6 +10,7 @@ from coref_ext.document import Block, Cluster, Document, Span
 from coref_ext.resolution import Resolution
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, is_pronoun
 from coref_ext.text.names import as_read
+from coref_ext.text.sentences import sentence_around
 
 NARRATOR = "the narrator"
 # A narrator says "I" at least this often, outside quotations. The writer of a letter in the story does not.
@@ -74,9 +75,7 @@ class Places:
 
     def sentence(self, word: int, reach: int = 15) -> str:
         """The word's sentence, cut to `reach` words on either side."""
-        bounds = self._document.sentence_bounds
-        after = bisect_right(bounds, word)
-        start, stop = bounds[after - 1], bounds[after]
+        start, stop = sentence_around(self._document.sentence_bounds, word)
         first, last = max(start, word - reach), min(stop - 1, word + reach)
         return "… " * (first > start) + as_read(self._document, Span(first, last)) + " …" * (last < stop - 1)
 

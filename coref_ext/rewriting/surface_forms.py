@@ -92,12 +92,8 @@ class SurfaceRealiser:
             return None
         *others, last = known
         start = f"{', '.join(member.text for member in others)} and " if others else ""
-        return SurfaceForm(
-            start + last.text,
-            last.possessive and start + last.possessive,
-            min(member.confidence for member in known),
-            frozenset().union(*(member.keys for member in known)),
-        )
+        confidence, keys = min(one.confidence for one in known), frozenset().union(*(one.keys for one in known))
+        return SurfaceForm(start + last.text, last.possessive and start + last.possessive, confidence, keys)
 
     def _copied(self, span: Span, referent: Referent, speakers_differ: bool, depth: int) -> SurfaceForm | None:
         entity = referent.entity

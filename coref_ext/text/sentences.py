@@ -1,6 +1,7 @@
 """Finds where sentences start, by rules over words."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -31,6 +32,12 @@ def sentence_starts(words: Sequence[str], gaps: Sequence[str] | None = None) -> 
     """The first word of each sentence. `gaps` holds the text before each word, where that is known."""
     starts = _Splitter(words, gaps).starts()
     return [cut for start, stop in pairwise([*starts, len(words)]) for cut in _cut_short(words, gaps, start, stop)]
+
+
+def sentence_around(bounds: Sequence[int], index: int) -> tuple[int, int]:
+    """The (start, stop) of the sentence that holds a word, by a document's `sentence_bounds`."""
+    following = bisect_right(bounds, index)
+    return bounds[following - 1], bounds[following]
 
 
 def ends_with_stop(text: str) -> bool:

@@ -6,6 +6,7 @@ from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
+from tests.text.conftest import marked  # noqa: F401
 
 
 @pytest.fixture(scope="session")

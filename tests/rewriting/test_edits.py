@@ -42,6 +42,7 @@ def results(draw):
     return Resolution(Document([words]), clusters, grouping.confidences, grouping=grouping)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(results(), st.builds(RewriteOptions, st.booleans(), st.booleans(), st.just(0), st.booleans(), st.booleans()))
 def test_the_edits_turn_the_input_into_the_resolved_text(result, options):

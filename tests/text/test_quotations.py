@@ -58,6 +58,7 @@ def test_given_words_have_no_spacing_to_go_by():
     assert [document.text_of(span) for span in find_quotations(document)] == ["Go ,", "No ,"]
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([*"\"'“”‘’«»,.  ", "\n\n", "Ann", "boys", "go"]), max_size=40))
 def test_quotations_nest_and_never_cross(pieces):
     document = tokenize("".join(pieces))

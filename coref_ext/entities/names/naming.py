@@ -154,12 +154,10 @@ class Names:
         phrases = [table.spans[one] for one in entity.members if table.roles[one] is Role.PHRASE]
         spans = {as_read(table.document, span): span for span in phrases}
         counts = Counter(as_read(table.document, span).lower() for span in phrases)
-        text = min(
-            spans,
-            key=lambda text: (table.clauses.is_possessive(spans[text]), -counts[text.lower()], len(text)),
-            default=None,
-        )
-        return None if text is None else Name(text, spans[text])
+        if not spans:
+            return None
+        text = min(spans, key=lambda one: (table.clauses.is_possessive(spans[one]), -counts[one.lower()], len(one)))
+        return Name(text, spans[text])
 
     def _written(self, mentions: list[int]) -> tuple[str, Span]:
         """A form's usual spelling, and the mention that has least beside it."""

@@ -124,8 +124,7 @@ class _Scene:
         return [Exchange(*pair) for pair in pairs]
 
     def _guesses(self, posterior: np.ndarray) -> Iterator[Guess | None]:
-        known = posterior[:, :-_STRANGERS]
-        for place, row in enumerate(known.tolist()):
+        for place, row in enumerate(posterior[:, :-_STRANGERS].tolist()):
             if not row:
                 yield None
                 continue

@@ -30,7 +30,7 @@ class SpeakerResolver:
 
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, self._table, self._names = partition, partition.table, names
-        self.resolved: set[int] = set()  # mentions that need no link of the model's
+        self.resolved: set[int] = set()  # mentions that need none of the model's links
         self.of_quotation: dict[int, int] = {}  # for each quotation, a mention of its speaker
         self._narrator: int | None = None
         table = self._table
@@ -220,10 +220,8 @@ class SpeakerResolver:
 
     def _accepted(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
         speaker, listener = (
-            Guess(guess.mention, trust * guess.probability)
-            if guess and guess.probability > _LEAST_ATTRIBUTION
-            else None
-            for guess, trust in zip(exchange, (SAID, HEARD), strict=True)
+            Guess(one.mention, trust * one.probability) if one and one.probability > _LEAST_ATTRIBUTION else None
+            for one, trust in zip(exchange, (SAID, HEARD), strict=True)
         )
         partition = self._partition
         if turn.tag is not None:

@@ -3,14 +3,11 @@
 import re
 
 from coref_ext.errors import InputError
-from coref_ext.text.lang import es as spanish
-from coref_ext.text.lang import fr as french
-from coref_ext.text.lang import nb as norwegian
-from coref_ext.text.lang.en import lists as english
+from coref_ext.text.lang import en, es, fr, nb
 from coref_ext.text.lang.word_lists import WordLists
 
 NO_LISTS = WordLists()
-_LISTS = {"en": english.LISTS, "es": spanish.LISTS, "fr": french.LISTS} | dict.fromkeys(("nb", "nn"), norwegian.LISTS)
+_LISTS = {"en": en.LISTS, "es": es.LISTS, "fr": fr.LISTS, "nb": nb.LISTS, "nn": nb.LISTS}
 _ALIASES = {"eng": "en", "english": "en", "no": "nb", "iw": "he", "jw": "jv"}
 
 

@@ -52,6 +52,7 @@ def test_what_has_no_language_counts_as_english(text):
     assert languages_of(read_text(text)) == ("en", [])
 
 
+@pytest.mark.slow
 def test_the_output_says_the_language_and_predicting_on_it_changes_nothing(resolver):
     line = resolver.resolve(f"{ENGLISH} {ENGLISH}\n\n{SPANISH}").to_json()
     assert line["language"] == "en"
@@ -59,6 +60,7 @@ def test_the_output_says_the_language_and_predicting_on_it_changes_nothing(resol
     assert resolver.resolve(ENGLISH, language="fr").language == "fr"
 
 
+@pytest.mark.slow
 def test_an_english_model_says_when_a_text_is_not(resolver, monkeypatch):
     monkeypatch.setattr(resolver.predictor._model.entity_builder, "is_for_english", True)
     with pytest.warns(LanguageWarning, match='"es".*coref://multilingual'):

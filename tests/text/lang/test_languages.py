@@ -25,6 +25,7 @@ def test_a_language_that_is_not_known_is_refused(language, cause):
         document_from_json({"text": "Bonjour.", "language": language})
 
 
+@pytest.mark.slow
 def test_rewriting_says_that_it_is_for_english(resolver):
     (result,) = resolver.resolve_all([{"text": "Marie dit qu'elle part.", "language": "fr"}])
     assert result.to_json()["language"] == "fr"

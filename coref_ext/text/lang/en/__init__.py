@@ -1,1 +1,16 @@
-"""All that is English: its word lists, and the patterns over them."""
+"""All that is English: its word lists and the rules over them. `LISTS` is the part that the model uses."""
+
+from coref_ext.text.lang.en import pronouns
+from coref_ext.text.lang.en.phrases import COORDINATORS, POSSESSIVE_MARKERS
+from coref_ext.text.lang.en.word_classes import PREPOSITIONS
+from coref_ext.text.lang.word_lists import WordLists
+
+LISTS = WordLists(
+    one_speaker=pronouns.ONE_SPEAKER,
+    speakers_group=pronouns.SPEAKERS_GROUP,
+    listener=pronouns.LISTENER,
+    third_person=(pronouns.SINGULAR | pronouns.PLURAL) - pronouns.SPEAKER,
+    acronyms=pronouns.ACRONYMS,
+    possessive_markers=POSSESSIVE_MARKERS,
+    connectives=PREPOSITIONS | COORDINATORS,
+)

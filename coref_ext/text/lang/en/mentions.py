@@ -28,6 +28,8 @@ from coref_ext.text.lang.en.word_classes import (
     is_punctuation,
 )
 from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.sentences import sentence_around
+from coref_ext.text.words import word_at
 
 _CLITICS = word_set("'s 'm 're 've 'd 'll ’s ’m ’re ’ve ’d ’ll")
 _CLAUSE_OPENERS = word_set("i me he him she it we us they them how why whether")
@@ -90,9 +92,7 @@ class NamedCluster:
     def is_label(self, mention: ParsedMention) -> bool:
         """Whether the mention is in a heading, or stands like one before a sentence, and so may name a topic."""
         document, (first, last) = self.document, mention.span
-        bounds = document.sentence_bounds
-        number = bisect_right(bounds, first)
-        start, stop = bounds[number - 1], bounds[number]
+        start, stop = sentence_around(document.sentence_bounds, first)
         if document.words[stop - 1] in (".", "?", "!"):
             return False
         blocks = document.source.blocks
@@ -113,9 +113,8 @@ class NamedCluster:
             return True
         words = up_to_head(phrase)
         # A participle may follow the head: "people living abroad".
-        head = next(
-            (word for word, after in pairwise(words) if is_plural(word) and after.endswith(("ing", "ed"))), words[-1]
-        )
+        nouns = (word for word, after in pairwise(words) if is_plural(word) and after.endswith(("ing", "ed")))
+        head = next(nouns, words[-1])
         is_nation = head.endswith(("ese", "ish", "ench")) and is_capitalised(phrase[-1])
         is_counted = words[0] in _PLURAL_DETERMINERS or (words[0] in NUMBERS and words[0] != "one")
         is_adjective = head in ("rich", "poor", "young", "old", "elderly", "dead", "homeless", "lot", "majority")
@@ -169,13 +168,10 @@ class NamedCluster:
         is_clause = first.lower() in _CLAUSE_OPENERS and first != "US" and COORDINATORS.isdisjoint(phrase)
         if len(phrase) == 1 and self._is_verb(core.first):
             return Kind.EVENT
-        if looks_proper(phrase) and not self._is_common_noun(phrase):
+        is_common = len(phrase) == 1 and first.istitle() and first.lower() in self._word_counts  # elsewhere, no capital
+        if looks_proper(phrase) and not is_common:
             return Kind.PROPER
         return Kind.EVENT if is_clause else Kind.DESCRIPTION
-
-    def _is_common_noun(self, phrase: list[str]) -> bool:
-        """Whether a word with a capital is written without one in another mention."""
-        return len(phrase) == 1 and phrase[0].istitle() and phrase[0].lower() in self._word_counts
 
     def _is_verb(self, index: int) -> bool:
         """Whether a mention of one word is a verb, by the words on either side."""
@@ -184,12 +180,12 @@ class NamedCluster:
         if not self.pronouns <= pronouns.NEUTER or self._word_counts[word] > 1:
             return False
         has_object = following in ARTICLES or following in ("it", "them", "him", "me", "us", "your", "his", "their")
-        before = words[index - 1].lower() if index else ""
+        before = word_at(words, index - 1)
         if is_capitalised(word):
             return has_object and is_punctuation(before)  # an order: "Stir the soup"
         if before in MEDIAL_ADVERBS and index > 1:
             before = words[index - 2].lower()
-        after_subject = before in ("i", "we", "you", "he", "she", "they") or before in MODALS or before in _CLITICS
+        after_subject = before in pronouns.SUBJECTS - {"it"} or before in MODALS or before in _CLITICS
         is_inflected = is_past(word) or (is_plural(word) and bool(self.pronouns) and not word.endswith(("ics", "ews")))
         is_governed = before in ("to", "na", "do", "does", "did") or (before in AUXILIARIES and word.endswith("ing"))
         return has_object or after_subject or is_inflected or is_governed

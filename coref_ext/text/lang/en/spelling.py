@@ -1,9 +1,8 @@
 """How a name is spelt in its new place: its article, its capital and its possessive marker."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
@@ -20,6 +19,7 @@ from coref_ext.text.lang.en.word_classes import (
     is_punctuation,
 )
 from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.sentences import sentence_around
 from coref_ext.text.words import is_code
 
 _NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
@@ -47,7 +47,7 @@ class Spelling:
         self.text, self.offsets, *_ = document.as_prose
         self.blocks = document.source.blocks or []
         self.bounds = document.sentence_bounds
-        self.sentence_starts = set(document.sentence_bounds)
+        self.sentence_starts, self.sentence_of = set(self.bounds), partial(sentence_around, self.bounds)
 
     @cached_property
     def apostrophe(self) -> str:
@@ -55,11 +55,6 @@ class Spelling:
         used = _APOSTROPHE.findall(self.text) + [word[0] for word in self.words if word in ("'s", "’s")]
         is_curly = used.count("’") > used.count("'") if used else "“" in self.text or "‘" in self.text
         return "’" if is_curly else "'"
-
-    def sentence_of(self, index: int) -> tuple[int, int]:
-        """The (start, stop) of the words of the sentence that holds the word at `index`."""
-        following = bisect_right(self.bounds, index)
-        return self.bounds[following - 1], self.bounds[following]
 
     def is_glued(self, index: int) -> bool:
         """Whether no space stands before the word at `index`."""

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from coref_ext.document import Document, Span
 from coref_ext.rewriting.rewriter import rewrite
-from coref_ext.text.lang.en.her import is_possessive_her
 from coref_ext.text.names import name_of
 from coref_ext.text.tokenize import tokenize
 
@@ -141,31 +140,6 @@ def test_tokenised_input(marked, markup, expected):
     assert rewrite(*marked(markup, tokens=True)) == expected
 
 
-@pytest.mark.parametrize(
-    ("sentence", "is_possessive"),
-    [
-        ("we gave her flowers", False),
-        ("we gave her flowers to Tom", True),
-        ("we told her mother", True),
-        ("we let her go", False),
-        ("it made her happy", False),
-        ("we thanked her warmly", False),
-        ("we met her lovely family", True),
-        ("we drove her home", False),
-        ("we sold her home", True),
-        ("it hurt her back", True),
-        ("it was against her will", True),
-        ("we saw her last night", False),
-        ("we read her last book", True),
-        ("we met her well - known son", True),
-        ("we met her “ friend ”", True),
-    ],
-)
-def test_her(sentence, is_possessive):
-    words = sentence.split()
-    assert is_possessive_her(words, words.index("her")) is is_possessive
-
-
 def test_a_long_chain_of_nested_names_stays_short():
     document = tokenize("Omar sat. " + "His son sat. " * 1500)
     clusters = [[Span(0, 0), Span(3, 3)]]
@@ -206,6 +180,7 @@ def documents(draw):
     return Document([["<<"], words, [">>"]]), [[Span(first + 1, last + 1) for first, last in each] for each in clusters]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
 @given(documents(), st.booleans(), st.booleans())
 def test_any_clusters_can_be_named_and_rewritten(case, all_mentions, speaker_pronouns):

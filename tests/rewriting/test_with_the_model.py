@@ -4,6 +4,8 @@ import pytest
 
 import coref_ext
 
+pytestmark = pytest.mark.slow
+
 
 def said(*turns):
     return {"utterances": [dict(zip(("speaker", "text"), turn.split(": ", 1), strict=True)) for turn in turns]}

@@ -4,6 +4,8 @@ import pytest
 
 import coref_ext
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def english():
