@@ -28,11 +28,11 @@ class BuildError(Exception):
 
 
 class BuildTypeError(BuildError, TypeError):
-    pass
+    """A `BuildError` whose cause is a `TypeError`."""
 
 
 class BuildValueError(BuildError, ValueError):
-    pass
+    """A `BuildError` whose cause is a `ValueError`."""
 
 
 class DataWarning(UserWarning):

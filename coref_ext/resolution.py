@@ -9,6 +9,7 @@ from coref_ext.entities.grouping import Grouping, Name
 from coref_ext.formats.conllu.nodes import Nodes
 from coref_ext.formats.conllu.syntax import with_predictions
 from coref_ext.formats.json.corefud import corefud_to_json
+from coref_ext.formats.json.lines import text_to_json
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import rewritten
@@ -17,7 +18,7 @@ from coref_ext.text.names import name_of
 
 
 class Mention(NamedTuple):
-    """`start` and `end` slice `text` out of the input."""
+    """One place where the text refers to an entity. `start` and `end` slice `text` out of the input."""
 
     text: str
     start: int
@@ -26,7 +27,7 @@ class Mention(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """`aliases` are the other forms of its name. `type` is None unless the model has learned types."""
+    """Someone or something, with its mentions and the other forms of its name. Only some models give a `type`."""
 
     name: str
     mentions: list[Mention]
@@ -44,6 +45,8 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True)
 class Resolution:
+    """A document with its predicted clusters, from which come its entities, quotations and rewritten text."""
+
     document: Document
     clusters: list[Cluster]
     confidences: list[list[float]]  # shaped like `clusters`
@@ -57,7 +60,7 @@ class Resolution:
     on_nodes: "Resolution | None" = field(default=None, repr=False, compare=False)
 
     def on_words(self) -> "Resolution":
-        """The result for the document whose nodes `document` is, if there is one."""
+        """The result without the empty nodes, such as dropped subjects, that the model was given as words."""
         if (document := self.document.conll.nodes_of) is None:
             return self
         if not document.conll.empty_nodes:
@@ -85,7 +88,7 @@ class Resolution:
         return with_predictions(self.document, self.clusters, known)
 
     def with_options(self, options: RewriteOptions) -> "Resolution":
-        """Singletons come after the linked entities, so that those keep their numbers."""
+        """A copy with these options. Any singletons come after the linked entities, which so keep their numbers."""
         linked = self._grouping
         alone = linked.typed.singletons(linked.clusters) if options.singletons and linked.typed else {}
         clusters = [*linked.clusters, *([span] for span in sorted(alone))]
@@ -94,6 +97,7 @@ class Resolution:
 
     @cached_property
     def entities(self) -> list[Entity]:
+        """One for each cluster, in the same order."""
         document, typed, entities = self.document, self._grouping.typed, []
         for number, (cluster, confidences) in enumerate(zip(self.clusters, self.confidences, strict=True)):
             name = self._grouping.names.get(number) or Name(name_of(document, cluster))
@@ -106,6 +110,7 @@ class Resolution:
 
     @cached_property
     def quotations(self) -> list[Quote]:
+        """The quoted speech in the text, with who says it."""
         return [Quote(*self.document.characters(one.span), one.speaker) for one in self._grouping.quotations]
 
     @cached_property
@@ -129,7 +134,7 @@ class Resolution:
         return self._rewritten.text
 
     def rewrite(self, **options: Any) -> str:
-        """The same, with other options. The keywords are those of `RewriteOptions`."""
+        """`resolved`, with other options. The keywords are those of `RewriteOptions`."""
         return self.rewritten(**options).text
 
     def edits(self, **options: Any) -> list[Edit]:
@@ -172,7 +177,7 @@ class Resolution:
         if self.document.speakers is not None:
             line["speakers"] = self.document.speakers
         if (raw := self.document.source.raw) is not None:
-            line["raw"] = {"text": raw.text, "offsets": [list(pair) for pair in raw.offsets]}
+            line["raw"] = text_to_json(raw)
         if self.document.source.format not in (None, "text"):
             line["format"] = self.document.source.format
         if options is None:
@@ -190,7 +195,7 @@ class Resolution:
 
     @cached_property
     def _grouping(self) -> Grouping:
-        """Without added singletons. It counts its entities, so it says nothing of clusters that have been changed."""
+        """`grouping`, if it still fits: it names entities by number, so it is dropped once `clusters` is edited."""
         if (found := self.grouping) is None:
             return Grouping(self.clusters, self.confidences)
         count = len(found.clusters)

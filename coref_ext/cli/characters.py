@@ -109,13 +109,13 @@ def _read_book(path: Path, format: str | None, encoding: str | None, word_limit:
 
 def _read_cast(path: Path) -> list[Character]:
     from coref_ext.formats.json.lines import parse_line
-    from coref_ext.formats.json.values import as_cast
+    from coref_ext.formats.json.values import read_cast
     from coref_ext.markup.files import read_file
 
     try:
         with path.open("rb") as file:
             value = parse_line(read_file(file, format="text").text)
-        return as_cast(value.get("characters", value) if isinstance(value, dict) else value)
+        return read_cast(value.get("characters", value) if isinstance(value, dict) else value)
     except InputError as error:
         raise InputError(error.cause, str(path), error.line) from None
 

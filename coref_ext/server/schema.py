@@ -1,10 +1,10 @@
-"""The shapes that the OpenAPI docs show. Bodies themselves are checked by the reader of JSON lines."""
+"""The shapes that the OpenAPI docs show. A body is the `JsonLine` that JSON lines are read with, plus the options."""
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from coref_ext.markup.reading import FORMATS
+from coref_ext.formats.json.model import JsonLine, TextWithOffsets
 from coref_ext.rewriting.options import RewriteOptions
 
 
@@ -29,11 +29,15 @@ class _Stretch(BaseModel):
 
 
 class MentionOut(_Stretch):
+    """Where the text refers to an entity."""
+
     text: str
     confidence: float
 
 
 class EntityOut(BaseModel):
+    """Someone or something, with all its mentions."""
+
     name: str
     aliases: list[str]
     type: str | None = Field(None, description="Such as person or place, from a model that has learned types.")
@@ -41,21 +45,22 @@ class EntityOut(BaseModel):
 
 
 class QuotationOut(_Stretch):
+    """Quoted speech, without its marks, and the name of its speaker if known."""
+
     speaker: str | None
 
 
 class EditOut(_Stretch):
+    """One replacement in the input."""
+
     text: str = Field(description="What takes its place.")
     entity: int | None = Field(description='An index into `entities`, or null for a "they" that stands for several.')
     confidence: float
 
 
-class RawOut(BaseModel):
-    text: str
-    offsets: list[tuple[int, int]] = Field(description="The start and end of each word.")
-
-
 class LineOut(BaseModel):
+    """The answer for one document."""
+
     id: str | int | None = None
     resolved: str = Field(description="The text, with names in place of pronouns.")
     edits: list[EditOut] = Field(description="The changes that turn the input into `resolved`.")
@@ -70,43 +75,42 @@ class LineOut(BaseModel):
     warning: str | None = Field(None, description="Present where that is not English, which alone is rewritten.")
     speakers: list[str | None] | None = Field(None, description="One for each word, where the input names them.")
     format: str | None = Field(None, description="What the text was read as, unless plain.")
-    raw: RawOut | None = Field(None, description="The input, where it was text.")
+    raw: TextWithOffsets | None = Field(None, description="The input, where it was text.")
 
 
 class ErrorOut(BaseModel):
+    """Why a request was refused."""
+
     error: str = Field(description="The cause.")
 
 
 class HealthOut(BaseModel):
+    """The state of the service."""
+
     status: str = "ok"
     model: str
     requests: int = Field(description="Being uploaded, or waiting for their answer.")
 
 
-def _list(items: dict[str, Any], description: str | None = None) -> dict[str, Any]:
-    return {"type": "array", "items": items} | ({"description": description} if description else {})
+class _Body(QueryOptions, JsonLine):
+    """One document, with its own options. Give one of `text`, `tokens`, `sentences`, `utterances` and `document`."""
+
+    model_config = ConfigDict(extra="ignore")
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties}
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """The schema with each `$ref` written out: FastAPI lists the definitions only of bodies that it reads itself."""
+    if isinstance(schema, list):
+        return [_inlined(one, definitions) for one in schema]
+    if not isinstance(schema, dict):
+        return schema
+    whole = definitions.get(schema.get("$ref", "").rpartition("/")[2], schema)
+    return {key: _inlined(value, definitions) for key, value in whole.items() if key not in ("$defs", "title")}
 
 
 def request_body() -> dict[str, Any]:
-    string = {"type": "string"}
-    line = _object(
-        text=string | {"description": "Raw text. Give one of `text`, `tokens`, `sentences` and `utterances`."},
-        tokens=_list(string),
-        sentences=_list(_list(string)),
-        utterances=_list(_object(speaker=string, text=string)),
-        format={"enum": list(FORMATS), "description": "By default, the text says which."},
-        language=string | {"description": "A code such as en. By default, the text says which."},
-        characters=_list(_object(name=string, aliases=_list(string)), "People known in advance."),
-        id={"type": ["string", "integer"], "description": "Comes back with the answer."},
-        genre=string,
-        speakers=_list({}, "One for each sentence, or for each word."),
-        mentions=_list(_list({"type": "integer"}), "The only spans to cluster, as first and last word."),
-        **QueryOptions.model_json_schema()["properties"],
-    )
+    """The OpenAPI description of the body of /resolve: one line, or a list of them."""
+    schema = TypeAdapter(_Body | list[_Body]).json_schema()
     examples = {
         "one": {"summary": "One text", "value": {"text": "Mara said she won the race."}},
         "list": {
@@ -117,7 +121,7 @@ def request_body() -> dict[str, Any]:
             ],
         },
     }
-    content = {"schema": {"oneOf": [line, _list(line)]}, "examples": examples}
+    content = {"schema": _inlined(schema, schema["$defs"]), "examples": examples}
     return {"requestBody": {"required": True, "content": {"application/json": content}}}
 
 

@@ -19,6 +19,8 @@ class _Speech(_Stretch):
 
 
 class NamedEntity(BaseModel):
+    """One of the line's `entities`."""
+
     name: str
     aliases: list[str] = []
     mentions: list[_Stretch]

@@ -1,73 +1,87 @@
 """The types of JSON values. pydantic checks them, and a message names the key and what stood there."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, NoReturn, TypeVar
 
-from pydantic import Field, GetPydanticSchema, StrictBool, StrictInt, StrictStr, TypeAdapter, ValidationError
-from pydantic_core import CoreSchema, core_schema
+import pydantic
+from pydantic import BeforeValidator, Discriminator, Field, GetPydanticSchema, StrictInt, StrictStr, Tag
+from pydantic_core import PydanticCustomError, core_schema
 
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import shown
 
-Item = TypeVar("Item")
+_Item = TypeVar("_Item")
+_List = TypeVar("_List")
 
-_OURS = "expected"
-_EXPECTED = {
-    "string": "a string",
-    "bool": "true or false",
-    "int": "a whole number",
-    "dict": "an object",
-    "model": "an object",
-    "dataclass": "an object",
-    "list": "a list",
-}
+# What a value must be, by the first word of pydantic's name for the error.
+_EXPECTED = {"string": "a string", "bool": "true or false", "int": "a whole number", "list": "a list"}
+_EXPECTED |= dict.fromkeys(["dict", "model", "dataclass"], "an object")
 
 
-def _called(expected: str) -> GetPydanticSchema:
-    """Whatever is wrong within such a value, the message is about the whole."""
+def must_be(expected: str) -> PydanticCustomError:
+    """For a validator to raise. The message becomes "'key' must be `expected`, not value"."""
+    return PydanticCustomError("expected", expected)
 
-    def schema(kind: Any, handler: Any) -> CoreSchema:
-        return core_schema.custom_error_schema(handler(kind), _OURS, custom_error_message=expected)
 
-    return GetPydanticSchema(schema)
+def called(expected: str) -> GetPydanticSchema:
+    """An annotation: whatever is wrong within such a value, the message says that the whole must be `expected`."""
+    return GetPydanticSchema(
+        lambda kind, handler: core_schema.custom_error_schema(handler(kind), "expected", custom_error_message=expected)
+    )
+
+
+def of(things: str) -> BeforeValidator:
+    """An annotation for a list: anything else "must be a list of `things`"."""
+
+    def check(value: object) -> object:
+        if type(value) is not list and (isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable)):
+            raise must_be(f"a list of {things}")
+        return value
+
+    return BeforeValidator(check)
 
 
 # 3.0 counts too, as data frames write it.
 _WHOLE_FLOAT = core_schema.chain_schema([core_schema.float_schema(strict=True), core_schema.int_schema()])
 _WHOLE = core_schema.union_schema([core_schema.int_schema(strict=True), _WHOLE_FLOAT], mode="left_to_right")
 
-Whole = Annotated[int, GetPydanticSchema(lambda *_: _WHOLE), _called("a whole number")]
-ListOf = Annotated[list[Item], Field(fail_fast=True)]
-Boolean = StrictBool
-String = StrictStr
-Name = Annotated[StrictStr | StrictInt | None, _called("a string or a whole number")]
-WordSpan = Annotated[tuple[Whole, Whole], _called("a span [first, last], two whole numbers")]
-Offsets = Annotated[tuple[Whole, Whole], _called("[start, end], two whole numbers")]
+Whole = Annotated[int, GetPydanticSchema(lambda *_: _WHOLE, lambda *_: {"type": "integer"}), called("a whole number")]
+Name = Annotated[StrictStr | StrictInt | None, called("a string or a whole number")]  # an id or a speaker
+ListOf = Annotated[list[_Item], Field(fail_fast=True)]
+# A union that reports the error of the side that was meant. Its tags are left out of a message's path.
+OneOrList = Annotated[
+    Annotated[_Item, Tag("<one>")] | Annotated[_List, Tag("<list>")],
+    Discriminator(lambda value: "<list>" if isinstance(value, list | tuple) else "<one>"),
+]
 
 
 def refuse(key: str, expected: str, value: object) -> NoReturn:
+    """Raise the error that says "'key' must be `expected`, not `value`"."""
     raise InputError(f"'{key}' must be {expected}, not {shown(value)}")
 
 
-def parsed(kind: Any, value: object, key: str, *lists_of: str) -> Any:
-    """`value` as this type. `lists_of` says what its lists hold, from the outermost in."""
+def parsed(kind: Any, value: object, key: str = "") -> Any:
+    """`value` as this type, or an `InputError` that gives the path from `key` to the first fault."""
     try:
         return _adapter(kind).validate_python(value)
-    except ValidationError as errors:
+    except pydantic.ValidationError as errors:
         error = errors.errors(include_url=False)[0]
     path, fault = error["loc"], error["type"]
     if fault == "missing":
         raise InputError(f"'{_place(key, path[:-1])}' needs the key {shown(path[-1])}")
+    if fault == "value_error":
+        cause = error["ctx"]["error"]
+        raise cause if isinstance(cause, InputError) else InputError(f"in '{_place(key, path)}', {cause}")
     expected = _EXPECTED.get(fault.partition("_")[0], error["msg"].removeprefix("Input should be "))
-    if fault == "list_type" and len(path) < len(lists_of):
-        expected += f" of {lists_of[len(path)]}"
     refuse(_place(key, path), expected, error["input"])
 
 
 @cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+def _adapter(kind: Any) -> pydantic.TypeAdapter[Any]:
+    return pydantic.TypeAdapter(kind)
 
 
 def _place(key: str, path: tuple[int | str, ...]) -> str:
-    return key + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path if step not in ("<one>", "<list>"))
+    return (key + "".join(steps)).removeprefix(".")

@@ -1,194 +1,167 @@
-"""The values of a JSON line as a document's parts, checked against its words."""
+"""The values of a `JsonLine` as a document's parts, checked against its words."""
 
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from typing_extensions import TypedDict
-
 from coref_ext.common import limits
-from coref_ext.document import Block, Character, Document, PronounChoice, Prose, RawText, Span
-from coref_ext.errors import InputError, unknown_name
+from coref_ext.document import Block, Character, Cluster, Document, PronounChoice, Prose, RawText, Source, Span
+from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_count, known_speakers, shown
-from coref_ext.formats.json.types import Boolean, ListOf, Name, Offsets, String, Whole, WordSpan, parsed, refuse
-
-_WORDS, _NUMBERS, _OFFSETS, _SPANS = ListOf[String], ListOf[Whole], ListOf[Offsets], ListOf[WordSpan]
-
-
-class _Declared(TypedDict):
-    start: Whole
-    language: String
+from coref_ext.formats.data_loss import Losses
+from coref_ext.formats.json.model import Characters, Entities, JsonLine, TextWithOffsets
+from coref_ext.formats.json.types import parsed, refuse
+from coref_ext.formats.tools import standoff
+from coref_ext.formats.tools.standoff import Mark
 
 
-def as_list(value: object, key: str, of: str) -> list[Any]:
-    return parsed(list, value, key, of)
+def as_speaker(name: str | int | None) -> str | None:
+    """None for the marks of an unknown speaker."""
+    return None if name in (None, "", "-", "_") else str(name)
 
 
-def as_string(value: object, key: str) -> str:
-    return parsed(String, value, key)
-
-
-def as_boolean(value: object, key: str) -> bool:
-    return parsed(Boolean, value, key)
-
-
-def as_name(value: object, key: str) -> str | None:
-    """An id or a speaker, which people often give as a number."""
-    return None if parsed(Name, value, key) is None else str(value)
-
-
-def as_words(value: object, key: str) -> list[str]:
-    return parsed(_WORDS, value, key, "words")
-
-
-def as_sentences(value: object, words: list[str]) -> list[list[str]]:
-    """The words, cut at `sentence_starts`."""
-    bounds = [*parsed(_NUMBERS, value, "sentence_starts", "word numbers"), len(words)]
-    if bounds[0] != 0 or any(start >= stop for start, stop in pairwise(bounds)):
-        refuse("sentence_starts", f"word numbers that rise from 0 and stay below {len(words)}", value)
-    return [words[start:stop] for start, stop in pairwise(bounds)]
-
-
-def as_speaker(value: object, key: str) -> str | None:
-    name = as_name(value, key)
-    return None if name in ("", "-", "_") else name
-
-
-def as_speakers(value: object, sentences: list[list[str]]) -> list[str | None] | None:
+def as_speakers(given: list[Any], sentences: list[list[str]]) -> list[str | None] | None:
     """One for each word, from one for each sentence, or one for each word, nested or flat."""
-    given = as_list(value, "speakers", "speakers")
     words = sum(map(len, sentences))
-    if len(given) != len(sentences):
-        if given and len(given) != words:
-            raise InputError(
-                f"'speakers' has {len(given)} entries, but needs one for each sentence ({len(sentences)}) "
-                f"or one for each word ({words})"
-            )
-        return known_speakers([as_speaker(name, f"speakers[{place}]") for place, name in enumerate(given)])
+    by_sentence = len(given) == len(sentences)
+    if not by_sentence and given and len(given) != words:
+        raise InputError(
+            f"'speakers' has {len(given)} entries, but needs one for each sentence ({len(sentences)}) "
+            f"or one for each word ({words})"
+        )
     speakers: list[str | None] = []
-    for place, (entry, sentence) in enumerate(zip(given, sentences, strict=True)):
-        key = f"speakers[{place}]"
-        if not isinstance(entry, list | tuple):
-            speakers += [as_speaker(entry, key)] * len(sentence)
-        elif len(entry) == len(sentence):
-            speakers += [as_speaker(name, f"{key}[{word}]") for word, name in enumerate(entry)]
+    for place, entry in enumerate(given):
+        count = len(sentences[place]) if by_sentence else 1
+        if not isinstance(entry, list):
+            speakers += [as_speaker(entry)] * count
+        elif not by_sentence:
+            refuse(f"speakers[{place}]", "a string or a whole number", entry)
+        elif len(entry) != count:
+            raise InputError(f"'speakers[{place}]' has {len(entry)} entries, but its sentence has {count} words")
         else:
-            raise InputError(f"'{key}' has {len(entry)} entries, but its sentence has {len(sentence)} words")
+            speakers += map(as_speaker, entry)
     return known_speakers(speakers)
 
 
-def as_span(value: object, key: str, words: int) -> Span:
-    return _within(parsed(WordSpan, value, key), key, words)
-
-
-def _within(value: tuple[int, int], key: str, words: int) -> Span:
-    first, last = value
+def as_span(pair: tuple[int, int], key: str, words: int) -> Span:
+    """The span, if it lies within so many words."""
+    first, last = pair
     if first > last:
-        raise InputError(f"'{key}' is the span {shown(value)}, which ends before it starts")
+        raise InputError(f"'{key}' is the span {shown(pair)}, which ends before it starts")
     if first < 0 or last >= words:
         raise InputError(
-            f"'{key}' is the span {shown(value)}, which lies outside the document's {words} words "
+            f"'{key}' is the span {shown(pair)}, which lies outside the document's {words} words "
             "(spans count from 0 and include their last word)"
         )
     return Span(first, last)
 
 
-def as_spans(value: object, key: str, words: int) -> list[Span]:
-    spans = parsed(_SPANS, value, key, "spans")
-    check_count(len(spans), limits.MAX_DOCUMENT_MENTIONS, "mentions")
-    return [_within(span, f"{key}[{place}]", words) for place, span in enumerate(spans)]
+def as_spans(pairs: list[tuple[int, int]], key: str, words: int) -> list[Span]:
+    """The spans, if all lie within so many words."""
+    check_count(len(pairs), limits.MAX_DOCUMENT_MENTIONS, "mentions")
+    return [as_span(pair, f"{key}[{place}]", words) for place, pair in enumerate(pairs)]
 
 
-def as_clusters(value: object, key: str, words: int) -> list[list[Span]]:
-    clusters = as_list(value, key, "clusters")
-    mentions = sum(len(cluster) or 1 for cluster in clusters if isinstance(cluster, list))
-    check_count(mentions, limits.MAX_DOCUMENT_MENTIONS, "mentions")
+def as_clusters(clusters: list[list[tuple[int, int]]], key: str, words: int) -> list[Cluster]:
+    """The clusters, if all their spans lie within so many words."""
     return [as_spans(cluster, f"{key}[{place}]", words) for place, cluster in enumerate(clusters)]
 
 
-def as_object(value: object, key: str, *names: str) -> dict[str, Any]:
-    if not isinstance(value, dict) or any(name not in value for name in names):
-        refuse(key, "an object with " + " and ".join(f"'{name}'" for name in names), value)
-    return value
+def source_of(line: JsonLine, document: Document) -> Source:
+    """What a line that gives words says of the text that they were cut from."""
+    words, prose = document.words, None
+    if given := line.prose:
+        plain = _raw_text(given, "prose", words)
+        for name, indices in ("fixed", given.fixed), ("in_html", given.in_html):
+            if not all(0 <= index < len(words) for index in indices):
+                refuse(f"prose.{name}", f"a list of word numbers below {len(words)}", indices)
+        declared = tuple((one.start, one.language) for one in given.languages)
+        prose = Prose(*plain, frozenset(given.fixed), frozenset(given.in_html), declared)
+    may_be_marked_up = prose is not None or line.entities is not None  # predict's output gives no prose
+    raw = _raw_text(line.raw, "raw", words, spelt_alike=not may_be_marked_up) if line.raw else None
+    return Source(raw, line.format or None, prose, _blocks(line, document), document.source.has_sentences)
 
 
-def as_raw_text(value: object, words: list[str], key: str = "raw", *, spelt_alike: bool = True) -> RawText:
-    raw = as_object(value, key, "text", "offsets")
-    text = as_string(raw["text"], f"{key}.text")
-    pairs = parsed(_OFFSETS, raw["offsets"], f"{key}.offsets", "offsets")
-    if len(pairs) != len(words):
-        raise InputError(f"'{key}.offsets' has {len(pairs)} entries, but the document has {len(words)} words")
-    offsets: list[tuple[int, int]] = []
-    for place, (pair, word) in enumerate(zip(pairs, words, strict=True)):
-        start, end = pair
-        in_order = (offsets[-1][1] if offsets else 0) <= start <= end <= len(text)
-        if not in_order or (spelt_alike and text[start:end] != word):
-            refuse(f"{key}.offsets[{place}]", f"the place of {shown(word)} in '{key}.text'", pair)
-        offsets.append((start, end))
+def _raw_text(given: TextWithOffsets, key: str, words: list[str], *, spelt_alike: bool = True) -> RawText:
+    text, offsets = given.text, given.offsets
+    if len(offsets) != len(words):
+        raise InputError(f"'{key}.offsets' has {len(offsets)} entries, but the document has {len(words)} words")
+    for place, (((_, before), (start, end)), word) in enumerate(zip(pairwise([(0, 0), *offsets]), words, strict=True)):
+        if not before <= start <= end <= len(text) or (spelt_alike and text[start:end] != word):
+            refuse(f"{key}.offsets[{place}]", f"the place of {shown(word)} in '{key}.text'", (start, end))
     return RawText(text, offsets)
 
 
-def as_prose(value: dict[str, Any], words: list[str]) -> Prose:
-    def indices(name: str) -> frozenset[int]:
-        given = parsed(_NUMBERS, value.get(name, []), f"prose.{name}", "word numbers")
-        if not all(0 <= index < len(words) for index in given):
-            refuse(f"prose.{name}", f"a list of word numbers below {len(words)}", given)
-        return frozenset(given)
-
-    languages = parsed(ListOf[_Declared], value.get("languages", []), "prose.languages", "objects")
-    declared = tuple((one["start"], one["language"]) for one in languages)
-    return Prose(*as_raw_text(value, words, "prose"), indices("fixed"), indices("in_html"), declared)
-
-
-def as_blocks(value: object, document: Document) -> list[Block]:
-    blocks: list[Block] = []
-    bounds = set(document.sentence_bounds)
-    for place, entry in enumerate(as_list(value, "blocks", "objects with 'start', 'stop' and 'kind'")):
-        key = f"blocks[{place}]"
-        block = as_object(entry, key, *Block._fields)
-        start, stop = (parsed(Whole, block[name], f"{key}.{name}") for name in ("start", "stop"))
-        expected = blocks[-1].stop if blocks else 0
-        if start != expected or stop <= start or stop not in bounds:
-            refuse(key, f"a block that starts at word {expected} and stops where a sentence ends", entry)
-        blocks.append(Block(start, stop, as_string(block["kind"], f"{key}.kind")))
-    if (covered := blocks[-1].stop if blocks else 0) != len(document.words):
+def _blocks(line: JsonLine, document: Document) -> list[Block] | None:
+    if line.blocks is None:
+        return None
+    bounds, covered = set(document.sentence_bounds), 0
+    for place, block in enumerate(line.blocks):
+        if not covered == block.start < block.stop or block.stop not in bounds:
+            expected = f"a block that starts at word {covered} and stops where a sentence ends"
+            refuse(f"blocks[{place}]", expected, dict(block))
+        covered = block.stop
+    if covered != len(document.words):
         raise InputError(f"'blocks' covers {covered} words, but the document has {len(document.words)}")
-    return blocks
+    return [Block(one.start, one.stop, one.kind) for one in line.blocks]
 
 
-def as_cast(value: object) -> list[Character]:
-    """A line's `characters`. A bare name stands for a character with no aliases."""
+def read_cast(value: object) -> list[Character]:
+    """The cast from JSON that is shaped like a line's `characters`."""
+    return as_cast(parsed(Characters, value, "characters"))
+
+
+def as_cast(characters: Characters) -> list[Character]:
+    """A line's `characters`, if no name is given to two of them."""
     cast: list[Character] = []
     owners: dict[str, int] = {}
-    for place, entry in enumerate(as_list(value, "characters", "objects with 'name' and 'aliases'")):
-        key = f"characters[{place}]"
-        character = as_object({"name": entry} if isinstance(entry, str) else entry, key, "name")
-        name = _as_proper_name(character["name"], f"{key}.name")
-        for other in character.keys() - Character._fields:
-            if str(other).lower().startswith("alias"):
-                raise InputError(f"in '{key}', {unknown_name('key', other, Character._fields)}")
-        given = [] if character.get("aliases") is None else as_list(character["aliases"], f"{key}.aliases", "names")
-        aliases = [_as_proper_name(alias, f"{key}.aliases[{number}]") for number, alias in enumerate(given)]
-        for form in (name, *aliases):
+    for place, character in enumerate(characters):
+        name, *aliases = forms = dict.fromkeys([character.name, *(character.aliases or [])])
+        for form in forms:
             if (owner := owners.setdefault(form.casefold(), place)) != place:
                 raise InputError(
-                    f"{shown(form)} names both 'characters[{owner}]' and '{key}': give it to one of them, or to neither"
+                    f"{shown(form)} names both 'characters[{owner}]' and 'characters[{place}]': "
+                    "give it to one of them, or to neither"
                 )
-        cast.append(Character(name, tuple(alias for alias in dict.fromkeys(aliases) if alias != name)))
+        cast.append(Character(name, tuple(aliases)))
     return cast
 
 
-def _as_proper_name(value: object, key: str) -> str:
-    if not isinstance(value, str) or not value.strip():
-        refuse(key, "a name", value)
-    return " ".join(value.split())
+def pronoun_choice_of(line: JsonLine, words: int) -> PronounChoice | None:
+    """The line's GAP labels, if it has any."""
+    if (choice := line.pronoun_choice) is None:
+        return None
+    names = as_spans(choice.names, "pronoun_choice.names", words)
+    if len(names) != 2 or len(choice.refers) != 2:
+        refuse("pronoun_choice", "a choice with two 'names' and two 'refers'", dict(choice))
+    pronoun = as_span(choice.pronoun, "pronoun_choice.pronoun", words)
+    return PronounChoice(pronoun, (names[0], names[1]), (choice.refers[0], choice.refers[1]))
 
 
-def as_pronoun_choice(value: object, words: int) -> PronounChoice:
-    choice = as_object(value, "pronoun_choice", *PronounChoice._fields)
-    names = as_spans(choice["names"], "pronoun_choice.names", words)
-    key = "pronoun_choice.refers"
-    refers = [as_boolean(answer, key) for answer in as_list(choice["refers"], key, "two booleans")]
-    if len(names) != 2 or len(refers) != 2:
-        refuse("pronoun_choice", "a choice with two 'names' and two 'refers'", value)
-    pronoun = as_span(choice["pronoun"], "pronoun_choice.pronoun", words)
-    return PronounChoice(pronoun, (names[0], names[1]), (refers[0], refers[1]))
+def with_entities(document: Document, value: object, losses: Losses) -> Document:
+    """The document labelled with a line's `entities`, whose mentions are character offsets, unless it has clusters.
+
+    Other tools' `entities`, such as a list of names, are not about coreference, and are passed over.
+    """
+    if not isinstance(value, list) or (value and not any(isinstance(one, dict) and "mentions" in one for one in value)):
+        return document
+    if document.clusters is None:
+        entities, text = _marks(value), document.as_text.text
+        if fault := next(filter(None, (standoff.fault_of(mark, text) for one in entities for mark in one)), None):
+            raise InputError(f"{fault} (offsets count characters from 0, and leave out 'end')")
+        return standoff.with_marks(document, entities, losses)
+    with suppress(InputError):
+        given = {frozenset(mark[:2] for mark in marks) for marks in _marks(value)}
+        differ = given != {frozenset(map(document.characters, cluster)) for cluster in document.clusters}
+        losses.add("documents whose 'clusters' were read, and not their 'entities', which differ", differ)
+    return document
+
+
+def _marks(value: object) -> list[list[Mark]]:
+    return [
+        [
+            Mark(one.start, one.end, entity.type, one.text, f"'entities[{number}].mentions[{place}]'")
+            for place, one in enumerate(entity.mentions)
+        ]
+        for number, entity in enumerate(parsed(Entities, value, "entities"))
+    ]

@@ -121,3 +121,15 @@ def test_a_span_past_the_end_names_the_file_line_and_span(read):
 def test_a_bad_line_names_the_key_and_value(line, message):
     with pytest.raises(InputError, match=re.escape(message)):
         document_from_json(parse_line(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "theirs"),
+    [
+        ({"text": "Mara left."}, {"blocks": ["<p>"], "raw": {"html": ""}, "sentence_starts": "no", "characters": 10}),
+        ({"sentences": SENTENCES}, {"format": 3, "raw": "text", "prose": {}, "corefud": True, "has_sentences": 1}),
+        ({"tokens": WORDS, "id": "a"}, {"doc_key": [], "language": 0, "entities": ["Mara"], "text": None, "new": 1}),
+    ],
+)
+def test_keys_that_other_tools_use_for_something_else_are_passed_over(line, theirs):
+    assert document_from_json(line | theirs) == document_from_json(line)
