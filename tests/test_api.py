@@ -9,6 +9,8 @@ from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
 from tests.support import DOCUMENTS
 
+pytestmark = pytest.mark.slow  # the `archive` fixture trains a model
+
 RACE = "Mara said she won the race."
 
 
