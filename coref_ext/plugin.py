@@ -4,9 +4,10 @@ import allennlp_models.coref  # noqa: F401
 
 import coref_ext.dataset_readers.loader
 import coref_ext.dataset_readers.reader
+import coref_ext.dataset_readers.variations.people
+import coref_ext.dataset_readers.variations.typography
 import coref_ext.models.resolver
 import coref_ext.modules.encoding.frozen
-import coref_ext.modules.encoding.highway_lstm
-import coref_ext.modules.encoding.word_vectors
+import coref_ext.modules.encoding.lee_layers
 import coref_ext.predictors.predictor
 import coref_ext.training.checkpointer  # noqa: F401

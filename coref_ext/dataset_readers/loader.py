@@ -15,7 +15,7 @@ from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 from coref_ext.dataset_readers.model_labelled import read_model_labelled
 from coref_ext.dataset_readers.partial_labels import PartialCorpus, known_pairs, pairs_within
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.dataset_readers.variations import Variation
+from coref_ext.dataset_readers.variations.variation import Variation
 from coref_ext.document import Document
 from coref_ext.training.workers import rank_and_count
 

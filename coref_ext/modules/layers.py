@@ -32,7 +32,7 @@ class SplitFeedForward(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, first_layer: Tensor) -> Tensor:
-        """Scores (...) in float32, from `first_layer` (..., H): the summed blocks, which this overwrites."""
+        """Scores (...) in float32, from `first_layer` (..., H), the blocks' summed outputs. It is overwritten."""
         return self.score(self.last_layer(first_layer))
 
     def last_layer(self, first_layer: Tensor) -> Tensor:

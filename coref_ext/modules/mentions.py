@@ -78,15 +78,9 @@ class Mentions(PackedMentions):
         packed = pack_mentions([segment for _, segment in segments])
         typed = [(start, segment.typed) for start, segment in segments if segment.typed]
         heads = [segment.head_words for _, segment in segments if segment.head_words is not None]
-        return cls(
-            document,
-            spans,
-            np.arange(len(spans)),
-            packed.vectors,
-            packed.scores,
-            typed=TypedSpans.join(typed) if typed else None,
-            head_words=np.concatenate(heads) if len(heads) == len(segments) else None,
-        )
+        types = TypedSpans.join(typed) if typed else None
+        head_words = np.concatenate(heads) if len(heads) == len(segments) else None
+        return cls(document, spans, np.arange(len(spans)), packed.vectors, packed.scores, {}, types, head_words)
 
     def select(self, chosen: np.ndarray) -> Mentions:
         """The spans that have these indices."""

@@ -107,6 +107,6 @@ class SumOfArcs(SiblingScorer):
         size, columns = graph.scores.shape
         sibling, tensor = arcs.child[sibling_arc], graph.mentions.tensor
         sibling_to_head = take(graph.scores.flatten(), tensor(sibling * columns + arcs.column[sibling_arc]))
-        # One (i, k) turns up under many heads, and is scored once.
+        # One (i, k) turns up under many antecedents, and is scored once.
         pairs, pair = np.unique(arcs.child[arc] * size + sibling, return_inverse=True)
         return sibling_to_head + take(graph.score_any(tensor(pairs // size), tensor(pairs % size)), tensor(pair))

@@ -19,7 +19,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from coref_ext.common.segments import pack
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.modules.encoding.highway_lstm import HighwayLstm
+from coref_ext.modules.encoding.lee_layers import HighwayLstm
 from coref_ext.modules.layers import Dropout
 from coref_ext.modules.transformers import Transformer
 

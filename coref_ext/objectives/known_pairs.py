@@ -39,9 +39,8 @@ FLOOR = 1e-6  # bounds what one wrong label can cost
 def same_entity(antecedents: Tensor, scores: Tensor) -> Tensor:
     """S (M, M): the probability that two spans end in one tree, from (M, K) candidates and their scores.
 
-    Each span draws its antecedent from P (Lee eq. 1).
-    R = (I - P)⁻¹ is the chance that a span's path passes another. Splitting on where two paths first meet gives
-    S = R diag(d) Rᵀ, and d follows from S having ones on its diagonal.
+    Each span draws its antecedent from P (Lee eq. 1), so R = (I - P)⁻¹ is the chance that its path passes another.
+    Splitting on where two paths first meet gives S = R diag(d) Rᵀ, and d follows from the ones on S's diagonal.
     """
     size = len(scores)
     links = with_dummy(scores.double()).softmax(dim=1)[:, 1:]

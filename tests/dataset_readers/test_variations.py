@@ -10,7 +10,7 @@ from coref_ext.dataset_readers.loader import CorefLoader, Corpus
 from coref_ext.dataset_readers.partial_labels import KnownPair, known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
-from coref_ext.dataset_readers.variations import Variation
+from coref_ext.dataset_readers.variations.variation import Variation
 from coref_ext.document import Annotation, Document, Labels, SoftLabel, Span
 from tests.support import DOCUMENTS, TRAIN
 

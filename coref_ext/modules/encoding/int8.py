@@ -32,8 +32,8 @@ class Calibration(NamedTuple):
 
 
 @torch.no_grad()
-def _calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
-    """From a `sample` of the layer's inputs: (pieces, inputs)."""
+def calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
+    """Measures a `sample` of the layer's inputs: (pieces, inputs)."""
     mean, spread = sample.mean(0), sample.std(0)
     spread += spread.mean() + TINY  # a channel that is quiet in a short sample may not stay so
     smoothing = (spread / (linear.weight.square().mean(0).sqrt() + TINY)).sqrt()
@@ -45,7 +45,7 @@ def _calibrate(linear: nn.Linear, sample: Tensor) -> Calibration:
 
 
 class Int8Linear(nn.Module):
-    """Approximates `linear`, best on inputs like `sample`: (pieces, inputs), or their `Calibration`. None is clipped.
+    """Approximates `linear`, best on inputs like the sample that gave `calibration`. No input is clipped.
 
     Encoders have a few channels that are far larger than the rest, and would use up the 8 bits. So with the
     sample's mean m, and a factor s for each channel as in SmoothQuant (Xiao et al., 2023),
@@ -56,9 +56,9 @@ class Int8Linear(nn.Module):
     """
 
     @torch.no_grad()
-    def __init__(self, linear: nn.Linear, sample: Tensor | Calibration) -> None:
+    def __init__(self, linear: nn.Linear, calibration: Calibration) -> None:
         super().__init__()
-        mean, smoothing, zero = sample if isinstance(sample, Calibration) else _calibrate(linear, sample)
+        mean, smoothing, zero = calibration
         self._input_scale = 1 / smoothing
         self._input_shift = -mean / smoothing
         self._bias = linear(mean)
@@ -158,7 +158,7 @@ def _calibrations(model: PreTrainedModel, pieces: Tensor) -> dict[str, Tensor]:
 
     def observe(number: int, linear: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         if inputs[0].dim() == 3:  # a pooler sees one vector a sequence: too few to learn from, or to matter
-            for field, value in _calibrate(linear, inputs[0].flatten(0, 1))._asdict().items():
+            for field, value in calibrate(linear, inputs[0].flatten(0, 1))._asdict().items():
                 found[f"{number}.{field}"] = value
 
     for number, linear in enumerate(linear_layers(observed)):

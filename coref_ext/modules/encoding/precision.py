@@ -30,7 +30,7 @@ def choose_precision(asked: Precision, device: torch.device, *, training: bool) 
 
 
 def autocast(precision: Precision, device: torch.device) -> AbstractContextManager[object]:
-    """A block in which torch multiplies matrices in bfloat16 or float16. Other precisions change nothing."""
+    """A context in which torch multiplies matrices in bfloat16 or float16. Other precisions change nothing."""
     if precision in HALF_TYPES:
         return torch.autocast(device.type, HALF_TYPES[precision])
     return nullcontext()

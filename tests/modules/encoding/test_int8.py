@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from coref_ext.modules.encoding.int8 import Int8Linear, round_weights
+from coref_ext.modules.encoding.int8 import Int8Linear, calibrate, round_weights
 from coref_ext.modules.encoding.precision import has_int8_kernels
 
 pytestmark = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
@@ -18,7 +18,7 @@ def seeded_and_without_gradients():
 def error(linear, sample, inputs):
     """The worst piece's error, as a share of how far that piece's output is from the mean one."""
     exact = linear(inputs)
-    rough = Int8Linear(linear, sample)(inputs)
+    rough = Int8Linear(linear, calibrate(linear, sample))(inputs)
     return ((rough - exact).norm(dim=-1) / (exact - linear(sample.mean(0))).norm(dim=-1)).max()
 
 
@@ -55,7 +55,7 @@ def test_zero_weights_and_constant_inputs_give_the_bias():
     linear = nn.Linear(8, 4)
     linear.weight.zero_()
     inputs = torch.ones(5, 8)
-    assert torch.equal(Int8Linear(linear, inputs)(inputs), linear(inputs))
+    assert torch.equal(Int8Linear(linear, calibrate(linear, inputs))(inputs), linear(inputs))
 
 
 def test_rounded_weights_are_within_half_a_step_and_their_neighbours_fit_16_bits():

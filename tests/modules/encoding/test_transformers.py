@@ -13,8 +13,8 @@ from transformers import DebertaConfig
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
+from coref_ext.modules.encoding.lee_layers import FixedWordVectors
 from coref_ext.modules.encoding.precision import has_int8_kernels
-from coref_ext.modules.encoding.word_vectors import FixedWordVectors
 from coref_ext.modules.transformers import Transformer
 from tests.support import DOCUMENTS, FIXTURES, TINY_ENCODER, assert_same_values_and_gradients, random_document
 

@@ -1,8 +1,12 @@
-"""The BiLSTM of Lee's implementation: coupled gates, a learned first state, and highways between layers."""
+"""The word layers of Lee's implementation, which AllenNLP lacks: its BiLSTM, and its fixed word vectors."""
 
 import numpy as np
 import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
 from allennlp.modules import Seq2SeqEncoder
+from allennlp.modules.token_embedders import TokenEmbedder
+from allennlp.modules.token_embedders.embedding import EmbeddingsTextFile
 from torch import Tensor, nn
 
 from coref_ext.modules.layers import Dropout
@@ -10,7 +14,7 @@ from coref_ext.modules.tensors import take
 
 
 class _CoupledLstm(nn.Module):
-    """Both directions of one layer. The forget gate is one minus the input gate."""
+    """Both directions of one layer, with a learned first state. The forget gate is one minus the input gate."""
 
     def __init__(self, input_dim: int, hidden_dim: int, dropout: float) -> None:
         super().__init__()
@@ -42,7 +46,7 @@ class _CoupledLstm(nn.Module):
 
 @Seq2SeqEncoder.register("coref_highway_lstm")
 class HighwayLstm(Seq2SeqEncoder):
-    """A stack of BiLSTMs. Above the first, a gate mixes each layer's output with its input.
+    """A stack of BiLSTMs with coupled gates. Above the first, a gate mixes each layer's output with its input.
 
     Args:
         input_dim: D, the size of a word's vector.
@@ -90,3 +94,39 @@ class HighwayLstm(Seq2SeqEncoder):
             output = self.dropout(torch.cat([take(directions[0], restore[0]), take(directions[1], restore[1])], dim=1))
             words = torch.lerp(words, output, self.highways[depth - 1](output).float().sigmoid()) if depth else output
         return words
+
+
+@TokenEmbedder.register("coref_word_vectors")
+class FixedWordVectors(TokenEmbedder):
+    """Frozen vectors such as GloVe's, at length 1, with zeros for an unknown word. An archive holds them.
+
+    Args:
+        embedding_dim: the size of the file's vectors.
+        pretrained_file: a text file with a word and its numbers on each line, which may be compressed.
+        vocab_namespace: where the vocabulary has the words.
+    """
+
+    def __init__(
+        self, vocab: Vocabulary, embedding_dim: int, pretrained_file: str | None = None, vocab_namespace: str = "tokens"
+    ) -> None:
+        super().__init__()
+        numbers = vocab.get_token_to_index_vocabulary(vocab_namespace)
+        table = torch.zeros(len(numbers), embedding_dim)
+        if pretrained_file is not None:
+            with EmbeddingsTextFile(pretrained_file) as lines:
+                for line in filter(str.strip, lines):
+                    # GloVe 840B has words with spaces in them, so count the fields from the right.
+                    word, *values = line.rstrip().rsplit(" ", embedding_dim)
+                    if word in numbers and len(values) == embedding_dim:
+                        table[numbers[word]] = table.new_tensor([float(value) for value in values])
+            if not table.any():
+                raise ConfigurationError(f"{pretrained_file} has no vector of size {embedding_dim} for any known word")
+        self.weight = nn.Parameter(nn.functional.normalize(table, dim=1), requires_grad=False)
+
+    def get_output_dim(self) -> int:
+        """The size of a word's vector."""
+        return self.weight.size(1)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """Token ids (B, L) -> (B, L, embedding_dim)."""
+        return take(self.weight, tokens)

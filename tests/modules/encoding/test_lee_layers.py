@@ -1,6 +1,6 @@
 import torch
 
-from coref_ext.modules.encoding.highway_lstm import HighwayLstm
+from coref_ext.modules.encoding.lee_layers import HighwayLstm
 from tests.support import assert_same_values_and_gradients, randomise
 
 
