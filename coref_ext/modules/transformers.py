@@ -1,7 +1,5 @@
 """Word features from a pretrained transformer: frozen with a layer mix, adapted by LoRA, or fine-tuned."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -124,7 +122,7 @@ class Transformer(nn.Module, Registrable):
         return next(self.encoder.parameters()).device
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> "Engine":
         """The encoder made fast for prediction. It is built when first needed, from the weights as they are then."""
         with _BUILDING:
             if self._engine is None or self._engine_device != self.device:
@@ -132,7 +130,7 @@ class Transformer(nn.Module, Registrable):
             return self._engine
 
     @collection_paused()
-    def _build_engine(self, precision: Precision) -> Engine:
+    def _build_engine(self, precision: Precision) -> "Engine":
         from coref_ext.modules.encoding.engines import build_engine  # which imports transformers
 
         return build_engine(self._plain_encoder().eval(), self.layers, precision, tokenizer=self.tokenizer)
@@ -163,7 +161,7 @@ class Transformer(nn.Module, Registrable):
         """A Hugging Face model that computes what `encoder` does."""
         return self.encoder
 
-    def batches(self, windows: Sequence[Window], engine: Engine | None) -> Iterator[tuple[list[int], np.ndarray]]:
+    def batches(self, windows: Sequence[Window], engine: "Engine | None") -> Iterator[tuple[list[int], np.ndarray]]:
         """`WindowCutter.batches`, in the sizes that suit this engine or, for None, the live encoder."""
         if engine is None:
             return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
@@ -174,7 +172,7 @@ class Transformer(nn.Module, Registrable):
         return self.cut.batches(windows, engine.batch_pieces, precision == "int8", least_share)
 
     def _encode(
-        self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: Engine | None = None
+        self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: "Engine | None" = None
     ) -> list[Tensor]:
         """For each window, what `finish` makes of its (words, layers, D) states. It is given a batch's at once."""
         if engine is None and not (self.runs_as_in_training or torch.is_grad_enabled()):

@@ -90,6 +90,7 @@ def test_unlabelled_data_is_refused_by_name(tmp_path):
         CorefLoader(CorefReader(), path)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*(multi-process|fork)")
 def test_allennlps_own_loader_works_too_with_workers():
     model = build_model().train()

@@ -43,6 +43,7 @@ def test_each_batch_gains_windows_that_have_pairs_and_no_clusters(tmp_path):
     assert {pair.weight for pair in side.known_pairs} == {3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answers", "name"), [(("TRUE", "FALSE"), "Mara"), (("FALSE", "TRUE"), "Ines")])
 def test_a_model_learns_the_answer_from_the_pairs_alone(answers, name, tmp_path):
     gap = write_lines(tmp_path / "gap.tsv", HEADER, ROW.format(*answers))

@@ -9,6 +9,7 @@ from coref_ext.decoding.trees import second_order_tree
 from tests.decoding.test_trees import Case
 
 
+@pytest.mark.slow
 def test_with_nowhere_to_cache_a_function_is_still_compiled(monkeypatch):
     monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", lambda _: open("/", "w"))  # noqa: PTH123, SIM115
 
@@ -19,6 +20,7 @@ def test_with_nowhere_to_cache_a_function_is_still_compiled(monkeypatch):
     assert (function(4), len(function.signatures), function.stats.cache_path) == (8, 1, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_python_gives_what_numba_does(seed, monkeypatch):
     case, chance = Case(seed), np.random.default_rng(seed)

@@ -10,6 +10,8 @@ from coref_ext.decoding.eisner import eisner
 from coref_ext.decoding.hill_climbing import refresh_worth
 from coref_ext.decoding.trees import greedy_tree, second_order_tree
 
+pytestmark = pytest.mark.slow  # Numba compiles the decoders
+
 SEEDS = range(60)
 
 

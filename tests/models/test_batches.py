@@ -23,6 +23,8 @@ from coref_ext.objectives.objective import Objective
 from tests.models.variants import VARIANTS, build_variant
 from tests.support import DOCUMENTS, assert_same_values_and_gradients, build_model, random_document, randomise, run
 
+pytestmark = pytest.mark.slow
+
 GIVEN = replace(DOCUMENTS[1], mentions=[span for cluster in DOCUMENTS[1].clusters for span in cluster])
 PARTLY = Passage(replace(DOCUMENTS[0], clusters=None), known_pairs=list(known_pairs(DOCUMENTS[0])))
 MIXED = [Passage(DOCUMENTS[2]), Passage(GIVEN), Passage(Document([["Hi"]], clusters=[])), PARTLY, Passage(DOCUMENTS[3])]

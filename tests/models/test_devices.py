@@ -9,6 +9,8 @@ from coref_ext.dataset_readers.passage import Passage
 from tests.models.variants import VARIANTS, build_variant
 from tests.support import DOCUMENTS, run
 
+pytestmark = pytest.mark.slow
+
 PARTLY = Passage(replace(DOCUMENTS[0], clusters=None, mentions=sum(DOCUMENTS[0].clusters, [])))  # noqa: RUF017
 PASSAGES = [*map(Passage, DOCUMENTS), replace(PARTLY, known_pairs=list(known_pairs(DOCUMENTS[0])))]
 

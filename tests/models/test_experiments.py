@@ -13,6 +13,8 @@ import coref_ext
 from coref_ext.formats.writing import write_file
 from tests.support import DOCUMENTS, FIXTURES, ROOT, SYSTEMS, TINY_ENCODER
 
+pytestmark = pytest.mark.slow
+
 
 def write_tiny_elmo(folder):
     cnn = {"activation": "relu", "embedding": {"dim": 4}, "filters": [[1, 4]], "max_characters_per_token": 50}

@@ -9,6 +9,7 @@ from coref_ext.resources.shipped import MODELS
 from tests.support import FIXTURES, ROOT
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.parametrize("name", ["english-fast", "english"]),
     pytest.mark.parametrize("folder", [ROOT / "experiments", FIXTURES / "released"], ids=["today", "released"]),
 ]

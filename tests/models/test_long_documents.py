@@ -30,6 +30,7 @@ def test_segments_that_recall_everything_link_as_one_segment_does(monkeypatch):
     assert cut.links.probabilities == pytest.approx(whole.links.probabilities, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_no_step_grows_with_the_document():
     model = randomise(build_model(blocks={"block_words": 100, "recent_spans": 10, "recent_entities": 5}))
     sizes = []
@@ -54,6 +55,7 @@ def model_that_links_equal_names(**changes):
     return model
 
 
+@pytest.mark.slow
 def test_a_name_that_returns_after_20000_words_rejoins_its_entity():
     model = model_that_links_equal_names()
     filler = [[f"n{number}", *["the"] * 9] for number in range(2000)]

@@ -54,6 +54,7 @@ def test_a_long_sentence_does_not_pad_the_short_ones(monkeypatch):
     assert shapes == [(1, 40), (31, 2)]
 
 
+@pytest.mark.slow
 def test_the_joint_loss_weighs_its_terms():
     def loss(siblings, mentions):
         model = randomise(build_model(sibling_loss_weight=siblings, mention_loss_weight=mentions))
@@ -81,6 +82,7 @@ def test_a_link_threshold_trades_links(system):
     assert links == [19, 0]
 
 
+@pytest.mark.slow
 def test_singletons_are_the_unlinked_spans_that_are_likely_mentions(resolver, monkeypatch):
     model = resolver.predictor._model
     monkeypatch.setattr(model.decoder, "link_threshold", 1e4)

@@ -6,6 +6,8 @@ from allennlp.predictors import Predictor
 
 from tests.support import DOCUMENTS, FIXTURES, TRAIN, read_lines
 
+pytestmark = pytest.mark.slow
+
 
 class SystemTests(ModelTestCase):
     __test__ = False

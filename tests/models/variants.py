@@ -24,7 +24,7 @@ VARIANTS = {
             "average_passes": True,
         },
     ),
-    "blocks": ("gnncr", {"blocks__block_words": 12}),
+    "segments": ("gnncr", {"blocks__block_words": 12}),
 }
 
 

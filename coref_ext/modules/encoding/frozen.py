@@ -1,7 +1,5 @@
 """A frozen transformer, as GNNCR has, and the cache that keeps its features on disk between epochs and runs."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os
@@ -109,7 +107,7 @@ class FrozenTransformer(Transformer):
         self._cache_engine: Engine | None = None
         self._cuts: dict[int, tuple[Document, list[Window]]] = {}
 
-    def train(self, mode: bool = True) -> FrozenTransformer:
+    def train(self, mode: bool = True) -> "FrozenTransformer":
         """The encoder itself never uses dropout."""
         super().train(mode)
         self.encoder.eval()

@@ -28,6 +28,7 @@ def with_threads(items):
     return [(item, torch.get_num_threads()) for item in items]
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(0, 3000), max_size=12))
 def test_halves_are_even_and_share_nothing(sizes):
     if halves := even_halves(sizes):
@@ -82,12 +83,14 @@ def test_ctrl_c_does_not_wait_for_the_halves():
     caught.set()
 
 
+@pytest.mark.slow
 def test_a_model_that_has_predicted_can_be_pickled():
     model, document = build_variant("top-k edges, LoRA"), random_document(60)
     expected = run(model, document)["clusters"]
     assert run(pickle.loads(pickle.dumps(model)), document)["clusters"] == expected != [[]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ["gnncr", "top-k edges, LoRA"])
 def test_the_predictor_gives_what_each_document_gets_alone(variant):
     model, seen = build_variant(variant), set()

@@ -166,6 +166,7 @@ def test_the_cache_is_bounded_and_makes_room_for_a_new_run(cache):
     assert held[1] - held[0]
 
 
+@pytest.mark.slow
 def test_two_processes_fill_one_cache_at_once(cache):
     def fill():
         torch.set_num_threads(1)  # a forked process has lost its thread pool
