@@ -154,6 +154,7 @@ def test_sparse_assignment_equals_dense(density):
         assert best_assignment(edges) == pytest.approx(matrix[linear_sum_assignment(matrix, maximize=True)].sum())
 
 
+@pytest.mark.slow
 def test_a_book_needs_no_matrix_of_all_its_entities():
     generator = random.Random(0)
     key = [generator.randrange(10_000) for _ in range(30_000)]
@@ -167,6 +168,7 @@ def test_a_book_needs_no_matrix_of_all_its_entities():
     assert peak < 50e6  # The full matrix would take 700 MB.
 
 
+@pytest.mark.slow
 def test_nor_do_scattered_entities_that_form_one_component():
     """Where all entities have four mentions, each can be paired with one that it overlaps (Hall's theorem)."""
     key = [mention // 4 for mention in range(16_000)]

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pytest
+
 from coref_ext.formats.writing import write_file
 from tests.support import DOCUMENTS
 
@@ -13,6 +15,7 @@ print(*(next(documents).id for documents in unfinished))
 """
 
 
+@pytest.mark.slow
 def test_a_program_may_end_in_the_middle_of_a_file(tmp_path):
     """With torch loaded, modules are cleared before the readers are closed."""
     paths = [tmp_path / f"data.{ending}" for ending in ("jsonl", "jsonl.gz", "conllu")]

@@ -79,6 +79,7 @@ ENDLESS = {
 
 
 @pytest.mark.parametrize("kind", ENDLESS)
+@pytest.mark.slow
 def test_endless_input_is_refused_under_a_cap_on_memory_and_time(kind, tmp_path):
     """The caps are far above what a refusal takes, and an input that never ends would pass any."""
     capped = f"ulimit -d 1500000; ulimit -t 60; exec {Path(sys.executable).with_name('coref-ext')} convert - out.jsonl"

@@ -6,6 +6,8 @@ import coref_ext
 from coref_ext.markup.files import format_of
 from tests.support import FIXTURES
 
+pytestmark = pytest.mark.slow
+
 SPOKE = "Priya Shah spoke to Marcus"
 
 

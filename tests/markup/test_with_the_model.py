@@ -14,6 +14,8 @@ from coref_ext.markup.files import read_file
 from coref_ext.markup.headings import with_headings
 from coref_ext.markup.reading import read_text
 
+pytestmark = pytest.mark.slow
+
 PYTHON = 'The client opens a socket.\n\n```python\nclient = Client()  # it retries by default\nprint("it is ready")\n'
 PYTHON += "for it in client.items():\n    print(it)\n```"
 CPP = "The iterator walks the tree. Advance {} like this:\n\n```cpp\nauto it = tree.begin();\n"

@@ -93,6 +93,7 @@ def test_a_local_copy_comes_first(server, tmp_path, monkeypatch):
     assert locate(FILES, ["b/c"])[0].read_bytes() == CONTENT
 
 
+@pytest.mark.slow
 def test_two_processes_at_once_fetch_each_file_once(server):
     script = f"""
 from coref_ext.resources import repositories
@@ -106,6 +107,7 @@ print(repositories.locate({FILES!r}, ["a"])[0].read_text())
     assert len(server.requests) == 2
 
 
+@pytest.mark.slow
 def test_a_base_encoder_comes_whole_from_the_hub_and_only_once(server, tmp_path, monkeypatch):
     """A corrupt one is for the checksum to catch: see tests/training/archives/test_small_form.py."""
     server.content_of = {"/a-team/base/resolve/main/model.safetensors": CONTENT}.get

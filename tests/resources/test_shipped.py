@@ -53,6 +53,7 @@ def test_the_last_runs_read_only_text_for_commercial_use(name, corpora):
     assert set(data.values()) - {"runs/constructed.tsv"} == {f"coref://{corpus}" for corpus in corpora.split()}
 
 
+@pytest.mark.slow
 def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive, tmp_path):
     wrong = [{"sentences": one.sentences, "clusters": [[[0, 0], [1, 1]]]} for one in DOCUMENTS]
     corpus = str(write_lines(tmp_path / "corpus.jsonl", *wrong))
@@ -81,6 +82,7 @@ def shipped(request):
     return coref_ext.load(f"coref://{request.param}")
 
 
+@pytest.mark.slow
 def test_loading_writes_nothing_in_the_package(monkeypatch):
     monkeypatch.setattr("filelock.FileLock", lambda path, **_: pytest.fail(f"{path} was locked"))
     assert Vocabulary.from_files(MODELS / "english/vocabulary").get_token_index("news", "genres") > 1
@@ -91,6 +93,7 @@ def entities(result):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     documents = list(read_data("coref://ontogum/dev"))[2::7]
     pairs = zip(documents, shipped.resolve_all(documents), strict=True)
@@ -98,6 +101,7 @@ def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     assert f1 > F1_FLOORS[request.node.callspec.id]
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_readmes_example(shipped):
     result = shipped.resolve("Mara said she won the race. Tom saw her finish it.")
@@ -116,21 +120,25 @@ def test_the_readmes_example(shipped):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.slow
 def test_rewriting(shipped, text, resolved, request):
     is_doubted = request.node.callspec.params["shipped"] == "english-fast" and text in EVEN_ODDS
     assert shipped.resolve(text, **{"min_confidence": 0.4} if is_doubted else {}).resolved == resolved
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_a_pronoun_before_its_name(shipped):
     assert shipped.resolve("Before she left, Mara ate.").resolved == "Before Mara left, Mara ate."
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_tiny_input_has_no_clusters(shipped):
     assert [result.clusters for result in shipped.resolve_all(["Hi", "Hi.", "", " "])] == [[]] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_two_speakers_who_say_i_are_two_entities(shipped):
     said = [{"speaker": "Ines", "text": "I like my tea."}, {"speaker": "Tom", "text": "I like my coffee."}]
@@ -140,6 +148,7 @@ def test_two_speakers_who_say_i_are_two_entities(shipped):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipped):
     words = ["Mara", "said", "she", "won", ".", "Tom", "said", "he", "saw", "her", "."]
     result = shipped.resolve({"tokens": words, "mentions": [[0, 0], [2, 2], [5, 5]]})
@@ -147,6 +156,7 @@ def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipp
     assert all(0.5 < confidence <= 1 for confidence in result.confidences[0])
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_two_people_over_five_encoder_windows_are_two_entities(shipped):
     chance = random.Random(0)
@@ -174,11 +184,13 @@ def large():
     ],
 )
 @pytest.mark.slow
+@pytest.mark.slow
 def test_the_large_model_links_a_pronoun_to_a_later_name_or_an_object(large, text, expected):
     assert entities(large.resolve(text)) == expected
 
 
 @pytest.mark.parametrize("name", ["english", "english-fast", "english-large"])
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_english_models_give_types_and_singletons(name, large):
     model = large if name == "english-large" else coref_ext.load(f"coref://{name}")
@@ -195,6 +207,7 @@ def test_the_english_models_give_types_and_singletons(name, large):
         ("Boeing hired Lena in May. They sell planes.", "Boeing sells planes."),
     ],
 )
+@pytest.mark.slow
 @pytest.mark.slow
 def test_types_tell_two_people_from_a_firm_and_a_person(large, text, ending):
     assert large.resolve(text, min_confidence=0).resolved[-len(ending) :] == ending
@@ -213,6 +226,7 @@ def multilingual():
         ("de", "Der Arzt besuchte Anna. Sie war krank.", {"Anna", "Sie"}),
     ],
 )
+@pytest.mark.slow
 @pytest.mark.slow
 def test_the_multilingual_model_links_pronouns(multilingual, language, text, pair):
     assert pair in map(set, entities(multilingual.resolve({"text": text, "language": language})))

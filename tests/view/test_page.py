@@ -14,6 +14,8 @@ from coref_ext.resolution import Resolution
 from coref_ext.view.page import render_documents, render_pairs
 from tests.browser import chromium_browser  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 OMAR, HIS, SISTER, SHE, HIM = Span(0, 0), Span(2, 2), Span(2, 3), Span(5, 5), Span(7, 7)
 WORDS = [["Omar", "called", "his", "sister", "."], ["She", "told", "him", "it", "rained"]]
 STORY = Document(WORDS, "story", [[OMAR, HIS, HIM], [SISTER, SHE]])
