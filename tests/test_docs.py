@@ -1,4 +1,4 @@
-"""The recipes of the pages that need a model, run in order, with the fixture experiment in place of the real one."""
+"""The manual against the code. Its `sh` and `python` examples run in order, with a fixture for the real experiment."""
 
 import inspect
 import re
@@ -17,6 +17,7 @@ from coref_ext.models.long_documents import Segments
 from tests.support import FIXTURES, ROOT, TRAIN
 
 RUNNABLE = "predicting", "training", "annotating", "extending", "scaling"
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md"), *ROOT.glob("*/README.md"), *ROOT.glob("benchmarks/**/*.md")]
 SUPPLIED_BY_US = {"self", "kwargs", "vocab", "reader", "data_path", "serialization_dir", "input_dim"}
 SUPPLIED_BY_US |= {"span_dim", "context_dim", "head_dim"}
 
@@ -26,7 +27,8 @@ def blocks(page):
     return re.findall(r"^```(sh|python|jsonnet)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUNNABLE)])
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/guides/{name}.md" for name in RUNNABLE)])
 def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
@@ -46,16 +48,16 @@ def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
                 if program == "allennlp":
                     status, _, errors = allennlp(*arguments)
                     assert status == 0, errors
-                elif program not in ("make", "source"):  # CI itself runs those
+                else:
                     subprocess.run(line, shell=True, check=True)
 
 
 def test_every_config_key_and_registered_name_is_documented():
-    page = (ROOT / "docs/configuration.md").read_text()
+    page = (ROOT / "docs/reference/configuration.md").read_text()
     names, classes = set(), {Segments, Corpus, PartialCorpus}
     for registry in Registrable._registry.values():
         for name, (registered, _) in registry.items():
-            if re.match(r"coref_ext\.(modules|models|dataset_readers)", registered.__module__):
+            if re.match(r"coref_ext\.(modules|models|objectives|dataset_readers)", registered.__module__):
                 names.add(name)
                 classes.update(base for base in registered.__mro__ if base.__module__.startswith("coref_ext"))
     keys = {key for one in classes for key in inspect.signature(one.__init__).parameters}
@@ -66,10 +68,22 @@ def test_every_config_key_and_registered_name_is_documented():
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             linked = page.parent / target if target else page
             assert linked.exists(), f"{page.name}: {target}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\((docs/[\w/]+\.md)", (ROOT / "README.md").read_text()))
+    assert linked == {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")}
+
+
+def test_the_files_that_the_manual_names_exist():
+    text = "".join(page.read_text() for page in ROOT.glob("docs/*/*.md"))
+    paths = re.findall(r"`(\w+/[\w/-]+\.(?:py|jsonnet))`", text)
+    assert len(paths) > 20
+    assert [path for path in paths if not any((ROOT / top / path).exists() for top in ("", "coref_ext", "tests"))] == []

@@ -126,7 +126,7 @@ def test_a_missing_install_step_gives_its_command(monkeypatch):
         compat.require_allennlp()
     command = "pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1"
     assert str(error.value).endswith(command)
-    assert command in (Path(__file__).parents[1] / "docs/installing.md").read_text()
+    assert command in (Path(__file__).parents[1] / "docs/guides/installing.md").read_text()
 
 
 def test_another_release_of_allennlp_is_refused(tmp_path):

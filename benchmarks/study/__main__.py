@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=["*"], metavar="RUN", help="such as 'main-*'; none for the tables")
     parser.add_argument("--rows", type=Path, default=ROWS)
     parser.add_argument("--results", type=Path, default=RESULTS)
-    parser.add_argument("--docs", type=Path, default=ROOT / "docs", help="where the tables and the plot go")
+    parser.add_argument("--docs", type=Path, default=Path(__file__).parent, help="where the tables and the plot go")
     args = parser.parse_args()
 
     configs = read_configs(args.rows)

@@ -91,7 +91,7 @@ def tables(results: dict[str, Result]) -> str:
     necr, gnncr = Row.named("main-necr", results), Row.named("main-gnncr", results)
     parts = [
         "# The study's results\n\n`make study` writes this page from `benchmarks/study/results/`. "
-        "[The study](study.md) gives the method and the verdicts.\n"
+        "[The study](../../docs/results/study.md) gives the method and the verdicts.\n"
         "Scores are on OntoGUM dev. One seed is compared with its first row."
         "\n\n![CoNLL F1 against K, GNN layers and γ](study.png)\n",
         _systems(results),

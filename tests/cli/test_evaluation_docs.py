@@ -2,7 +2,7 @@ import re
 import shlex
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "docs/evaluation.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/evaluation.md"
 
 
 def test_each_recipe_prints_what_the_page_shows(coref_ext, capsys):

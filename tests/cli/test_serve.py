@@ -16,7 +16,7 @@ import pytest
 
 from coref_ext.server import running
 
-PAGE = Path(__file__).parents[2] / "docs/serving.md"
+PAGE = Path(__file__).parents[2] / "docs/guides/serving.md"
 
 
 def test_it_serves_a_real_model_and_sigterm_finishes_what_was_accepted():

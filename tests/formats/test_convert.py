@@ -12,7 +12,7 @@ from coref_ext.common import limits
 from coref_ext.errors import CorefError
 from coref_ext.resources import read_data
 
-PAGE = (Path(__file__).parents[2] / "docs" / "data.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/data.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -75,12 +75,12 @@ def test_the_recipes_in_the_docs(corpora, tmp_path, monkeypatch, capsys):
         assert not exit.value.code
     assert len(list(read_data("litbank.jsonl.gz"))) == 10
     exec(blocks("python")[0], {})
-    assert capsys.readouterr().out == "a [['Mara', 'she']]\nb [['Omar', 'He']]\nc [['I', 'me']]\nd [['I', 'You']]\n"
+    assert capsys.readouterr().out == "a [['Mara', 'she']]\nb [['I', 'me']]\nc [['I', 'You']]\nd [['Mara', 'she']]\n"
     assert [document.words for document in read_data("copy.conll")] == [
         document.words for document in read_data("mine.jsonl")
     ]
 
 
 def test_the_docs_state_every_limit():
-    pages = PAGE + (Path(__file__).parents[2] / "docs/archives.md").read_text(encoding="utf-8")
+    pages = PAGE + (Path(__file__).parents[2] / "docs/reference/archives.md").read_text(encoding="utf-8")
     assert all(f"{value:,}" in pages for name, value in vars(limits).items() if name.startswith("MAX_"))

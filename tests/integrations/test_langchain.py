@@ -114,7 +114,8 @@ def test_a_missing_extra_is_named(monkeypatch):
         importlib.import_module("coref_ext.integrations.langchain")
 
 
+@pytest.mark.slow
 def test_the_manuals_recipe_runs():
-    page = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/guides/serving.md").read_text("utf-8")
     (code,) = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     exec(code, {})

@@ -204,7 +204,7 @@ def test_all_else_stays_as_it_was(gaps):
 
 def test_the_examples_in_the_docs():
     results = doctest.testfile(
-        str(Path(__file__).parents[2] / "docs" / "text.md"), module_relative=False, encoding="utf-8"
+        str(Path(__file__).parents[2] / "docs/reference/text.md"), module_relative=False, encoding="utf-8"
     )
     assert results.attempted > 0
     assert results.failed == 0

@@ -1,4 +1,4 @@
-"""The figures in docs/text.md. `pytest -s` prints them."""
+"""The figures in docs/results/text.md. `pytest -s` prints them."""
 
 from bisect import bisect_right
 

@@ -25,7 +25,7 @@ def test_every_run_has_a_result_from_its_config_whose_score_follows_from_its_cou
 
 @pytest.mark.slow
 def test_the_docs_show_the_committed_results(committed, tmp_path):
-    assert (ROOT / "docs/study-results.md").read_text(encoding="utf-8") == tables(committed)
+    assert (ROOT / "benchmarks/study/study-results.md").read_text(encoding="utf-8") == tables(committed)
     draw(committed, tmp_path / "study.png")
     assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")
 

@@ -1,4 +1,4 @@
-"""Agreement against GUM's syntax, for the figure in docs/text.md. `pytest -s` prints it."""
+"""Agreement against GUM's syntax, for the figure in docs/results/text.md. `pytest -s` prints it."""
 
 import re
 from collections import Counter
