@@ -111,7 +111,8 @@ def pytest_terminal_summary(terminalreporter):
     skipped = [one for one in terminalreporter.stats.get("skipped", []) if "$COREF_DATA" in str(one.longrepr)]
     if skipped:
         terminalreporter.write_line(
-            f"{len(skipped)} tests on public corpora were skipped: set COREF_DATA to their folder (see docs/reference/data.md).",
+            f"{len(skipped)} tests on public corpora were skipped: set COREF_DATA to their folder "
+            "(see docs/reference/data.md).",
             yellow=True,
         )
 

@@ -33,7 +33,8 @@ Figures = dict[str, Any]
 
 def manual_as_documents(words: int) -> list[Document]:
     """The prose of our own manual, again and again, in documents as long as OntoGUM's."""
-    lines = (line for page in sorted(ROOT.glob("docs/*/*.md")) for line in page.read_text(encoding="utf-8").splitlines())
+    pages = sorted(ROOT.glob("docs/*/*.md"))
+    lines = (line for page in pages for line in page.read_text(encoding="utf-8").splitlines())
     manual = tokenize("\n".join(line for line in lines if line[:1].isalpha()).replace("`", ""))
     text = Document(manual.sentences * (1 + words // len(manual.words))).excerpt(0, words)
     return [Document(list(sentences)) for sentences in constrained_batches(text.sentences, 950)]

@@ -9,7 +9,6 @@ from filelock import FileLock, Timeout
 
 from benchmarks.study.results import (
     RESULTS,
-    ROOT,
     ROWS,
     Config,
     code_digest,

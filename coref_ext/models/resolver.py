@@ -56,8 +56,8 @@ OUTPUT_KEYS = ("document", "clusters", "confidences", *TREE_KEYS)
 class CorefResolver(Model):
     """word vectors → mentions → candidate antecedents → refined mentions → scores → antecedent tree → entities
 
-    Each argument is a config key, which docs/reference/configuration.md describes. A `Lazy` part is built here, since its sizes
-    follow from the parts before it.
+    Each argument is a config key, which docs/reference/configuration.md describes. A `Lazy` part is built here, since
+    its sizes follow from the parts before it.
     """
 
     default_predictor = "coref_ext"
