@@ -65,7 +65,7 @@ def test_a_word_may_hold_a_space(resolver, words):
 def test_a_text_far_past_the_limit_is_refused_unsplit(resolver, monkeypatch, line):
     monkeypatch.setattr(resolver.predictor._model.segments, "max_document_words", 100)
     assert len(resolver.resolve('<p class="a b c">Hi</p>' * 100, format="html").document.words) == 100
-    monkeypatch.setattr("coref_ext.markup.assembly.find_words", None)
+    monkeypatch.setattr("coref_ext.markup.reading.find_words", None)
     with pytest.raises(CorefError, match="over 100 words"):
         resolver.resolve(line)
 

@@ -15,9 +15,8 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.typography import unpunctuated
 from coref_ext.document import Span
 from coref_ext.evaluation.calibration import Judged, calibration_error, confidence_bins, judged_mentions
-from coref_ext.evaluation.gap import GENDERS
 from coref_ext.evaluation.pairing import pair_documents
-from coref_ext.evaluation.report import score_report
+from coref_ext.evaluation.report import GENDERS, score_report
 from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 from coref_ext.training.archives.digests import archive_digest, code_digest

@@ -28,7 +28,7 @@ from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
 from coref_ext.resources import read_data
 from coref_ext.server.settings import TOKEN_VARIABLE
-from coref_ext.view.spacing import spaced
+from coref_ext.view.layout import spaced
 
 PARAGRAPH_WORDS = 75  # a paragraph ends with the sentence that reaches this
 

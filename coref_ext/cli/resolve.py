@@ -8,6 +8,7 @@ import typer
 
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model, word_limit
 from coref_ext.errors import CorefError
+from coref_ext.markup.reading import FORMATS
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions, options_among
 
@@ -31,7 +32,7 @@ def resolve(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="text, markdown, html, transcript or webvtt. By default, as each file's name and content say.",
+            help=f"{', '.join(FORMATS[:-1])} or {FORMATS[-1]}. By default, as each file's name and content say.",
         ),
     ] = None,
     encoding: Annotated[

@@ -91,11 +91,8 @@ def score_warning(keys: Sequence[Document], matching: Matching | None) -> str | 
 
 def _with_heads_of(key: Document, response: Document) -> Document:
     """A response with no heads, in a format that needs none, takes those of the key's mentions or of its syntax."""
-    if (
-        response.conll.treebank
-        or response.conll.empty_nodes not in (None, key.conll.empty_nodes)
-        or has_heads(node_clusters(response))
-    ):
+    has_other_nodes = response.conll.empty_nodes not in (None, key.conll.empty_nodes)
+    if response.conll.treebank or has_other_nodes or has_heads(node_clusters(response)):
         return response
     on_key = (
         replace(key, clusters=response.clusters)

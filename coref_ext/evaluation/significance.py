@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coref_ext.errors import DataWarning, InputError
-from coref_ext.evaluation.gap import gap_counts, gap_score, is_gap
 from coref_ext.evaluation.metrics import METRICS, Tally
 from coref_ext.evaluation.pairing import Pair
+from coref_ext.evaluation.report import gap_counts, gap_score, is_gap
 
 Counts = NDArray[np.float64]
 FEW_DOCUMENTS = 10

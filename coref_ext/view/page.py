@@ -14,8 +14,7 @@ from coref_ext.evaluation.metrics import Tally, entity_numbers
 from coref_ext.evaluation.pairing import Pair, clusters_of, document_name
 from coref_ext.text.names import name_of
 from coref_ext.view.findings import Findings
-from coref_ext.view.layout import Part, in_parts, lay_out
-from coref_ext.view.spacing import spaced, with_spacing
+from coref_ext.view.layout import Part, in_parts, lay_out, spaced, with_spacing
 
 NAME_WORDS = 30  # a longer mention is named by its start
 NOTE_CHARACTERS = 400
@@ -37,8 +36,7 @@ class MarkedMention:
 
 def render_documents(documents: Iterable[Document], title: str = "Coreference") -> str:
     """A page that shows each document's entities."""
-    views = [section_of(each, document_name(each, index)) for index, each in enumerate(documents)]
-    return _render(views, title)
+    return _render([section_of(each, document_name(each, index)) for index, each in enumerate(documents)], title)
 
 
 def render_pairs(pairs: Iterable[Pair], title: str = "Coreference") -> str:

@@ -5,9 +5,8 @@ import pytest
 from coref_ext.document import Document, Labels, PronounChoice, Span
 from coref_ext.errors import InputError
 from coref_ext.evaluation.error_types import find_mistakes
-from coref_ext.evaluation.gap import gap_counts
 from coref_ext.evaluation.pairing import pair_documents
-from coref_ext.evaluation.report import score_report
+from coref_ext.evaluation.report import gap_counts, score_report
 from coref_ext.resources import read_data
 
 PRONOUN, A, B = Span(6, 6), Span(1, 2), Span(4, 4)

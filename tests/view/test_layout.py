@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_ext.document import Document, RawText, Source, Span
-from coref_ext.view.layout import MAX_DEPTH, PART_CHARACTERS, in_parts, lay_out
-from coref_ext.view.spacing import spaced, with_spacing
+from coref_ext.view.layout import MAX_DEPTH, PART_CHARACTERS, in_parts, lay_out, spaced, with_spacing
 
 SPANS = st.builds(lambda one, other: Span(min(one, other), max(one, other)), st.integers(0, 7), st.integers(0, 7))
 

@@ -16,17 +16,11 @@ def is_node(line: str) -> bool:
 
 def source_lines(document: Document) -> list[list[str]] | None:
     """The document's CoNLL-U by sentence, unless its nodes have been changed since it was read."""
-    if document.conll.treebank is None:
+    if (treebank := document.conll.treebank) is None:
         return None
-    as_read = document.conll.treebank.as_read
-    same_words = (
-        as_read.sentences == document.sentences if as_read.source.has_sentences else as_read.words == document.words
-    )
-    return (
-        document.conll.treebank.lines
-        if same_words and as_read.conll.empty_nodes == document.conll.empty_nodes
-        else None
-    )
+    before = treebank.as_read
+    same = before.sentences == document.sentences if before.source.has_sentences else before.words == document.words
+    return treebank.lines if same and before.conll.empty_nodes == document.conll.empty_nodes else None
 
 
 def dependencies(deps: str) -> list[tuple[str, str]]:

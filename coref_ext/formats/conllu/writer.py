@@ -59,16 +59,14 @@ class Writer:
 
     def lines(self, document: Document, id: str) -> Iterator[str]:
         """The lines of one document, under this id."""
-        source = source_lines(document)
+        source, treebank = source_lines(document), document.conll.treebank
         sentences = source or list(_plain_sentences(document, id))
         is_kept = source is not None and not self._id_prefix and self._keeps_entities(document)
         if not (is_kept and self._is_first):
-            sentences = _with_newdoc(
-                sentences, id, rename=id != (document.conll.treebank and document.conll.treebank.as_read.id)
-            )
+            sentences = _with_newdoc(sentences, id, rename=id != (treebank and treebank.as_read.id))
         if not is_kept:
             sentences = self._with_entities(sentences, document)
-        elif self._fields is None and document.conll.treebank and (fields := document.conll.treebank.entity_fields):
+        elif self._fields is None and treebank and (fields := treebank.entity_fields):
             self._fields = fields
             if not any(comment_of(line)[0] == "global.Entity" for line in sentences[0]):
                 sentences = _with_header(_with_newdoc(sentences, id, rename=False), fields)

@@ -152,8 +152,5 @@ def type_of(document: Document, span: Span) -> str | None:
 
 def text_of(document: Document) -> str:
     """`document.as_text` for someone to read: words that came without a text get a line for each sentence."""
-    return (
-        document.source.raw.text
-        if document.source.raw
-        else "\n".join(" ".join(sentence) for sentence in document.sentences)
-    )
+    raw = document.source.raw
+    return raw.text if raw else "\n".join(" ".join(sentence) for sentence in document.sentences)

@@ -70,9 +70,8 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     path = PurePath(source)
     in_export = path.parent.parent.name in ("annotation", "curation") and path.parent.suffix
     id = id_of_file(path.parent.name if in_export else source)
-    document = Document(
-        file.sentences, id, genre=genre_of(id), source=Source(raw=RawText("".join(file.pieces), file.offsets))
-    )
+    raw = RawText("".join(file.pieces), file.offsets)
+    document = Document(file.sentences, id, genre=genre_of(id), source=Source(raw=raw))
     entities = _entities(file.layers, file.rows, losses)
     if entities is None:
         losses.add("documents with no layer of coreference, read as unlabelled")
