@@ -48,7 +48,7 @@ class PronounChoice(NamedTuple):
     refers: tuple[bool, bool]
 
 
-class Character(NamedTuple):
+class CastMember(NamedTuple):
     """Someone whom the user names in advance."""
 
     name: str
@@ -161,7 +161,7 @@ class Document:
     genre: str | None = None
     mentions: list[Span] | None = None  # where given, the only spans to cluster
     language: str | None = None  # a code such as "nb". None is read as English.
-    cast: list[Character] | None = None  # a line's `characters`
+    cast: list[CastMember] | None = None  # a line's `characters`
     source: Source = Source()
     labels: Labels = Labels()
     conll: ConllDetails = ConllDetails()

@@ -19,7 +19,7 @@ from coref_ext.resources.shipped import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
-    from coref_ext.document import Character, Document
+    from coref_ext.document import CastMember, Document
     from coref_ext.resolution import Resolution
 
 FILES = PEOPLE, QUOTATIONS, NETWORK, PAGE = "characters.csv", "quotations.csv", "network.graphml", "book.html"
@@ -107,7 +107,7 @@ def _read_book(path: Path, format: str | None, encoding: str | None, word_limit:
     return document
 
 
-def _read_cast(path: Path) -> list[Character]:
+def _read_cast(path: Path) -> list[CastMember]:
     from coref_ext.formats.json.lines import parse_line
     from coref_ext.formats.json.values import read_cast
     from coref_ext.markup.files import read_file

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import AntecedentTree
-from coref_ext.document import Character, Span
+from coref_ext.document import CastMember, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.tokenize import tokenize, tokenize_utterances
@@ -173,7 +173,7 @@ def test_a_shared_name_in_a_call_is_someone_present():
 
 
 def test_a_cast_is_kept_whole_and_apart():
-    cast = [Character("Ann Dale", ("Nan", "the widow")), Character("Ann Frost", ("Ann",)), Character("Unseen")]
+    cast = [CastMember("Ann Dale", ("Nan", "the widow")), CastMember("Ann Frost", ("Ann",)), CastMember("Unseen")]
     document, grouping = build("[Nan] met [Ann]. [The widow] paid. Then [Ann Dale] left.", {1: {0: 0.99}}, cast=cast)
     found = [[document.text_of(span) for span in cluster] for cluster in grouping.clusters]
     assert found == [["Nan", "The widow", "Ann Dale"], ["Ann"]]
@@ -274,7 +274,7 @@ def random_linked(chance):
     if chance.random() < 0.3:
         document = replace(document, mentions=spans)
     if chance.random() < 0.3:
-        document = replace(document, cast=[Character("Ann Dale", ("Ann",)), Character("Tom", ("the Queen",))])
+        document = replace(document, cast=[CastMember("Ann Dale", ("Ann",)), CastMember("Tom", ("the Queen",))])
     links = {}
     for span in range(1, len(spans)):
         if chance.random() < 0.6:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from coref_ext.document import Block, Character, Span
+from coref_ext.document import Block, CastMember, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import document_from_json, document_to_json
 from coref_ext.markup import html
@@ -285,7 +285,7 @@ LINE = {
 
 def test_layout_and_cast_survive_json_and_excerpts():
     document = document_from_json(LINE)
-    assert document.cast == [Character("Emma Woodhouse", ("Emma",)), Character("Bo"), Character("Al")]
+    assert document.cast == [CastMember("Emma Woodhouse", ("Emma",)), CastMember("Bo"), CastMember("Al")]
     part = document.excerpt(7, 12)
     assert (part.source.blocks, part.cast, part.source.format) == (
         [Block(0, 3), Block(3, 5)],

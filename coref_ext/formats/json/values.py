@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from coref_ext.common import limits
-from coref_ext.document import Block, Character, Cluster, Document, PronounChoice, Prose, RawText, Source, Span
+from coref_ext.document import Block, CastMember, Cluster, Document, PronounChoice, Prose, RawText, Source, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.checks import check_count, known_speakers, shown
 from coref_ext.formats.data_loss import Losses
@@ -106,14 +106,14 @@ def _blocks(line: JsonLine, document: Document) -> list[Block] | None:
     return [Block(one.start, one.stop, one.kind) for one in line.blocks]
 
 
-def read_cast(value: object) -> list[Character]:
+def read_cast(value: object) -> list[CastMember]:
     """The cast from JSON that is shaped like a line's `characters`."""
     return as_cast(parsed(Characters, value, "characters"))
 
 
-def as_cast(characters: Characters) -> list[Character]:
+def as_cast(characters: Characters) -> list[CastMember]:
     """A line's `characters`, if no name is given to two of them."""
-    cast: list[Character] = []
+    cast: list[CastMember] = []
     owners: dict[str, int] = {}
     for place, character in enumerate(characters):
         name, *aliases = forms = dict.fromkeys([character.name, *(character.aliases or [])])
@@ -123,7 +123,7 @@ def as_cast(characters: Characters) -> list[Character]:
                     f"{shown(form)} names both 'characters[{owner}]' and 'characters[{place}]': "
                     "give it to one of them, or to neither"
                 )
-        cast.append(Character(name, tuple(aliases)))
+        cast.append(CastMember(name, tuple(aliases)))
     return cast
 
 
