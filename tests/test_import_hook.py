@@ -49,6 +49,7 @@ def test_other_programs_import_nothing_of_ours(tmp_path):
     assert run_python(code, tmp_path).stdout == "[]\n"
 
 
+@pytest.mark.slow
 def test_we_load_without_a_flag_or_a_plugins_file(start_up):
     assert start_up["has_our_commands"]
     assert start_up["default_plugins"] == ["coref_ext.plugin", "allennlp_semparse", "allennlp_server"]
@@ -56,15 +57,18 @@ def test_we_load_without_a_flag_or_a_plugins_file(start_up):
     assert start_up["stderr"] == ""
 
 
+@pytest.mark.slow
 def test_start_up_leaves_out_slow_and_absent_libraries(start_up):
     unwanted = {"allennlp_models.rc", "cached_path", "fairscale", "nltk", "tensorboardX"}
     assert not unwanted & set(start_up["modules"])
 
 
+@pytest.mark.slow
 def test_other_libraries_stay_as_they_are(start_up):
     assert start_up["supplied"] == [False, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DEFERRED_IMPORTS)
 def test_each_listed_import_is_deferred(name):
     values = vars(import_module(name)).values()
@@ -111,6 +115,7 @@ def test_deferred_names_work_when_used():
     assert correlation.get_metric() == pytest.approx(-1)
 
 
+@pytest.mark.slow
 def test_allennlps_other_models_load_when_asked_for():
     from allennlp.common.util import import_module_and_submodules
     from allennlp.models import Model
@@ -129,6 +134,7 @@ def test_a_missing_install_step_gives_its_command(monkeypatch):
     assert command in (Path(__file__).parents[1] / "docs/guides/installing.md").read_text()
 
 
+@pytest.mark.slow
 def test_another_release_of_allennlp_is_refused(tmp_path):
     (tmp_path / "allennlp").mkdir()
     (tmp_path / "allennlp/__init__.py").write_text("__version__ = '2.9.3'")

@@ -7,6 +7,8 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
+pytestmark = pytest.mark.slow
+
 BOOK = """CHAPTER I
 
 Mara Voss rowed out to the lighthouse. She had not seen Mr. Reed for a year, and he was glad that she came.

@@ -55,6 +55,7 @@ def run(*arguments, stdout=subprocess.PIPE, **variables):
     )
 
 
+@pytest.mark.slow
 def test_a_closed_pipe(key):
     reading, writing = os.pipe()
     os.close(reading)
@@ -63,12 +64,14 @@ def test_a_closed_pipe(key):
     assert (result.returncode, result.stderr) == (141, "error: the output was closed before everything was written\n")
 
 
+@pytest.mark.slow
 def test_a_failed_write(key):
     with key.open() as read_only:
         result = run("score", key, key, "--json", stdout=read_only)
     assert (result.returncode, result.stderr) == (1, "error: Bad file descriptor\n")
 
 
+@pytest.mark.slow
 def test_ctrl_c(key, tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
@@ -85,6 +88,7 @@ def test_ctrl_c(key, tmp_path):
         assert (process.wait(), process.stderr.read()) == (130, "error: interrupted\n")
 
 
+@pytest.mark.slow
 def test_score_imports_nothing_slow_and_suits_an_ascii_terminal(key):
     result = run("score", key, key, "--per-document", PYTHONPROFILEIMPORTTIME="1", PYTHONIOENCODING="ascii")
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}

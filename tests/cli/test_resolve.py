@@ -11,6 +11,8 @@ from coref_ext.cli import resolve
 from coref_ext.common import storage
 from coref_ext.training.archives import digests
 
+pytestmark = pytest.mark.slow
+
 BEFORE, AFTER = "Zoë Voss said {} won the race.", "Zoë Voss"
 FILES = {
     "a.txt": "Results\n\n@",

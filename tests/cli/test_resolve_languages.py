@@ -8,6 +8,8 @@ from coref_ext.cli import resolve
 from coref_ext.resources.shipped import MODELS
 from tests.support import FIXTURES
 
+pytestmark = pytest.mark.slow
+
 load_once = cache(resolve.load_model)
 
 

@@ -19,6 +19,7 @@ from coref_ext.server import running
 PAGE = Path(__file__).parents[2] / "docs/guides/serving.md"
 
 
+@pytest.mark.slow
 def test_it_serves_a_real_model_and_sigterm_finishes_what_was_accepted():
     command = [sys.executable, "-m", "coref_ext.cli", "serve", "--model", "coref://english-fast", "--port", "0"]
     environment = os.environ | {"COREF_TOKEN": "sesame\n"}

@@ -46,6 +46,7 @@ def test_an_unusable_gpu_is_named_in_a_line_or_refused_if_asked_for(gpus, caplog
         devices.choose_device(0)
 
 
+@pytest.mark.slow
 def test_the_commands_fall_back_on_the_cpu(gpus, allennlp, tmp_path):
     gpus(False)
     assert allennlp("train", FIXTURES / "necr.jsonnet", "-s", tmp_path, "-o", '{"trainer.num_epochs": 1}')[0] == 0
@@ -53,6 +54,7 @@ def test_the_commands_fall_back_on_the_cpu(gpus, allennlp, tmp_path):
         assert allennlp(command, tmp_path / "model.tar.gz", TRAIN)[0] == 0
 
 
+@pytest.mark.slow
 def test_processes_that_see_the_same_gpus_take_turns_and_a_dead_ones_is_free_again(monkeypatch):
     context = multiprocessing.get_context("fork")
     turns, processes = context.SimpleQueue(), []

@@ -29,6 +29,7 @@ print(torch.get_num_threads())
 """
 
 
+@pytest.mark.slow
 def test_forked_workers_finish_after_the_parent_has_used_two_threads(archive):
     done = subprocess.run(
         [sys.executable, "-c", PROGRAM, archive], capture_output=True, text=True, timeout=180, check=False

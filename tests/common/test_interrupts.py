@@ -22,6 +22,7 @@ def start(command, **options):
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen, **options)  # noqa: PLW1509
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "cause"), [(signal.SIGTERM, "terminated"), (signal.SIGHUP, "hung up")])
 def test_a_stopped_convert_leaves_only_the_old_file(tmp_path, number, cause):
     (tmp_path / "out.jsonl").write_text("old")
@@ -34,6 +35,7 @@ def test_a_stopped_convert_leaves_only_the_old_file(tmp_path, number, cause):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.jsonl": "old"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "stopped"),
     [
@@ -53,6 +55,7 @@ def test_sigterm_on_allennlps_commands_leaves_no_file(allennlp, archive, tmp_pat
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old": "old"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "module"),
     [

@@ -12,6 +12,8 @@ from allennlp_models.coref import ConllCorefReader
 from tokenizers.pre_tokenizers import ByteLevel
 from transformers import BertTokenizer, RobertaConfig, RobertaModel, RobertaTokenizer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def roberta(tmp_path_factory):

@@ -25,6 +25,8 @@ from allennlp.training.optimizers import Optimizer
 
 from coref_ext.training.checkpointer import ResumableCheckpointer
 
+pytestmark = pytest.mark.slow
+
 
 class Counter(Model):
     """Counts the instances that it sees, over all workers."""

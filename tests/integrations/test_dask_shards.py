@@ -11,6 +11,8 @@ from coref_ext.formats.lines import open_lines
 from coref_ext.integrations import dask_shards
 from tests.support import random_document, write_lines
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("distributed")
 
 

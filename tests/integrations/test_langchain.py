@@ -14,6 +14,8 @@ import coref_ext
 from coref_ext.errors import CorefError
 from coref_ext.integrations.langchain import CorefTransformer
 
+pytestmark = pytest.mark.slow
+
 FIRST, SECOND = "Mara Voss said she won the race.", "She thanked her coach."
 STORY = Document(f"{FIRST}\n\n{SECOND}", metadata={"source": "race.txt", "tags": ["sport"]}, id="race")
 REWRITTEN = ["Mara Voss said Mara Voss won the race.", "Mara Voss thanked Mara Voss's coach."]

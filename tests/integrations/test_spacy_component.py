@@ -7,6 +7,8 @@ from spacy.tokens import DocBin
 
 from coref_ext.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 RACE = "Mara said  she won the race.\n\nTom saw her finish it, and he cheered."
 GROUPS = {
     "coref_clusters_1": ["Mara", "she", "her"],

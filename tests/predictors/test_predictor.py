@@ -7,6 +7,8 @@ from coref_ext.errors import InputError
 from coref_ext.predictors.predictor import CorefPredictor
 from tests.support import DOCUMENTS
 
+pytestmark = pytest.mark.slow
+
 RACE = "Mara said she won the race. Tom saw her finish it, and he cheered."
 CLUSTERS = [[[0, 0], [2, 2], [9, 9]], [[4, 5], [11, 11]], [[7, 7], [14, 14]]]
 

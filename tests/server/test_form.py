@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser import chromium_browser  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def visit(browser):

@@ -19,7 +19,10 @@ from allennlp.training import GradientDescentTrainer
 
 from coref_ext.training.checkpointer import ResumableCheckpointer
 
-pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="autograd cannot be used after a fork beside a GPU")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(torch.cuda.is_available(), reason="autograd cannot be used after a fork beside a GPU"),
+]
 
 
 @DatasetReader.register("toy_points")

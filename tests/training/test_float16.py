@@ -11,6 +11,8 @@ from allennlp.training import GradientDescentTrainer
 from coref_ext.modules.encoding.precision import autocast
 from coref_ext.training.checkpointer import ResumableCheckpointer
 
+pytestmark = pytest.mark.slow
+
 GRADIENT = 1e-8  # below the least number of float16
 
 

@@ -10,6 +10,8 @@ from coref_ext.formats.writing import write_file
 from coref_ext.models.temperature import fit_temperature
 from tests.support import DOCUMENTS, run, write_lines
 
+pytestmark = pytest.mark.slow
+
 # The model knows these by heart, so with an entity missing from each key it is sure and often wrong.
 DOUBTED = [replace(document, clusters=document.clusters[1:]) for document in DOCUMENTS]
 

@@ -17,6 +17,8 @@ from coref_ext.formats.writing import write_file
 from coref_ext.resources import read_data
 from tests.support import DOCUMENTS, FIXTURES, TRAIN, random_document, read_lines, write_lines
 
+pytestmark = pytest.mark.slow
+
 RACE = {"id": "race", "text": "Mara said she won the race."}
 
 

@@ -1,7 +1,11 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support import FIXTURES, ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_run_that_the_first_release_began_goes_on(allennlp, tmp_path, monkeypatch):

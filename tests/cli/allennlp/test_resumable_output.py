@@ -9,6 +9,8 @@ from coref_ext.cli.allennlp.run_folder import locked
 from coref_ext.predictors.predictor import CorefPredictor
 from tests.support import TRAIN, random_document, write_lines
 
+pytestmark = pytest.mark.slow
+
 OLD = b"earlier work\n"
 
 

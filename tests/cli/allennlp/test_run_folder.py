@@ -12,6 +12,8 @@ from coref_ext.cli.allennlp.run_folder import run_folder
 from coref_ext.models.resolver import CorefResolver
 from tests.support import FIXTURES, TRAIN
 
+pytestmark = pytest.mark.slow
+
 CONFIG = FIXTURES / "gnncr.jsonnet"
 # All that draws random numbers.
 NOISY = {

@@ -13,6 +13,8 @@ from coref_ext.formats.writing import write_file
 from coref_ext.training.archives.exporting import copy_with
 from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, read_lines, write_lines
 
+pytestmark = pytest.mark.slow
+
 CONFIG = FIXTURES / "gnncr.jsonnet"
 
 

@@ -17,6 +17,8 @@ import coref_ext
 from coref_ext.errors import CorefError
 from tests.support import FIXTURES, TRAIN, read_lines
 
+pytestmark = pytest.mark.slow
+
 KEPT = FIXTURES / "archives"
 TRANSFORMER = "model.word_encoder.transformer"
 

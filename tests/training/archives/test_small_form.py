@@ -19,6 +19,8 @@ from coref_ext.errors import CorefError
 from coref_ext.training.archives.base_encoder import NAME_KEY
 from tests.support import DOCUMENTS, FIXTURES
 
+pytestmark = pytest.mark.slow
+
 TRANSFORMER = NAME_KEY.removesuffix(".model_name")
 
 
