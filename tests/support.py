@@ -99,3 +99,15 @@ def take_scores(antecedents, scores):
     """{(span, candidate): score}."""
     places = scores.isfinite().nonzero().tolist()
     return {(span, int(antecedents[span, column])): scores[span, column] for span, column in places}
+
+
+def arbitrary_tokenizer(model):
+    """For a random encoder, which has no tokenizer: each word stands for some id among the common ones."""
+    config = model.config
+    first, last = getattr(config, "bos_token_id", None), getattr(config, "eos_token_id", None)
+
+    def tokenize(text, **_settings):
+        ids = [int.from_bytes(word.encode(), "little") % min(config.vocab_size, 5000) for word in text.split()]
+        return {"input_ids": ids if first is None or last is None else [first, *ids, last]}
+
+    return tokenize

@@ -3,21 +3,14 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from coref_ext.document import Document, SoftLabel, Span
 from coref_ext.errors import InputError
-from coref_ext.formats.json.lines import document_from_json, document_to_json
-
-
-def to_json(document: Document) -> dict[str, Any]:
-    """A document's line, with its soft labels."""
-    rows = [[*span, *one] for span, one in (document.labels.soft_labels or {}).items()]
-    return document_to_json(document) | {"teacher": rows}
+from coref_ext.formats.json.lines import document_from_json
 
 
 def read_model_labelled(path: str) -> Iterator[Document]:
-    """The documents of a file that `to_json` wrote."""
+    """The documents of a file that recipes/data/teacher_labels.py wrote."""
     try:
         lines = Path(path).read_bytes().splitlines()
     except OSError as error:

@@ -7,11 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from coref_ext.common.storage import atomic_path
-from coref_ext.dataset_readers.model_labelled import read_model_labelled, to_json
+from coref_ext.dataset_readers.model_labelled import read_model_labelled
 from coref_ext.document import Document
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import format_line
 from coref_ext.resources import read_data
+from recipes.data.teacher_labels import to_json
 
 
 def digest(document: Document) -> str:

@@ -7,21 +7,27 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from coref_ext.common.storage import atomic_path
-from coref_ext.dataset_readers.model_labelled import to_json
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import Cluster, Document, SoftLabel, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
-from coref_ext.formats.json.lines import format_line
+from coref_ext.formats.json.lines import document_to_json, format_line
 from recipes.data.teacher_outputs import teacher_outputs
 
 LEAST = 0.02  # a smaller probability is left out
 LINK_ODDS = 0.5  # a span joins an entity that is at least this likely, against having no antecedent
+
+
+def to_json(document: Document) -> dict[str, Any]:
+    """A document's line, with its soft labels, as `read_model_labelled` reads it."""
+    rows = [[*span, *one] for span, one in (document.labels.soft_labels or {}).items()]
+    return document_to_json(document) | {"teacher": rows}
 
 
 def voted(outputs: Sequence[DecodedSpans]) -> DecodedSpans:

@@ -39,15 +39,11 @@ class Engine(Protocol):
 
 
 def build_engine(
-    model: PreTrainedModel,
-    layers: Sequence[int],
-    precision: Precision,
-    *,
-    tokenizer: PreTrainedTokenizerBase | None = None,
+    model: PreTrainedModel, layers: Sequence[int], precision: Precision, tokenizer: PreTrainedTokenizerBase
 ) -> Engine:
     """An engine that gives `hidden_states[layer]` of `model` for each of `layers`.
 
-    `model` is in float32 and in eval mode, and is left as it is. Its `tokenizer` makes int8 more accurate.
+    `model` is in float32 and in eval mode, and is left as it is. int8 needs its `tokenizer` to calibrate.
     """
     depth = getattr(model.config, "num_hidden_layers", None)
     if not layers or min(layers) < 0 or (depth is not None and max(layers) > depth):
@@ -67,7 +63,7 @@ def build_engine(
 
 
 def _in_int8(
-    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None, required: bool
+    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase, required: bool
 ) -> PreTrainedModel | None:
     """An int8 copy or, unless one is `required`, None where it would be impossible, slow or inaccurate."""
     obstacle = obstacle_to_int8(model)

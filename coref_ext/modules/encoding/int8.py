@@ -139,7 +139,7 @@ def obstacle_to_int8(model: PreTrainedModel) -> str | None:
     return None
 
 
-def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> PreTrainedModel:
+def quantize(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> PreTrainedModel:
     """A copy with int8 linear layers."""
     pieces = _pieces(CALIBRATION_TEXT, model, tokenizer)
     found = _remembered(model, ("calibration", pieces.tolist()), lambda: _calibrations(model, pieces))
@@ -168,7 +168,7 @@ def _calibrations(model: PreTrainedModel, pieces: Tensor) -> dict[str, Tensor]:
 
 
 def quantize_and_check(
-    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
+    model: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase
 ) -> tuple[PreTrainedModel, float]:
     """What `quantize` gives, and the mean cosine between its vectors and the original's."""
     quantized = quantize(model, tokenizer)
@@ -183,7 +183,7 @@ def quantize_and_check(
 
 @torch.no_grad()
 def _agreement(
-    model: PreTrainedModel, quantized: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase | None
+    model: PreTrainedModel, quantized: PreTrainedModel, layers: Sequence[int], tokenizer: PreTrainedTokenizerBase
 ) -> float:
     """The mean cosine between the two models' vectors on unseen text, in the worst of `layers`.
 
@@ -199,17 +199,10 @@ def _agreement(
     return float(torch.cosine_similarity(exact - centre, rough - centre, dim=2).mean(1).min())
 
 
-def _pieces(text: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase | None) -> Tensor:
-    """(1, length). Without a tokenizer, the text's words stand for arbitrary ids among the common ones."""
-    config = model.config
-    longest = config.max_position_embeddings - 2  # RoBERTa's positions start at 2
-    if tokenizer is not None:
-        ids = tokenizer(text, verbose=False, split_special_tokens=True)["input_ids"]  # it sticks, and windows need it
-    else:
-        common = min(config.vocab_size, 5000)
-        ids = [int.from_bytes(word.encode(), "little") % common for word in text.split()]
-        first, last = getattr(config, "bos_token_id", None), getattr(config, "eos_token_id", None)
-        ids = ids if first is None or last is None else [first, *ids, last]
+def _pieces(text: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Tensor:
+    """The text's word pieces: (1, length)."""
+    longest = model.config.max_position_embeddings - 2  # RoBERTa's positions start at 2
+    ids = tokenizer(text, verbose=False, split_special_tokens=True)["input_ids"]  # it sticks, and windows need it
     return torch.tensor([ids[:longest]], device=model.device)
 
 

@@ -8,8 +8,9 @@ from transformers import BertTokenizer
 
 from coref_ext.errors import CorefError
 from coref_ext.modules.encoding import engines, int8
-from coref_ext.modules.encoding.engines import POSITIONS_AFTER_PADDING, build_engine
+from coref_ext.modules.encoding.engines import POSITIONS_AFTER_PADDING
 from coref_ext.modules.encoding.precision import has_int8_kernels
+from tests.support import arbitrary_tokenizer
 
 needs_int8 = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
 PRECISIONS = ["float32", "bfloat16", "float16", pytest.param("int8", marks=needs_int8)]
@@ -18,6 +19,10 @@ PRECISIONS = ["float32", "bfloat16", "float16", pytest.param("int8", marks=needs
 @pytest.fixture
 def cpu_without_bfloat16(monkeypatch):
     monkeypatch.setattr("coref_ext.modules.encoding.precision._fastest", lambda device: "int8")
+
+
+def build_engine(model, layers, precision, tokenizer=None):
+    return engines.build_engine(model, layers, precision, tokenizer or arbitrary_tokenizer(model))
 
 
 def batch(*lengths):
@@ -99,7 +104,8 @@ def test_the_default_device_does_not_matter(encoder, precision):
 
 @needs_int8
 def test_int8_layers_can_be_copied_and_pickled(encoder):
-    model, (ids, _) = int8.quantize(encoder(), None), batch(9)
+    original = encoder()
+    model, (ids, _) = int8.quantize(original, arbitrary_tokenizer(original)), batch(9)
     with torch.no_grad():
         for clone in copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
             assert torch.equal(clone(ids)[0], model(ids)[0])

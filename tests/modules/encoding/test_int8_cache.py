@@ -3,6 +3,7 @@ import torch
 
 from coref_ext.modules.encoding.int8 import quantize_and_check
 from coref_ext.modules.encoding.precision import has_int8_kernels
+from tests.support import arbitrary_tokenizer
 
 pytestmark = pytest.mark.skipif(not has_int8_kernels(), reason="int8 needs an x86 CPU with AVX2")
 
@@ -18,7 +19,7 @@ def start(model, layers=(2,)):
     """(the forward passes that quantizing took, what came of it)."""
     passes = []
     with model.embeddings.register_forward_hook(lambda *_: passes.append(1)):
-        quantized, cosine = quantize_and_check(model, layers, None)
+        quantized, cosine = quantize_and_check(model, layers, arbitrary_tokenizer(model))
     return len(passes), (cosine, quantized(torch.arange(3, 30)[None])[0].tolist())
 
 
