@@ -18,9 +18,8 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from benchmarks.markdown import print_row, print_table
-from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import DecodedSpans, Grouping
+from coref_ext.entities.grouping import DecodedSpans, Grouping, connected_components
 from coref_ext.resolution import Entity, Resolution
 
 EXCERPT = 120_000  # characters

@@ -1,11 +1,12 @@
-"""What an entity builder is given, and what it returns."""
+"""What an entity builder is given, what it returns, and the papers' own: connected components."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from coref_ext.decoding.clusters import AntecedentTree
+from coref_ext.decoding import ROOT
+from coref_ext.decoding.clusters import AntecedentTree, confidences, entities
 from coref_ext.document import Annotation, Cluster, Document, Span
 from coref_ext.entities.types import TypedSpans
 
@@ -71,3 +72,18 @@ class Grouping:
     # From a model that has learned entity types and singletons.
     typed: TypedSpans | None = field(default=None, repr=False, compare=False)
     annotations: dict[Span, Annotation] = field(default_factory=dict, compare=False)  # the model's heads
+
+
+def connected_components(decoded: DecodedSpans) -> Grouping:
+    """Every link is accepted. Its probability is the mass of the span's antecedents in its entity."""
+    antecedents, spans = decoded.links.antecedents, [Span(*span) for span in decoded.spans.tolist()]
+    members = entities(antecedents, decoded.stands_alone)
+    confidence = confidences(decoded.links, decoded.mention_probabilities).tolist()
+    return Grouping(
+        [[spans[member] for member in entity] for entity in members],
+        [[confidence[member] for member in entity] for entity in members],
+        [
+            Join(spans[span], spans[antecedents[span]], confidence[span])
+            for span in np.flatnonzero(antecedents != ROOT).tolist()
+        ],
+    )

@@ -2,9 +2,8 @@
 
 from allennlp.common import Registrable
 
-from coref_ext.entities.components import connected_components
 from coref_ext.entities.consistent import consistent_entities
-from coref_ext.entities.grouping import DecodedSpans, Grouping
+from coref_ext.entities.grouping import DecodedSpans, Grouping, connected_components
 from coref_ext.text.lang import is_english
 
 

@@ -7,12 +7,11 @@ from torch import Tensor, nn
 
 from coref_ext.modules.antecedent_pruners import AntecedentPruner, CoarseSelectionPruner, CoarseToFinePruner
 from coref_ext.modules.sibling_scorers import ResidualSiblings, SiblingScorer
-from coref_ext.objectives.antecedents import Antecedents, Selection
+from coref_ext.objectives.antecedents import Antecedents, Selection, Teacher
 from coref_ext.objectives.known_pairs import KnownPairs
 from coref_ext.objectives.mentions import GoldMentions
 from coref_ext.objectives.objective import Objective, Scores
 from coref_ext.objectives.siblings import Siblings, TreeSiblings
-from coref_ext.objectives.teacher import Teacher
 
 
 class JointLoss(nn.ModuleDict):

@@ -8,9 +8,8 @@ import torch
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Annotation, SoftLabel, Span
-from coref_ext.objectives.antecedents import Antecedents
+from coref_ext.objectives.antecedents import Antecedents, Teacher
 from coref_ext.objectives.mentions import GoldMentions, MentionHeads, MentionKinds
-from coref_ext.objectives.teacher import Teacher
 from tests.support import DOCUMENTS, build_model, randomise
 
 RACE = DOCUMENTS[3]  # Mara said she won the race . Tom saw her finish it , and he cheered .
