@@ -1,6 +1,7 @@
 """The errors that a user can fix. Commands print them as one line, without a traceback."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -41,6 +42,15 @@ class DataWarning(UserWarning):
 
 class LanguageWarning(DataWarning):
     """A text in another language, where English was expected."""
+
+
+@contextmanager
+def located(source: str | None = None, line: int | None = None) -> Iterator[None]:
+    """An `InputError` that is raised inside the block names this place."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, source, line) from None
 
 
 def unknown_name(kind: str, name: str, known: Collection[str]) -> str:

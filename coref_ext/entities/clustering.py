@@ -59,8 +59,7 @@ class EasyFirstClustering:
                     refused.append(mention)
                 elif (person := self._singular_they(mention)) is not None:
                     queue.append((True, -self._mass(mention, person), mention, person))
-            elif table.roles[antecedent] in _SPEECH_ROLES and table.depth(antecedent) > table.depth(mention):
-                # In `"I know," he said`, it is "he" that must tell us who "I" is.
+            elif self._awaits_speaker(mention, antecedent):
                 refused.append(mention)
                 self._postponed.append(mention)
             elif self._is_incompatible(mention, antecedent):
@@ -97,6 +96,10 @@ class EasyFirstClustering:
     def _accept(self, mention: int, antecedent: int) -> None:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
+
+    def _awaits_speaker(self, mention: int, other: int) -> bool:
+        """In `"I know," he said`, it is "he" that must tell us who "I" is."""
+        return self._table.roles[other] in _SPEECH_ROLES and self._table.depth(other) > self._table.depth(mention)
 
     def _is_incompatible(self, mention: int, other: int) -> bool:
         """Whether a link would join a person to a verb, or a heading to a mention that repeats none of its words."""
@@ -166,14 +169,12 @@ class EasyFirstClustering:
 
     def _fall_back(self, mention: int) -> None:
         table, partition = self._table, self._partition
-        own, depth = partition[mention], table.depth(mention)
+        own = partition[mention]
         masses: dict[EntityState, float] = defaultdict(float)
         nearest: dict[EntityState, tuple[float, int]] = {}
         ruled_out = 0.0
         for other, mass in table.candidates(mention):
-            if (table.roles[other] in _SPEECH_ROLES and table.depth(other) > depth) or self._is_incompatible(
-                mention, other
-            ):
+            if self._awaits_speaker(mention, other) or self._is_incompatible(mention, other):
                 ruled_out += mass
             elif other != mention:
                 entity = partition[other]

@@ -1,4 +1,4 @@
-"""Joins the entities that the links left without a name: a relative described twice, and chain chains of pronouns."""
+"""Joins the entities that the links left without a name: a relative described twice, and chains of pronouns."""
 
 from collections import defaultdict
 

@@ -82,7 +82,10 @@ def _solve(graph: Graph, component: list[int]) -> float:
     few, many = sorted(([node for node in component if node >= 0], [node for node in component if node < 0]), key=len)
     columns = {node: column for column, node in enumerate(few)}
     rows = [{columns[other]: similarity for other, similarity in graph[node].items()} for node in many]
-    return _solve_by_subsets(rows) if len(few) <= _MOST_FOR_SUBSETS else _solve_sparse(rows, len(few))
+    if len(few) <= _MOST_FOR_SUBSETS:
+        return _solve_by_subsets(rows)
+    similarities = {(row, column): value for row, own in enumerate(rows) for column, value in own.items()}
+    return sum(similarities[pair] for pair in _sparse_pairs(similarities, len(many), len(few)))
 
 
 def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
@@ -93,11 +96,6 @@ def _solve_by_subsets(rows: list[dict[int, float]]) -> float:
                 if (grown := used | 1 << column) != used:
                     best[grown] = max(best.get(grown, 0.0), total + similarity)
     return max(best.values())
-
-
-def _solve_sparse(rows: list[dict[int, float]], columns: int) -> float:
-    similarities = {(row, column): value for row, own in enumerate(rows) for column, value in own.items()}
-    return sum(similarities[pair] for pair in _sparse_pairs(similarities, len(rows), columns))
 
 
 def _sparse_pairs(similarities: Mapping[tuple[int, int], float], rows: int, columns: int) -> list[tuple[int, int]]:

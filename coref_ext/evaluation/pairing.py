@@ -114,19 +114,14 @@ def _partners(keys: list[Document], responses: list[Document], key_source: str, 
         if (same := by_words[tuple(keys[index].words)]) and (nameless_keys[index] or nameless_responses[same[0]]):
             partners[index] = same.popleft()
     other_keys, other_responses = _unmatched(keys, partners), _unmatched(responses, partners.values())
-    missing, extra = [], []
-    for key, response in zip_longest(other_keys, other_responses):
-        if key is not None and response is not None and (nameless_keys[key] or nameless_responses[response]):
+    for key, response in zip(other_keys, other_responses, strict=False):
+        if nameless_keys[key] or nameless_responses[response]:
             partners[key] = response
-            continue
-        if key is not None:
-            missing.append(key)
-        if response is not None:
-            extra.append(response)
+
     faults = []
-    if missing:
+    if missing := _unmatched(keys, partners):
         faults.append(f"lacks {_listed(keys, missing)} of {key_source}")
-    if extra:
+    if extra := _unmatched(responses, partners.values()):
         faults.append(f"has {_listed(responses, extra)}, not found in {key_source}")
     if faults:
         raise InputError("; ".join(faults), source)
@@ -171,11 +166,8 @@ def _onto_words_of(key: Document, response: Document) -> list[Cluster]:
         [index for index, word in enumerate(side.words) for character in word if not character.isspace()]
         for side in (key, response)
     )
-    first: dict[int, int] = {}
-    last: dict[int, int] = {}
-    for key_word, response_word in zip(key_words, response_words, strict=True):
-        last[response_word] = key_word
-        first.setdefault(response_word, key_word)
+    pairs = list(zip(response_words, key_words, strict=True))
+    first, last = dict(reversed(pairs)), dict(pairs)
     return [
         [Span(first[span.first], last[span.last]) for span in cluster if span.first in first and span.last in last]
         for cluster in clusters_of(response)

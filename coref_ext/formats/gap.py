@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from coref_ext.document import Document, PronounChoice, Span
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located
 from coref_ext.formats.checks import check_words, shown
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.json.lines import tokenized
@@ -29,14 +29,12 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     for number, text, _ in lines:
         if not text.strip(" \t,;"):
             continue
-        try:
+        with located(line=number):
             if not header:
                 delimiter = max("\t,;", key=text.count)
                 header = _header(_cells(text, delimiter))
                 continue
             document = _document(_row(text, delimiter, header))
-        except InputError as error:
-            raise InputError(error.cause, line=number) from None
         yield document
 
 

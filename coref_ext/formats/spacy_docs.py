@@ -18,15 +18,9 @@ class SpacyWords:
         parsed = doc.has_annotation("SENT_START")
         starts = [sentence.start for sentence in doc.sents] if parsed else []
         sentences = groupby(tokens, key=lambda token: bisect_right(starts, token.i))
-        self.document = with_sentences(
-            Document(
-                [[token.text for token in sentence] for _, sentence in sentences],
-                source=Source(
-                    raw=RawText(doc.text, [(token.idx, token.idx + len(token)) for token in tokens]),
-                    has_sentences=parsed,
-                ),
-            )
-        )
+        words = [[token.text for token in sentence] for _, sentence in sentences]
+        raw = RawText(doc.text, [(token.idx, token.idx + len(token)) for token in tokens])
+        self.document = with_sentences(Document(words, source=Source(raw=raw, has_sentences=parsed)))
 
     def to_tokens(self, span: Span) -> slice:
         """The slice of spaCy's tokens that a span of words covers."""

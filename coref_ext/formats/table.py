@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.document import Document
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located
 from coref_ext.formats import conll, gap
 from coref_ext.formats.checks import document_place
 from coref_ext.formats.conllu import reader as conllu
@@ -54,10 +54,8 @@ def _column_texts(
         losses.add("documents whose given 'mentions' this format cannot hold", document.mentions is not None)
         losses.add("documents whose GAP labels this format cannot hold", document.labels.pronoun_choice is not None)
         id = f"document_{number}" if document.id is None else document.id
-        try:
+        with located(document_place(document, number)):
             text = "".join(f"{line}\n" for line in writer.lines(document, id))
-        except InputError as error:
-            raise InputError(error.cause, document_place(document, number)) from None
         yield text
 
 

@@ -227,9 +227,6 @@ def _forget_engine(transformer: Transformer, *_: object) -> None:
 class FineTunedTransformer(Transformer):
     """Every weight is trained. The arguments are those of `Transformer`."""
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-
 
 @Transformer.register("lora")
 class LoraTransformer(Transformer):

@@ -43,14 +43,6 @@ class Source(NamedTuple):
     read: Callable[[Losses], Iterator[Document]]
     outside: Sequence[Path] = ()  # files of a named folder that a link takes from elsewhere
 
-    def includes(self, path: DataPath) -> bool:
-        """Whether `path` is one of the files, under any name."""
-        for file in self.files:
-            with suppress(OSError):  # What cannot be looked at is reported when it is opened.
-                if file.samefile(path):
-                    return True
-        return False
-
     def refuse_as_output(self, path: DataPath) -> None:
         """Raises where writing this data to `path` would destroy an input, or copy a file that nobody named."""
         if self.outside:
@@ -58,8 +50,10 @@ class Source(NamedTuple):
                 f"{self.outside[0]} leads out of its folder by a link, so it is not copied into {path}: "
                 "name the file itself, or a pattern that matches it"
             )
-        if self.includes(path):
-            raise CorefError(f"{path} is also an input: choose another name for the output")
+        for file in self.files:
+            with suppress(OSError):  # What cannot be looked at is reported when it is opened.
+                if file.samefile(path):
+                    raise CorefError(f"{path} is also an input: choose another name for the output")
 
 
 def read_data(path: DataPath | Sequence[DataPath]) -> Iterator[Document]:
@@ -147,8 +141,7 @@ class _Copy(NamedTuple):
 def _without_copies(files: list[Path], losses: Losses) -> list[Path]:
     """One copy of each document, where a corpus or an annotation tool's export has several. The others are counted."""
     copies = {file: _copy(file) for file in files}
-    ranks = map_reduce(copies.values(), lambda copy: copy.document, lambda copy: copy.rank)
-    best = {document: min(own) for document, own in ranks.items()}
+    best = map_reduce(copies.values(), lambda copy: copy.document, lambda copy: copy.rank, min)
     kept = []
     for file, copy in copies.items():
         if copy.rank == best[copy.document]:

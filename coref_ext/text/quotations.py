@@ -105,14 +105,12 @@ class _Pairing:
         closing = self.open[level:]
         del self.open[level:]
         for place, (family, index, resumes) in enumerate(closing):
-            is_speech = self._is_upper(index) and self._is_mark_first(index)
+            is_first = index in self.sentence_starts or self.words[index - 1] in (",", ":", *_MARKS)
+            is_speech = self._is_upper(index) and is_first
             if family == "single" and not (is_marked and place == 0) and not is_speech:
                 continue
             if index + 1 < stop:
                 self.found.append((Span(index + 1, stop - 1), resumes))
-
-    def _is_mark_first(self, index: int) -> bool:
-        return index in self.sentence_starts or self.words[index - 1] in (",", ":") or self.words[index - 1] in _MARKS
 
     def _runs_on(self, end: int, following: int) -> bool:
         """Whether the next mark closes the open quotation, as after verse or a list inside it."""

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import groupby
+from itertools import accumulate, groupby
 
-from more_itertools import split_when
+from more_itertools import run_length, split_when
 
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
@@ -132,17 +132,12 @@ class SpeakerResolver:
     def _resolve_listeners(self, speakers: list[str | None]) -> None:
         """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
         table, names = self._table, self._names
-        labels: list[str | None] = []
-        starts: list[int] = []
-        turn_at: list[int] = []
-        for label, words in groupby(speakers):
-            starts.append(len(turn_at))
-            turn_at += [len(labels)] * len(list(words))
-            labels.append(label)
+        labels, lengths = zip(*run_length.encode(speakers), strict=True)  # of each turn
+        starts = [0, *accumulate(lengths)]
         blocks = table.document.source.blocks or []
         has_stranger = any(kind == "turn" and speakers[start] is None for start, _, kind in blocks)
         are_two = len(names.characters.speakers) == 2 and not has_stranger
-        for turn, group in groupby(self._inside[-1], key=lambda mention: turn_at[self._at(mention)]):
+        for turn, group in groupby(self._inside[-1], key=lambda mention: bisect_right(starts, self._at(mention)) - 1):
             mentions, own = list(group), names.characters.speakers.get(labels[turn] or "")
             before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
             if are_two:

@@ -10,7 +10,7 @@ from pydantic import StrictBool
 
 from coref_ext.common import limits
 from coref_ext.document import Cluster, ConllDetails, Document, Labels, Prose, RawText, Source
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located
 from coref_ext.formats.checks import SURROGATE, check_words, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
@@ -23,6 +23,7 @@ from coref_ext.formats.lines import Line
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import check_length, check_model_limit, read_text, read_utterances
 from coref_ext.text.lang import language_code
+from coref_ext.text.tokenize import tokenize, tokenize_utterances
 
 
 def parse_line(text: str, *, names_line: bool = False) -> object:
@@ -164,8 +165,6 @@ def _are_texts(words: list[str]) -> bool:
 def tokenized(text: str, language: str | None = None) -> Document:
     """Raw text as words. Text that is plainly past the limits is refused before the slow work."""
     check_length(text)
-    from coref_ext.text.tokenize import tokenize
-
     return tokenize(text, language)
 
 
@@ -175,8 +174,6 @@ def _utterances(line: JsonLine, format: str | None, language: str | None, max_wo
     if format is not None:
         return read_utterances(pairs, format, language)
     check_length("\n".join(text for _, text in pairs))
-    from coref_ext.text.tokenize import tokenize_utterances
-
     return tokenize_utterances(pairs, language).with_source(format="text")
 
 
@@ -229,8 +226,6 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     """A document for each line that is not blank. An error names its line."""
     for number, text, _ in lines:
         if text and not text.isspace():
-            try:
+            with located(line=number):
                 document = _document(parse_line(text), True, losses)
-            except InputError as error:
-                raise InputError(error.cause, line=number) from None
             yield document

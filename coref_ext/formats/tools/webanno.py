@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.document import Document, RawText, Source
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located
 from coref_ext.formats.checks import cell, check_rows, check_word, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of, id_of_file
@@ -62,10 +62,8 @@ def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Documen
     """The one document of the file."""
     file = _File()
     for number, text, _ in dropwhile(lambda line: not recognises([line]), lines):
-        try:
+        with located(line=number):
             file.add(text.lstrip(), number)
-        except InputError as error:
-            raise InputError(error.cause, line=number) from None
     # A project's export has annotation/DOCUMENT/USER.tsv.
     path = PurePath(source)
     in_export = path.parent.parent.name in ("annotation", "curation") and path.parent.suffix
