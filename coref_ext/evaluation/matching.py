@@ -112,9 +112,8 @@ def _entities(document: Document, matching: Matching) -> list[list[_Mention]]:
     places: list[Place] = [(word, 0, 0) for word in range(bounds[-1])]
     for node, (sentence, after, _, _) in nodes.empty.items():
         word, side = (bounds[sentence] + after - 1, 1) if after else (bounds[sentence], -1)
-        places.insert(
-            node, (word, side, 1 + (places[node - 1][2] if node and places[node - 1][:2] == (word, side) else 0))
-        )
+        earlier = places[node - 1][2] if node and places[node - 1][:2] == (word, side) else 0
+        places.insert(node, (word, side, earlier + 1))
 
     def mention(given: NodeMention) -> _Mention:
         head = given.parts[0].first if given.head is None else given.head

@@ -141,7 +141,8 @@ class _Copy(NamedTuple):
 def _without_copies(files: list[Path], losses: Losses) -> list[Path]:
     """One copy of each document, where a corpus or an annotation tool's export has several. The others are counted."""
     copies = {file: _copy(file) for file in files}
-    best = map_reduce(copies.values(), lambda copy: copy.document, lambda copy: copy.rank, min)
+    ranks = map_reduce(copies.values(), lambda copy: copy.document, lambda copy: copy.rank)
+    best = {document: min(own) for document, own in ranks.items()}
     kept = []
     for file, copy in copies.items():
         if copy.rank == best[copy.document]:

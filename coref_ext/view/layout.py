@@ -156,10 +156,8 @@ def _gaps(words: Sequence[str], line_starts: Container[int]) -> Iterator[str]:
         following = "".join(words[position + 1 : position + 2])
         if position in line_starts:
             open_marks.discard("'")
-        if word in open_marks:
-            open_marks.remove(word)
-            joins_previous, joins_next = True, False
-        elif word == '"' and (not following or position + 1 in line_starts):
+        if word in open_marks or (word == '"' and (not following or position + 1 in line_starts)):
+            open_marks.discard(word)
             joins_previous, joins_next = True, False
         elif word == '"' or (word == "'" and not previous.endswith("s") and following[:1].isalnum()):
             open_marks.add(word)

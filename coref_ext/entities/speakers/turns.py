@@ -86,8 +86,7 @@ class TurnFinder:
             return None
         if table.quotation_at[start] > table.quotation_at[quotation.last + 1]:
             return None
-        paragraphs = table.paragraphs
-        if bisect_right(paragraphs, start) != bisect_right(paragraphs, quotation.last):
+        if bisect_right(table.paragraphs, start) != bisect_right(table.paragraphs, quotation.last):
             return None
         mention = table.best_at(start)
         if mention is None and self._clauses.words[start] in BEFORE_SPEAKER:

@@ -28,6 +28,4 @@ class WordLists(NamedTuple):
 
     def is_pronoun(self, word: str) -> bool:
         """Whether `word`, as a whole mention, is a personal, possessive or reflexive pronoun."""
-        lowered = word.lower()
-        lists = (self.third_person, self.one_speaker, self.speakers_group, self.listener)
-        return word not in self.acronyms and any(lowered in forms for forms in lists)
+        return self.role(word) >= 0 or (word not in self.acronyms and word.lower() in self.third_person)

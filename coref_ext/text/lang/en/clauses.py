@@ -130,8 +130,8 @@ class Clauses:
             return True
         if not self.is_speech(quotation) or self.is_possessive(subject):
             return False
-        is_inverted = is_past(self.words[subject.first - 1]) or self.words[subject.first - 1] in lexicon.SPEECH_VERBS
-        is_inverted = is_inverted or self.words[subject.first - 1] in ("on", "in", "out")
+        before = self.words[subject.first - 1]
+        is_inverted = is_past(before) or before in lexicon.SPEECH_VERBS or before in ("on", "in", "out")
         return is_inverted or (self.words[quotation.last] == "," and is_past(self.words[self.verb_after(subject)]))
 
     def is_speech(self, quotation: Span) -> bool:
