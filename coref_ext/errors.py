@@ -58,3 +58,17 @@ def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
     nearest = get_close_matches(name, known, n=1)
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(sorted(known))}"
     return f"unknown {kind} {name!r}: {advice}"
+
+
+class MissingExtraError(CorefError, ImportError):
+    """A feature whose libraries are not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Put the imports of an extra's libraries inside this, for a clear error where one is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f'install coref_ext with its {extra} extra: in its checkout, pip install ".[{extra}]"'
+        raise MissingExtraError(f"{error.name} is missing, so {advice}") from None

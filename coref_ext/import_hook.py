@@ -26,10 +26,10 @@ EXTENSIONS = {
     "allennlp.commands": ["import_hook:guard_plugin_imports", "import_hook:add_our_commands"],
     "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
     "allennlp.common.from_params": [
-        "training.config_errors:check_keys_and_values",
-        "training.config_errors:name_the_class_in_errors",
+        "training.configs:check_keys_and_values",
+        "training.configs:name_the_class_in_errors",
     ],
-    "allennlp.common.params": ["training.recovery:write_config_whole", "training.experiments:find_imports_among_ours"],
+    "allennlp.common.params": ["training.recovery:write_config_whole", "training.configs:find_imports_among_ours"],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
     "allennlp.common.registrable": ["training.archives.allennlp_hooks:guard_class_names"],
     "allennlp.models.archival": ["training.archives.allennlp_hooks:extend_archival"],

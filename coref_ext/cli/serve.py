@@ -11,8 +11,7 @@ from typing import Annotated
 import typer
 
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
-from coref_ext.common.extras import needs_extra
-from coref_ext.errors import CorefError, DataWarning
+from coref_ext.errors import CorefError, DataWarning, needs_extra
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.server.settings import TOKEN_VARIABLE, Settings, Sites, name_in
 

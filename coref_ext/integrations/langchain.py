@@ -9,9 +9,8 @@ from os import PathLike
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from coref_ext.common.extras import needs_extra
 from coref_ext.document import Document
-from coref_ext.errors import CorefError, InputError
+from coref_ext.errors import CorefError, located, needs_extra
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import ENDINGS, check_length
@@ -98,12 +97,10 @@ class CorefTransformer(BaseDocumentTransformer):
             yield document.model_copy(update={"page_content": result.resolved}, deep=True), result
 
     def _read(self, document: LangChainDocument, index: int, line: dict[str, Any]) -> Document:
-        try:
+        with located(str(document.metadata.get("source", f"document {index}"))):
             line = line | {"text": document.page_content, "format": line["format"] or _format_of(document)}
             predictor = self._resolver.predictor
             return predictor.checked(document_from_json(line, max_words=predictor.max_words))
-        except InputError as error:
-            raise InputError(error.cause, str(document.metadata.get("source", f"document {index}"))) from None
 
 
 def _format_of(document: LangChainDocument) -> str:

@@ -19,10 +19,9 @@ from coref_ext.errors import unknown_name
 from coref_ext.formats.json.lines import format_line
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
-from coref_ext.server.bodies import Order
 from coref_ext.server.form import render_form, render_result
 from coref_ext.server.schema import FAILURES, HealthOut, LineOut, QueryOptions, request_body
-from coref_ext.server.service import Service, Writer
+from coref_ext.server.service import Order, Service, Writer
 from coref_ext.server.settings import Settings, Sites
 
 logger = logging.getLogger(__name__)

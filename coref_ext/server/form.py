@@ -7,8 +7,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from coref_ext.markup.reading import FORMATS
 from coref_ext.resolution import Resolution
-from coref_ext.server.bodies import Order
 from coref_ext.server.schema import QueryOptions
+from coref_ext.server.service import Order
 from coref_ext.view.page import section_of, templates
 
 

@@ -1,28 +1,41 @@
 """One request from start to end: read within the limits, parsed, queued and answered."""
 
 import asyncio
+import json
 import logging
 import time
 import traceback
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from difflib import get_close_matches
 from functools import partial
 from math import ceil
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fastapi import HTTPException, Request
 from starlette.requests import ClientDisconnect
 
 from coref_ext.document import Document
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located, unknown_name
+from coref_ext.formats.checks import shown
+from coref_ext.formats.json.lines import document_from_json, parse_line
 from coref_ext.resolution import Resolution
-from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
+from coref_ext.rewriting.rewriter import check_language
 from coref_ext.server.batcher import Batcher, QueuedDocument
-from coref_ext.server.bodies import Order, parse_body, read_order
 from coref_ext.server.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+
+class Order(NamedTuple):
+    """What is asked for one document. `id` is as it was written, so a number stays a number."""
+
+    document: Document
+    options: RewriteOptions
+    id: str | int | None
+
 
 Writer = Callable[[Order, Resolution], str]
 
@@ -129,12 +142,10 @@ class Service:
             raise HTTPException(413, f"the list has {len(values):,} documents, and the limit is {limit:,}")
         orders = []
         for index, each in enumerate(values):
-            try:
+            with located(f"item {index} of the list" if values is value else None):
                 orders.append(read_order(each, options, self._predictor.max_words))
                 self._predictor.checked(orders[-1].document)
                 self._predictor.checked_options(orders[-1].options)
-            except InputError as error:
-                raise InputError(error.cause, f"item {index} of the list" if values is value else None) from None
         return orders, values is value
 
 
@@ -154,3 +165,30 @@ async def _answers(items: list[QueuedDocument], request: Request) -> list[str]:
         answers.cancel()
         for item in items:
             item.answer.cancel()
+
+
+def parse_body(body: bytes) -> object:
+    """The JSON value, whatever Content-Type says: `curl -d` calls it a form."""
+    try:
+        return parse_line(body.decode(json.detect_encoding(body)))
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start + 1} of the body is not valid {error.encoding.upper()}") from None
+    except InputError as error:
+        raise InputError(f'{error.cause}. Send an object such as {{"text": "..."}}, or a list of them') from None
+
+
+def read_order(value: Any, options: RewriteOptions, max_words: int) -> Order:
+    """The object's own options win over `options`."""
+    if not isinstance(value, dict):
+        raise InputError(f'expected an object such as {{"text": "..."}}, not {shown(value)}')
+    # Other keys are passed over, as on a JSON line, but an option that is meant must not be.
+    if isinstance(value.get("options"), dict):
+        raise InputError("give each option beside the text, not inside 'options'")
+    for key in value:
+        if key not in OPTION_NAMES and len(key) < 30 and get_close_matches(key.lower(), OPTION_NAMES, cutoff=0.88):
+            raise InputError(unknown_name("option", key, OPTION_NAMES))
+    options = options.updated({name: value.get(name) for name in OPTION_NAMES})
+    id = value.get("doc_key") if value.get("id") is None else value["id"]
+    document = document_from_json(value, gold=False, max_words=max_words)
+    check_language(document)
+    return Order(document, options, id)

@@ -1,10 +1,11 @@
-"""Extends AllenNLP's `from_params`, so that an error in a config says what is wrong and where."""
+"""Extends AllenNLP's configs: an error says what is wrong and where, and a copy of our experiments works anywhere."""
 
 from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
 from coref_ext.common.patching import around
 from coref_ext.errors import BuildError, BuildTypeError, BuildValueError, CorefError, unknown_name
+from coref_ext.resources.shipped import EXPERIMENTS
 
 # Classes here have **kwargs, but would ignore or reject an unknown key. Others may take any key that way.
 NO_USE_FOR_KWARGS = ("coref_ext.", "allennlp.training.gradient_descent_trainer")
@@ -56,3 +57,12 @@ def name_the_class_in_errors(from_params: Any) -> None:
         except (TypeError, ValueError) as error:
             kind = BuildTypeError if isinstance(error, TypeError) else BuildValueError
             raise kind(f"cannot build {cls.__name__} from the config: {error}") from error
+
+
+def find_imports_among_ours(params: Any) -> None:
+    """A jsonnet import that is not beside the file is looked for among our experiments."""
+
+    @around(params, "evaluate_file")
+    def evaluate_file(original: Callable[..., str], *args: Any, **kwargs: Any) -> str:
+        folders = [str(EXPERIMENTS / "ontonotes"), str(EXPERIMENTS)]  # the last wins; the first serves "../lib"
+        return original(*args, **{"jpathdir": folders, **kwargs})
