@@ -17,7 +17,7 @@ _MARK = "\ufeff"
 # Unicode's, Windows' and the web's. Each rarer one would be taken for Western text now and then, in a short file.
 _ENCODINGS = word_set(
     """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
-    cp1256 cp1257 cp1258 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r iso8859-1 iso8859-2 mac-roman"""
+    cp1256 cp1257 cp1258 cp874 cp932 cp949 gb18030 big5 euc-jp koi8-r iso8859-1 iso8859-2"""
 )
 _PAGE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype html|html|head|body)\b", re.IGNORECASE | re.DOTALL)
 _PART_OF_PAGE = re.compile(r"\s*<(?:p|div|h[1-6]|article|section|main|table|[ou]l|blockquote)(?:>|\s+[\w-]+=)", re.I)
@@ -79,8 +79,10 @@ def format_of(text: str) -> str:
 
 def _encoding_of(data: bytes, given: str | None) -> str:
     """A codec that keeps the byte-order mark as a character, and so writes it back as it was."""
+    # Mac Roman only where a page declares it: "Anna’s" from Windows passes for its "Annaís".
+    allowed = _ENCODINGS | {"mac-roman"} if re.search(rb"(?i)charset=\W?macintosh", data) else _ENCODINGS
     guess = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False
+        data, max_bytes=len(data) + 1, include_encodings=allowed, prefer_superset=True, compat_names=False
     )
     found = (guess["encoding"] or "utf-8").removesuffix("-sig")  # it names none for binary data
     if found in ("utf-16", "utf-32"):

@@ -18,6 +18,8 @@ ROOT = Path(__file__).parents[2]
     ("text", "encoding"),
     [
         ("Zoë left.", "cp1252"),
+        ("Anna’s dog bit her.", "cp1252"),
+        ("Tom won—he smiled.", "cp1252"),
         ("“It cost £5,” José said – and she’d paid.\r\n", "cp1252"),
         ("Al left. " * 30_000 + "Renée Müller didn’t.", "cp1252"),
         ("Antonín Dvořák said he won the race.", "cp1250"),
