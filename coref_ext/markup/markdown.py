@@ -17,7 +17,7 @@ from markdown_it.token import Token
 from coref_ext.markup import html, mdx
 from coref_ext.markup.headings import is_heading
 from coref_ext.markup.runs import Piece, Run, code, line_bounds, space, verbatim
-from coref_ext.markup.transcript import with_turns
+from coref_ext.markup.transcript import with_turns, without_mail_headers
 
 # An underscore inside a word, and an ampersand that opens no character reference, are text as they stand.
 _MARKDOWN_INLINE = re.compile(r"[\\`*\[\]{}<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;|#?\w*$)|\$(?=.*\$)")
@@ -51,7 +51,7 @@ _PARTS_WORDS = re.compile(r"</?(?:br|img|hr|p|div|li|td)\b", re.IGNORECASE)
 
 def read(source: str) -> Iterator[Run]:
     """The blocks of prose, with speakers where a section is a transcript."""
-    return with_turns(source, _blocks(source))
+    return with_turns(source, without_mail_headers(source, _blocks(source)))
 
 
 def escape(source: str, start: int, end: int, replacement: str) -> str:

@@ -133,6 +133,28 @@ def with_turns(source: str, runs: Iterable[Run]) -> Iterator[Run]:
     yield from cut(len(text))
 
 
+def without_mail_headers(source: str, runs: Iterable[Run]) -> Iterator[Run]:
+    """Markdown's or HTML's runs without the headers of pasted mail, which is a quotation up to the next heading."""
+    runs = list(runs)
+    texts = ["" if run.kind in ("item", "cell") else _as_lines(source, run) for run in runs]
+    bounds = line_bounds(text := "\n\n".join(texts))
+    headers = [(bounds[lines[0]][0], bounds[lines[-1]][1]) for lines, *_ in mail.find_headers(text, bounds)][::-1]
+    at, is_quoted = 0, False
+    for run, own in zip(runs, texts, strict=True):
+        done, is_quoted = 0, is_quoted and run.kind != "heading"
+        while headers and headers[-1][0] < at + len(own):
+            start, end = headers[-1]
+            pieces = list(_within(run.pieces, done, start - at))
+            yield run._replace(pieces=pieces, kind="quote" if is_quoted else run.kind)
+            done, is_quoted = end - at, start > 0
+            if done > len(own):  # it goes on in the next block
+                break
+            headers.pop()
+        pieces = list(_within(run.pieces, done, len(own))) if done else run.pieces
+        yield run._replace(pieces=pieces, kind="quote" if is_quoted else run.kind)
+        at += len(own) + 2
+
+
 def _as_lines(source: str, run: Run) -> str:
     """The run's text, with a line break for each space that stands for one."""
     parts = [piece.text for piece in run.pieces]

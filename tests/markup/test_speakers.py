@@ -214,6 +214,31 @@ def test_a_quoted_message_has_its_own_writer_and_its_header_is_no_prose(header):
     assert turns(f"I agree.\n\n{header}I won.") == ["?: I agree .", "Ingrid Haas: I won ."]
 
 
+@pytest.mark.parametrize(
+    ("format", "pasted"),
+    [
+        ("markdown", "----- Forwarded message -----\nFrom: Al Roe <al@example.com>\nTo: Bo\nCc: Benning\n\nI won."),
+        ("markdown", "**From:** Al Roe  \r\n**Sent:** Monday  \r\n**Subject:** Tea\r\nI won."),
+        ("markdown", "From: Al Roe\n\nCc: Benning\n\nSubject: Tea\n\nI won."),
+        ("markdown", "> From: Al Roe\n> Subject: Tea\n>\n> I won."),
+        ("markdown", "On Mon, 4 Mar 2019 at 09:12, Al Roe <al@example.com> wrote:\n> I won."),
+    ],
+)
+def test_mail_pasted_into_markup_is_a_quotation_without_its_header(format, pasted):
+    ending = "<h1>Later</h1>I left." if format == "html" else "# Later\n\nI left."
+    document = read_text(f"I agree.\n\n{pasted}\n\n{ending}", format)
+    assert [(kind, " ".join(document.words[start:stop])) for start, stop, kind in document.source.blocks] == [
+        ("paragraph", "I agree ."),
+        ("quote", "I won ."),
+        ("heading", "Later"),
+        ("paragraph", "I left ."),
+    ]
+
+
+def test_a_list_of_fields_in_markdown_is_no_header():
+    assert turns("- from: its sender\n- subject: its title", "markdown") == ["?: from : its sender subject : its title"]
+
+
 def test_nested_and_interleaved_replies():
     text = (
         "From: Al Roe\nTo: Bo\nSubject: Re: Tea\n\nOn 4 Mar 2019, Bo Li wrote:\n> On 3/3/19 9:12, cy@x.org wrote:\n"
