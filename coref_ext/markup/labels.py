@@ -18,8 +18,10 @@ from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INTERJECTIONS, is_past
 from coref_ext.text.lang.word_lists import word_set
 
+# A phone dates its chats in its owner's language: "12/03/2024 à 14:01", "12.3.2024 klo 14.01", "2024/3/12 下午2:01".
 _TIME = (
-    rf"(?:{english.DATE}(?: at |[,T ] ?)(?:{english.CLOCK}|\d\d?\.\d\d(?:\.\d\d)?)"
+    rf"(?:{english.DATE}(?:,? (?:at|à|às|um|om|klo|kl\.) | [上下]午 ?|[,T ] ?)"
+    rf"(?:{english.CLOCK}|\d\d?\.\d\d(?:\.\d\d)?)(?: (?:vor|nach)m\.)?"
     rf"|{english.CLOCK}(?:, {english.DATE}| ?(?:-->|[-–,]) ?{english.CLOCK})?)"
 )
 _BRACKETED = rf"(?:\[{_TIME}\]|\({_TIME}\))"

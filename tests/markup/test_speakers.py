@@ -43,6 +43,10 @@ EXPORTS = {
     "telegram": "{name}, [12.03.2024 10:0{n}]\n{words}\n\n",
     "android": "12/03/2024, 10:0{n} - {name}: {words}\n",
     "android, 12 hours": "3/12/24, 9:0{n}\u202fp.m. - {name}: {words}\n",
+    "android, French": "12/03/2024 à 10:0{n} - {name}: {words}\n",
+    "android, Finnish": "12.3.2024 klo 10.0{n} - {name}: {words}\n",
+    "android, German": "12.03.24, 2:0{n} nachm. - {name}: {words}\n",
+    "ios, Chinese": "[2024/3/12 下午2:02:0{n}] {name}: {words}\n",
     "ios": "[12.03.24, 10:02:0{n}] {name}: {words}\r\n",
     "ios, copied": "[10:0{n} pm, 12/03/2024] {name}: {words}\n",
 }
