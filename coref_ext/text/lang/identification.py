@@ -11,8 +11,11 @@ import pycld2
 from coref_ext.document import Block, Document
 from coref_ext.errors import InputError
 from coref_ext.text.lang import language_code
+from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 
 _FEW_WORDS = 5  # With no leaning to English, "She is fast" passes for Norwegian.
+_WITH_HE_OR_HER = ("es", "gl", "pt", "de", "lb", "nl", "da", "no", "nn")  # and what a few of their words pass for
 _UNKNOWN = ("un", "und", "xx", "zxx", "mul")
 
 
@@ -53,6 +56,10 @@ def _identify(words: Sequence[str], hint: str | None = None) -> str | None:
     # Names are left out: "Hi, I'm Miyuki" is no less English for its name.
     plain = (word for before, word in pairwise([".", *words]) if before in ".!?" or not word.istitle() or word == "I")
     kept = [word for word in plain if word[:1].isalpha() and word.isprintable()]
+    english = {word for word in map(str.lower, kept) if word in FUNCTION_WORDS or is_pronoun(word)}
+    if not hint and english in ({"he"}, {"her"}):  # no reason to lean to English: "Ya he comido", "Komm her"
+        guess = pycld2.detect(" ".join(kept), isPlainText=True, bestEffort=True)[2][0][1]
+        hint = guess if guess in _WITH_HE_OR_HER else None
     prior = hint or ("en" if len(kept) < _FEW_WORDS else "")
     _, _, [(_, code, *_), *_] = pycld2.detect(
         " ".join(kept), isPlainText=True, hintLanguageHTTPHeaders=prior, bestEffort=bool(hint)

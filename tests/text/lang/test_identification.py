@@ -38,6 +38,17 @@ def test_a_block_too_short_to_tell_follows_the_text():
     assert rewritten(read_text(f"{ENGLISH}\n\nSo he did.")).endswith("So Pedro did.")
 
 
+@pytest.mark.parametrize("short", ["Ya he comido.", "Komm her!", "Anna ist da. Gib her!"])
+def test_a_few_words_with_no_english_but_he_or_her_are_left(short):
+    assert rewritten(read_text(short)) == short
+    assert rewritten(read_text(f"{ENGLISH}\n\n{short}")).endswith(f"Pedro had lost the keys to the house.\n\n{short}")
+
+
+@pytest.mark.parametrize("short", ["He nodded.", "He ran.", "Tell her!", "He ate pasta.", "She is fast."])
+def test_a_few_english_words_are_english(short):
+    assert languages_of(read_text(short)) == ("en", [])
+
+
 def test_a_declared_language_wins():
     assert "Pedro perdido" in rewritten(read_text(SPANISH, language="en"))
     page = f'<html lang="de-AT"><p>{ENGLISH}</p><p lang=EN-US>{SPANISH}</p><p lang=x-none>{ENGLISH}</p>'
