@@ -10,6 +10,7 @@ from typing import NamedTuple
 from turbohtml import Comment, Element, Node, Token, TokenType, parse, tokenize
 
 from coref_ext.markup.runs import Piece, Run, code, space, with_references
+from coref_ext.markup.transcript import without_mail_headers
 from coref_ext.text.lang.word_lists import word_set
 
 _CODE = word_set("code kbd samp var tt math mml:math m:math m:omath")
@@ -48,7 +49,11 @@ class _Place(NamedTuple):
 
 
 def read(source: str) -> Iterator[Run]:
-    """The blocks of prose, without scripts, navigation and blocks of code."""
+    """The blocks of prose, without scripts, navigation, blocks of code and the headers of mail."""
+    return without_mail_headers(source, _blocks(source))
+
+
+def _blocks(source: str) -> Iterator[Run]:
     page = _Page(source)
     texts: list[tuple[Piece, _Place]] = []
     after_break, index = False, 0

@@ -226,6 +226,7 @@ def test_a_quoted_message_has_its_own_writer_and_its_header_is_no_prose(header):
         ("markdown", "From: Al Roe\n\nCc: Benning\n\nSubject: Tea\n\nI won."),
         ("markdown", "> From: Al Roe\n> Subject: Tea\n>\n> I won."),
         ("markdown", "On Mon, 4 Mar 2019 at 09:12, Al Roe <al@example.com> wrote:\n> I won."),
+        ("html", "<p><b>From:</b> Al Roe &lt;al@example.com&gt;<br>\n<b>Cc:</b> Benning<br>Subject: Tea<p>I won."),
     ],
 )
 def test_mail_pasted_into_markup_is_a_quotation_without_its_header(format, pasted):
