@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from coref_ext.markup import plain
@@ -28,6 +28,7 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _IN_ANY_LANGUAGE = re.compile(r"\d:\d\d.*<\S+@\S+>.{0,20}:$")  # "Am 1.3.19 um 10:00 schrieb Uwe <u@example.com>:"
+_ANY_FIELD = re.compile(r"\**[^\W\d_]{1,15}(?: [^\W\d_]{1,15})?\**\s?[:：]\**\s*(.+)")
 _ADDRESS = re.compile(r"<[^<>]*>+|\[mailto:[^\[\]]*\]|\S+@\S+")
 
 
@@ -74,7 +75,7 @@ def find_headers(source: str, bounds: list[tuple[int, int]]) -> Iterator[Header]
     lines = [_split(source, start, end) for start, end in bounds]
     number = 0
     while number < len(lines):
-        header = _fields(lines, number) or _attribution(lines, number)
+        header = _fields(lines, number) or _foreign_fields(lines, number) or _attribution(lines, number)
         if header or english.MAIL_DIVIDER.match(lines[number][1]):
             yield (header := header or Header(range(number, number + 1), None))
         number = header.lines.stop if header else number + 1
@@ -113,6 +114,15 @@ def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
     ):
         return Header(range(first, stop), _writer(fields.get("from", "")))
     return None
+
+
+def _foreign_fields(lines: list[tuple[int, str]], first: int) -> Header | None:
+    """Outlook's header in any language: a field with a name and an address, one with a time, and at least two more."""
+    fields = list(takewhile(bool, (_ANY_FIELD.match(text) for _, text in lines[first : first + 5])))
+    values = [field[1] for field in fields if field]
+    if len(values) < 4 or not re.search(r"@\S+[>\]]$", values[0]) or not re.search(r"\d{4}.*\d[:.]\d\d", values[1]):
+        return None
+    return Header(range(first, first + len(values)), _writer(values[0]))
 
 
 def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:

@@ -210,6 +210,8 @@ def test_transcripts_inside_markdown(text, expected):
         "> On Mar 4, 2019, at 9:12 AM, Haas, Ingrid <ih@example.com> wrote:\n>\n> ",
         "On 3/4/19 9:12 AM, Ingrid Haas wrote:\n",
         "Von: Ingrid Haas\nGesendet: Montag, 4. März 2019 09:12\nAn: Luca\nBetreff: Budget\n\n",
+        "Od: Ingrid Haas <ih@example.com>\nWysłano: 4 marca 2019 09:12\nDo: Luca\nDW: Al\nTemat: Budget\n\n",
+        "发件人：Ingrid Haas [mailto:ih@example.com]\n发送时间：2019年3月4日 9:12\n收件人：Luca\n主题：Budget\n\n",
         "On Monday, Ingrid Haas wrote:\n> ",
         "Ingrid Haas <ih@example.com> writes:\n> ",
     ],
