@@ -18,7 +18,7 @@ from coref_ext.text.words import find_words, is_address
 
 # Each format's name: its module in this folder, and the endings of its files.
 _TABLE = {
-    "text": ("mail", [".txt", ".text", ".log"]),
+    "text": ("mail", [".txt", ".text", ".log"]),  # mail.py finds any pasted mail, and plain.py reads the rest
     "markdown": ("markdown", [".md", ".markdown", ".mdx"]),
     "html": ("html", [".html", ".htm", ".xhtml"]),
     "transcript": ("transcript", []),

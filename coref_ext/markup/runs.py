@@ -33,7 +33,7 @@ class Run(NamedTuple):
     """The prose of one block."""
 
     pieces: list[Piece]
-    kind: str = "paragraph"
+    kind: str = "paragraph"  # or "heading", which is never edited, "item", "quote", "turn": see docs/reference/text.md
     speaker: str | None = None
     in_html: bool = False  # an HTML block of a Markdown text
     language: str | None = None  # what the markup declares for it, such as HTML's lang="es"

@@ -26,6 +26,7 @@ class PairScores:
 
     def __call__(self, vectors: Tensor) -> Tensor:
         """s(i, j) for the candidates, (M, K), from these (M, G) span vectors."""
+        # The candidates' scores are s_m(i) + s_m(j) + s_c(i, j), from the pruner, and `_fine` is s_a(i, j).
         scores = self._candidates.scores + self._fine(vectors, self._mentions.indices, self._candidates.indices)
         self._passes.append((vectors, scores))
         return scores

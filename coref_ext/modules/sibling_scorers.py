@@ -19,7 +19,7 @@ from coref_ext.modules.tensors import chunks, take, with_dummy
 class SiblingScorer(nn.Module, Registrable):
     """s(i, j, k) = `arc_weight` · s(i, j) + a sibling term, which is 0 where i is the first child of j."""
 
-    arc_weight: float = 1.0
+    arc_weight: float = 1.0  # γ. `forward` leaves γ · s(i, j) for the decoder and the sibling loss to add
 
     def forward(self, graph: AntecedentGraph, arcs: Arcs, arc: np.ndarray, sibling_arc: np.ndarray) -> Tensor:
         """The sibling term of N triples: (N,).
