@@ -20,6 +20,10 @@ runs/english-large-head/model.tar.gz: | recipes/english-large/1-head.jsonnet
 runs/english-large-final/model.tar.gz: runs/english-large-head/model.tar.gz runs/constructed.tsv | recipes/english-large/2-constructed.jsonnet
 runs/english-large/model.tar.gz: runs/english-large-final/model.tar.gz | experiments/english-large.jsonnet
 
+# Whether the labelled pronouns pay: no part of `models`.
+runs/english-with-pronouns/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | recipes/english/with-pronouns.jsonnet
+runs/english-without-pronouns/model.tar.gz: runs/constructed.tsv | recipes/english/without-pronouns.jsonnet
+
 runs/english-gold/model.tar.gz: | recipes/english-gold.jsonnet
 runs/multilingual/model.tar.gz: | experiments/multilingual.jsonnet
 
@@ -54,6 +58,10 @@ runs/model-labelled.jsonl: runs/english-head/model.tar.gz
 runs/unlabelled.jsonl: | install
 	mkdir -p runs
 	$(BIN)/python -m recipes.data.unlabelled_text $@
+
+runs/pronouns.jsonl: | install
+	mkdir -p runs
+	$(BIN)/python -m recipes.pronouns.corpus $@
 
 runs/constructed.tsv: | install
 	mkdir -p runs

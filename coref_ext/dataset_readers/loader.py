@@ -13,7 +13,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
 from coref_ext.dataset_readers.model_labelled import read_model_labelled
-from coref_ext.dataset_readers.partial_labels import PartialCorpus, known_pairs, pairs_within
+from coref_ext.dataset_readers.partial_labels import PartialCorpus, exhaustive_pairs, known_pairs, pairs_within
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation
 from coref_ext.document import Document
@@ -53,8 +53,9 @@ def _with_clusters(passages: list[Passage], path: Any) -> list[Passage]:
     return passages
 
 
-def _with_pairs(passages: list[Passage], path: Any) -> list[Passage]:
-    labelled = [replace(one, known_pairs=pairs) for one in passages if (pairs := list(known_pairs(one.document)))]
+def _with_pairs(passages: list[Passage], path: Any, corpus: PartialCorpus) -> list[Passage]:
+    pairs_of = exhaustive_pairs if corpus.exhaustive else known_pairs
+    labelled = [replace(one, known_pairs=pairs) for one in passages if (pairs := list(pairs_of(one.document)))]
     if not labelled:
         raise ConfigurationError(f"{path} is named in partial_labels, but labels no pronoun")
     return labelled
@@ -132,7 +133,7 @@ class CorefLoader(DataLoader):
             self._instances += instances
             passages = [Passage.of(instance) for instance in instances]
             if name in partial_labels:
-                self._partial.append((partial_labels[name], _with_pairs(passages, path)))
+                self._partial.append((partial_labels[name], _with_pairs(passages, path, partial_labels[name])))
             else:
                 labelled += [passage.document for passage in _with_clusters(passages, path)]
                 windows = [(passage, number) for passage in passages for number in range(self._window_count(passage))]
@@ -161,7 +162,7 @@ class CorefLoader(DataLoader):
         for start in range(0, len(self) * self.batch_size, self.batch_size):
             # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
             batch = mine[start : start + self.batch_size] or [(Passage(Document([], clusters=[])), 0)]
-            batch += [(window, None) for window in self._partial_windows(own_chance)]
+            batch += self._partial_windows(own_chance)
             yield {"passages": [one for window, varied in batch for one in self._varied(window, varied, own_chance)]}
 
     def _window_count(self, passage: Passage) -> int:
@@ -190,17 +191,20 @@ class CorefLoader(DataLoader):
                 ]
         return passages
 
-    def _partial_windows(self, chance: random.Random) -> Iterator[Passage]:
+    def _partial_windows(self, chance: random.Random) -> Iterator[tuple[Passage, float | None]]:
+        """Each window, and how likely it is to be varied. A new name or gender would falsify an exhaustive label."""
         for corpus, passages in self._partial:
-            for passage in chance.choices(passages, k=corpus.per_batch):
+            sizes = [len(one.known_pairs or []) for one in passages] if corpus.exhaustive else None
+            for passage in chance.choices(passages, sizes, k=corpus.per_batch):
                 whole, pairs = passage.document, passage.known_pairs or []
                 start, stop = _draw_window(whole, chance.choice(pairs).pronoun.first, corpus.window_words)
-                yield replace(
+                window = replace(
                     passage,
                     document=replace(whole.excerpt(start, stop), clusters=None),
                     cut_from=(whole, start),
                     known_pairs=pairs_within(pairs, start, stop, corpus.weight),
                 )
+                yield window, 0 if corpus.exhaustive else None
 
     def iter_instances(self) -> Iterator[Instance]:
         """The whole documents, from which AllenNLP builds the vocabulary."""

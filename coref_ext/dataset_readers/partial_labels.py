@@ -14,21 +14,30 @@ NEAREST_MENTIONS = 4
 
 
 class KnownPair(NamedTuple):
-    """A partial label: whether a pronoun and another span corefer."""
+    """A partial label: whether a pronoun and another span corefer.
+
+    The pairs that are `exhaustive` give all that their pronoun may stand for. One that stands for nothing, such as a
+    dummy "it", is paired with itself.
+    """
 
     pronoun: Span
     other: Span
     corefer: bool
     weight: float = 1.0
+    exhaustive: bool = False
 
 
 @dataclass(frozen=True)
 class PartialCorpus(FromParams):
-    """How much of a partly labelled corpus joins each batch."""
+    """How much of a partly labelled corpus joins each batch.
+
+    In an `exhaustive` one, a pronoun's cluster has every phrase that it may stand for, and it may have none.
+    """
 
     per_batch: int = 1
     window_words: int = 300
     weight: float = 1.0
+    exhaustive: bool = False
 
     def __post_init__(self) -> None:
         if self.per_batch < 1 or self.window_words < 1:
@@ -52,6 +61,17 @@ def known_pairs(document: Document) -> Iterator[KnownPair]:
         latest[entity] = span
 
 
+def exhaustive_pairs(document: Document) -> Iterator[KnownPair]:
+    """Each pronoun with each phrase of its cluster, unless those all follow it. A pronoun with none stands alone."""
+    is_pronoun = word_lists(document.language).is_pronoun
+    for cluster in document.clusters or []:
+        pronouns = [span for span in cluster if span.first == span.last and is_pronoun(document.words[span.first])]
+        names = [span for span in cluster if span not in pronouns]
+        for pronoun in pronouns:
+            others = [name for name in names if name < pronoun] if names else [pronoun]
+            yield from (KnownPair(pronoun, other, bool(names), exhaustive=True) for other in others)
+
+
 def pairs_within(pairs: list[KnownPair], start: int, stop: int, weight: float) -> list[KnownPair]:
     """The pairs that lie in words `start` up to `stop`, counted from `start`."""
     window = Span(start, stop - 1)
@@ -60,7 +80,7 @@ def pairs_within(pairs: list[KnownPair], start: int, stop: int, weight: float) -
         return Span(span.first - start, span.last - start)
 
     return [
-        KnownPair(moved(pair.pronoun), moved(pair.other), pair.corefer, weight)
+        pair._replace(pronoun=moved(pair.pronoun), other=moved(pair.other), weight=weight)
         for pair in pairs
         if window.contains(pair.pronoun) and window.contains(pair.other)
     ]

@@ -62,3 +62,12 @@ def test_a_corpus_that_labels_no_pronoun_is_refused(tmp_path):
     names = write_lines(tmp_path / "names.jsonl", {"tokens": ["Mara", "Mara"], "clusters": [[[0, 0], [1, 1]]]})
     with pytest.raises(ConfigurationError, match=r"names\.jsonl is named in partial_labels, but labels no pronoun"):
         loader_with(names)
+
+
+def test_an_exhaustive_corpus_gives_every_earlier_name_or_none_and_trains(tmp_path):
+    words = ["It", "seems", "Mara", ",", "the", "pilot", ",", "said", "she", "won", "before", "Voss", "left"]
+    line = {"tokens": words, "clusters": [[[0, 0]], [[2, 2], [4, 5], [8, 8], [11, 11]]]}
+    _, window = next(iter(loader_with(write_lines(tmp_path / "side.jsonl", line), exhaustive=True)))["passages"]
+    pairs = [("It", "It", False), ("she", "Mara", True), ("she", "the pilot", True)]
+    assert spelt(window.document, window.known_pairs) == pairs
+    assert build_model(mention_detector__min_spans=100, mention_detector__allow_crossing=True)([window])["loss"] > 0

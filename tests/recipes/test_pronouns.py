@@ -4,7 +4,9 @@ from collections import Counter
 import pytest
 
 from benchmarks.accuracy.genres.documents import LISTING, Text, listing_of
-from benchmarks.accuracy.genres.labels import BENCHMARK, read_items, write_rows
+from benchmarks.accuracy.genres.labels import BENCHMARK, read_items, read_labels, write_rows
+from coref_ext.dataset_readers.partial_labels import exhaustive_pairs
+from recipes.pronouns import corpus
 from recipes.pronouns.choose import FOLDER, Doubt, choose, doubt
 from recipes.pronouns.readings import in_turn
 
@@ -53,3 +55,12 @@ def test_no_item_is_in_a_document_that_the_benchmark_holds_out():
 def test_items_are_written_back_unchanged(folder, tmp_path):
     write_rows(read_items(folder), tmp_path / "items.jsonl")
     assert (tmp_path / "items.jsonl").read_text() == (folder / "items.jsonl").read_text()
+
+
+@pytest.mark.slow
+def test_the_corpus_has_nearly_every_labelled_pronoun_with_its_names_or_alone(corpora):
+    labels = [one for one in read_labels(corpus.FOLDER).values() if one.none != "unclear"]
+    found = [pair for document in corpus.labelled_documents() for pair in exhaustive_pairs(document)]
+    alone = sum(not pair.corefer for pair in found)
+    assert 0.95 <= alone / sum(bool(one.none) for one in labels) <= 1.02
+    assert len(found) - alone > sum(not one.none for one in labels)
