@@ -46,11 +46,11 @@ class LanguageWarning(DataWarning):
 
 @contextmanager
 def located(source: str | None = None, line: int | None = None) -> Iterator[None]:
-    """An `InputError` that is raised inside the block names this place."""
+    """An `InputError` that is raised inside the block names this place. Without `line`, it keeps its own."""
     try:
         yield
     except InputError as error:
-        raise InputError(error.cause, source, line) from None
+        raise InputError(error.cause, source, line or error.line) from None
 
 
 def unknown_name(kind: str, name: str, known: Collection[str]) -> str:

@@ -14,7 +14,7 @@ import typer
 from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.common import limits
-from coref_ext.errors import CorefError, InputError
+from coref_ext.errors import CorefError, InputError, located
 from coref_ext.resources.shipped import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -85,23 +85,17 @@ def characters(
 
 def _read_book(path: Path, format: str | None, encoding: str | None, word_limit: Callable[[], int]) -> Document:
     from coref_ext.collection.reading import read_book
-    from coref_ext.markup.files import read_file
+    from coref_ext.markup.files import check_encoding, read_file
     from coref_ext.markup.reading import check_model_limit
 
-    try:
-        with path.open("rb") as file:
-            content = read_file(file, path.name, format, encoding)
+    check_encoding(encoding)
+    with located(str(path)), path.open("rb") as file:
+        content = read_file(file, path.name, format, encoding)
         if len(content.text) > limits.MAX_MODEL_WORDS:  # a shorter book may be faulted before the model loads
             check_model_limit(content.text, content.format, word_limit())
         import_spacy()
         # A header's "Title: …" lines look like turns, so what looked like a transcript is judged again without them.
         document = read_book(content.text, format or (None if content.format == "transcript" else content.format))
-    except InputError as error:
-        raise InputError(error.cause, str(path), error.line) from None
-    except LookupError as error:
-        if type(error) is not LookupError:
-            raise
-        raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252") from None
     if not document.words:
         raise InputError("it has no words", str(path))
     return document
@@ -112,12 +106,9 @@ def _read_cast(path: Path) -> list[CastMember]:
     from coref_ext.formats.json.values import read_cast
     from coref_ext.markup.files import read_file
 
-    try:
-        with path.open("rb") as file:
-            value = parse_line(read_file(file, format="text").text)
+    with located(str(path)), path.open("rb") as file:
+        value = parse_line(read_file(file, format="text").text)
         return read_cast(value.get("characters", value) if isinstance(value, dict) else value)
-    except InputError as error:
-        raise InputError(error.cause, str(path), error.line) from None
 
 
 def _prepare(folder: Path, inputs: list[Path]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from coref_ext.common.interrupts import Stopped, unwinding_on_signals
-from coref_ext.errors import CorefError, DataWarning, InputError
+from coref_ext.errors import CorefError, DataWarning, InputError, located
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 # Control characters, line separators, lone surrogates, and the marks that reorder a line.
@@ -75,10 +75,8 @@ def json_option(text: str, flag: str, complaint: str) -> dict[str, Any]:
     """The JSON object that was given for `flag`. `complaint` is the message for any other JSON value."""
     from coref_ext.formats.json.lines import parse_line
 
-    try:
+    with located(flag):
         value = parse_line(text)
-    except InputError as error:
-        raise InputError(error.cause, flag) from None
     if not isinstance(value, dict):
         raise InputError(complaint, flag)
     return value

@@ -69,16 +69,14 @@ def resolve(
     """Put names in place of pronouns in text, Markdown, HTML, subtitles and transcripts, and change nothing else."""
     from coref_ext.cli.resolve_jobs import plan
     from coref_ext.cli.resolve_run import ResolveRun, Settings, model_version
+    from coref_ext.markup.files import check_encoding
     from coref_ext.markup.reading import check_format
     from coref_ext.text.lang import language_code
 
     options = RewriteOptions(**options_among(locals()))
     if format is not None:
         check_format(format)
-    try:
-        "a".encode(encoding or "utf-8")
-    except (LookupError, ValueError):
-        raise CorefError(f"unknown encoding {encoding!r}: give one such as cp1252 or latin-1") from None
+    check_encoding(encoding)
     if not paths and sys.stdin.isatty():
         raise CorefError("name a file or a folder to resolve, or send text to standard input")
     version = (output and model_version(model), cuda_device, overrides)

@@ -38,6 +38,14 @@ class TextFile(NamedTuple):
         return (_MARK * self.has_mark + text).encode(self.encoding, "xmlcharrefreplace")
 
 
+def check_encoding(encoding: str | None) -> None:
+    """Refuses a name that is no encoding of text."""
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {encoding!r}: give one such as cp1252 or latin-1") from None
+
+
 def read_file(file: BinaryIO, name: str = "", format: str | None = None, encoding: str | None = None) -> TextFile:
     """Decodes a file. `name`'s ending gives the format. `encoding` is for a file that is not Unicode."""
     ending = PurePath(name).suffix.lower()

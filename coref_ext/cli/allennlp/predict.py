@@ -27,7 +27,7 @@ from coref_ext.cli.allennlp.resumable_output import CODE, Batch, Progress, Resum
 from coref_ext.cli.allennlp.run_folder import locked
 from coref_ext.common.storage import digest_of
 from coref_ext.document import Document
-from coref_ext.errors import CorefError, InputError
+from coref_ext.errors import CorefError, InputError, located
 from coref_ext.formats import conll
 from coref_ext.formats.checks import shown
 from coref_ext.formats.conllu import writer as conllu
@@ -219,10 +219,8 @@ def _column_batches(batches: Iterable[list[Resolution]], format: str, done: int)
         number = next(numbers)
         id = f"document_{number}" if document.id is None else document.id
         writer = conll.Writer(losses) if format == "conll" else conllu.Writer(losses, id_prefix=f"d{number}")
-        try:
+        with located(f"document {shown(id)}"):
             return "".join(f"{line}\n" for line in writer.lines(document, id))
-        except InputError as error:
-            raise InputError(error.cause, f"document {shown(id)}") from None
 
     for results in batches:
         documents: Iterable[Document] = (result.to_document() for result in results)
