@@ -48,6 +48,10 @@ class Passage:
         sentences = (words[start:stop] for start, stop in pairwise(self.document.sentence_bounds) if start < stop)
         return [TextField(list(map(Token, sentence)), self.token_indexers) for sentence in sentences]
 
+    def to_json(self) -> dict[str, Any]:
+        """How AllenNLP writes it, in `evaluate --predictions-output-file`."""
+        return document_to_json(self.document)
+
     def to_instance(self) -> Instance:
         """An AllenNLP instance whose one field is this."""
         return Instance({"passages": _PassageField(self)})
@@ -79,7 +83,7 @@ class _PassageField(Field):
         return _PassageField(Passage(Document([], clusters=[])))
 
     def human_readable_repr(self) -> dict[str, Any]:
-        return document_to_json(self.passage.document)
+        return self.passage.to_json()
 
     def __len__(self) -> int:
         return len(self.passage.document.words)
