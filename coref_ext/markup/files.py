@@ -14,6 +14,7 @@ from coref_ext.markup.transcript import is_transcript
 from coref_ext.text.lang.word_lists import word_set
 
 _MARK = "\ufeff"
+_OPENING = 100_000  # characters that show whether people take turns; a whole book would take seconds
 # Unicode's, Windows' and the web's. Each rarer one would be taken for Western text now and then, in a short file.
 _ENCODINGS = word_set(
     """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
@@ -82,7 +83,7 @@ def format_of(text: str) -> str:
         return "html" if text.rstrip().endswith(">") and not _MARKDOWN_LINE.search(text) else "markdown"
     if _MARKDOWN_OPENING.match(text):
         return "markdown"
-    return "transcript" if is_transcript(text) else "text"
+    return "transcript" if is_transcript(text[:_OPENING]) else "text"
 
 
 def _encoding_of(data: bytes, given: str | None) -> str:

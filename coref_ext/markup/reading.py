@@ -51,17 +51,17 @@ def check_length(text: str) -> None:
 
 
 def check_model_limit(text: str, format: str, max_words: int | None) -> None:
-    """Refuses a text whose opening alone has more prose than a model takes, so that the rest is never read."""
-    if max_words is None or len(text) <= max_words:
+    """Refuses a text that is far past a model's limit, without reading it all.
+
+    Its opening shows how much of it is prose, and not markup. A text nearer the limit is counted exactly, later.
+    """
+    if max_words is None or (total := len(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS))) <= 3 * max_words:
         return
     check_format(format)
-    length = max_words + max_words // 8
-    while len(words := text.split(maxsplit=length)) > length:
-        runs = _runs(text[: -len(words[-1])], format, 0)
-        pieces = (("x" if piece.is_code else piece.text for piece in run.pieces) for run in runs)
-        if sum(len("".join(texts).split()) for texts in pieces) > max_words:
-            raise InputError(limits.too_long(f"over {max_words:,}", max_words, limits.MAX_DOCUMENT_WORDS))
-        length *= 2  # much of it was markup
+    *opening, rest = text.split(maxsplit=max(1, max_words // 10))
+    pieces = (("x" if one.is_code else one.text for one in run.pieces) for run in _runs(text[: -len(rest)], format, 0))
+    if total * sum(len("".join(texts).split()) for texts in pieces) > 3 * max_words * len(opening):
+        raise InputError(limits.too_long(f"over {max_words:,}", max_words, limits.MAX_DOCUMENT_WORDS))
 
 
 def read_text(text: str, format: str = "text", language: str | None = None) -> Document:

@@ -42,6 +42,6 @@ def test_a_text_far_past_the_limit_is_refused_before_the_model_loads(coref_ext, 
     for config in MODELS.glob("*/config.json"):
         assert json.loads(config.read_text())["model"]["blocks"]["max_document_words"] == 250_000
     monkeypatch.setattr(f"coref_ext.cli.{command[0]}.load_model", None)
-    Path("book.txt").write_text("It was a long day for them all.\n\n" * 40_000)
+    Path("book.txt").write_text("It was a long day for them all.\n\n" * 120_000)
     status, _, err = coref_ext(*command, "book.txt")
     assert (status, "book.txt: the document has over 250,000 words" in err) == (1, True)

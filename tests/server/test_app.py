@@ -152,4 +152,4 @@ def test_a_page_is_read_as_a_page(service):
 
 
 def test_a_text_far_past_the_models_limit_is_refused_unsplit(service):
-    assert "over 5,000 words" in service.post({"text": "a " * 9000}).json()["error"]
+    assert "over 5,000 words" in service.post({"text": "a " * 20_000}).json()["error"]
