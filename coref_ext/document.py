@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+Derived = TypeVar("Derived")
 
 
 class Span(NamedTuple):
@@ -68,6 +71,32 @@ class Annotation(NamedTuple):
 
     type: str | None = None  # such as "person"
     head: int | None = None  # a word, counted over the document
+
+
+NO_HEAD = -1
+
+
+class Parse(NamedTuple):
+    """Each word's Penn tag, its head, and its relation to that head in Universal Dependencies."""
+
+    tags: list[str]
+    heads: list[int]  # words, counted over the document. A root has `NO_HEAD`.
+    relations: list[str]
+
+    def excerpt(self, start: int, stop: int) -> Parse:
+        """Words `start` up to `stop`. One whose head lies outside becomes a root."""
+        heads = [head - start if start <= head < stop else NO_HEAD for head in self.heads[start:stop]]
+        return Parse(self.tags[start:stop], heads, self.relations[start:stop])
+
+    @staticmethod
+    def join(parts: Iterable[Parse]) -> Parse:
+        """The parse of several texts, end to end."""
+        whole = Parse([], [], [])
+        for tags, heads, relations in parts:
+            whole.heads.extend(head if head == NO_HEAD else head + len(whole.tags) for head in heads)
+            whole.tags.extend(tags)
+            whole.relations.extend(relations)
+        return whole
 
 
 class SoftLabel(NamedTuple):
@@ -133,6 +162,7 @@ class Labels:
     soft_labels: dict[Span, SoftLabel] | None = field(default=None, repr=False)  # in model-labelled text
     # A predicted line's "entities" and "quotations", unchecked.
     findings: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    parse: Parse | None = field(default=None, compare=False, repr=False)  # GUM's, or a syntax head's
 
 
 @dataclass(frozen=True)
@@ -201,6 +231,13 @@ class Document:
         """`as_text` without its markup."""
         return self.source.prose or Prose(*self.as_text)
 
+    def derived(self, compute: Callable[[Document], Derived]) -> Derived:
+        """`compute(self)`, worked out once for this document."""
+        known = vars(self).setdefault("_derived", {})
+        if compute not in known:
+            known[compute] = compute(self)
+        return known[compute]
+
     def characters(self, span: Span) -> tuple[int, int]:
         """The (start, end) that slices `span` out of `as_text`."""
         offsets = self.as_text.offsets
@@ -238,7 +275,11 @@ class Document:
             language=self.language,
             cast=self.cast,
             source=Source(format=source.format, blocks=blocks, has_sentences=source.has_sentences),
-            labels=Labels(annotations, soft_labels=labels.soft_labels and moved(labels.soft_labels)),
+            labels=Labels(
+                annotations,
+                soft_labels=labels.soft_labels and moved(labels.soft_labels),
+                parse=labels.parse and labels.parse.excerpt(start, stop),
+            ),
         )
 
 

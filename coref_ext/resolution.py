@@ -64,7 +64,7 @@ class Resolution:
         if (document := self.document.conll.nodes_of) is None:
             return self
         if not document.conll.empty_nodes:
-            return replace(self, document=document)
+            return replace(self, document=document.with_labels(parse=self.document.labels.parse))
         nodes, seen, entities = Nodes(document), set(), []
         for cluster, confidences in zip(self.clusters, self.confidences, strict=True):
             entity: dict[Span, float] = {}

@@ -9,7 +9,7 @@ from coref_ext.document import Document, NodeMention
 from coref_ext.evaluation.assignment import best_pairs
 from coref_ext.evaluation.metrics import Score, Tally
 from coref_ext.formats.conllu.nodes import Nodes, count_beyond_words, node_clusters, with_node_clusters
-from coref_ext.formats.conllu.syntax import Syntax, dependencies, has_heads, with_syntax_heads
+from coref_ext.formats.conllu.syntax import NodeParents, dependencies, has_heads, with_syntax_heads
 
 Match = Literal["exact", "partial", "head"]
 # A node that key and response can both name, though their empty nodes differ: (the word, 0, 0) or, for an empty node,
@@ -100,7 +100,7 @@ def _with_heads_of(key: Document, response: Document) -> Document:
         .with_conll(node_clusters=response.conll.node_clusters)
     )
     known = {mention.parts: mention.head for cluster in node_clusters(key) for mention in cluster}
-    clusters = Syntax(key).with_heads(node_clusters(on_key))
+    clusters = NodeParents(key).with_heads(node_clusters(on_key))
     return with_node_clusters(
         on_key, [[one._replace(head=known.get(one.parts, one.head)) for one in cluster] for cluster in clusters]
     )

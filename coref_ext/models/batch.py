@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from more_itertools import constrained_batches
+from torch import Tensor
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import AntecedentTree, link_probabilities
+from coref_ext.document import Document, Parse
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.models.long_documents import SegmentLinker, Segments
 from coref_ext.modules.mention_detector import ScoredSpans
@@ -40,6 +42,7 @@ class Batch:
         self.passages, self.labelled, self._settings = passages, labelled, segments
         self._segments = [segments.split(passage) for passage in passages]
         self._detected: list[Mentions] = []  # of each segment
+        self._parses: list[Parse] = []  # of each segment, if the model has a syntax head
         self._linkers: list[SegmentLinker | None] = []  # None for a document without mentions
         self._linking: Sequence[_Segment] = ()  # what `to_link` gave last
 
@@ -54,6 +57,11 @@ class Batch:
             self._detected.append(mentions)
             if mentions.document.clusters is not None:
                 self.labelled.considered.append((mentions.document, considered))
+
+    def add_syntax(self, documents: Sequence[Document], vectors: Sequence[Tensor], parses: Sequence[Parse]) -> None:
+        """Takes the latest segments' predicted parses, and keeps the (T, D) vectors of those that have a gold one."""
+        self._parses += parses
+        self.labelled.parsed.extend(one for one in zip(documents, vectors, strict=True) if one[0].labels.parse)
 
     def to_link(self, together: bool) -> Iterator[PackedMentions]:
         """Each document's first segment, then each one's second, and so on: packed `together`, or one by one."""
@@ -105,12 +113,22 @@ class Batch:
         found = [linker.mentions for linker in self._linkers if linker]
         scores = torch.cat([one.scores for one in found]).sigmoid().numpy(force=True) if found else np.zeros(0)
         threshold, start = np.inf if singleton_threshold is None else singleton_threshold, 0
-        for passage, linker in zip(self.passages, self._linkers, strict=True):
+        for document, linker in zip(self._parsed_documents(), self._linkers, strict=True):
             spans = linker.mentions.spans if linker else np.zeros((0, 2), int)
             tree = linker.tree() if linker else AntecedentTree.none()
             is_mention, start = scores[start : start + len(spans)], start + len(spans)
             typed, heads = (linker.mentions.typed, linker.mentions.head_words) if linker else (None, None)
-            yield DecodedSpans(passage.document, spans, is_mention, is_mention > threshold, tree, typed, heads)
+            yield DecodedSpans(document, spans, is_mention, is_mention > threshold, tree, typed, heads)
+
+    def _parsed_documents(self) -> Iterator[Document]:
+        """Each document with the model's own parse, or with none: a gold one would flatter the entity builder."""
+        parses = iter(self._parses)
+        for passage, own in zip(self.passages, self._segments, strict=True):
+            document, parse = passage.document, None
+            if self._parses:  # a segment that grew to hold a given mention overlaps the next
+                bounds = pairwise([*(start for start, _ in own), len(document.words)])
+                parse = Parse.join(next(parses).excerpt(0, stop - start) for start, stop in bounds)
+            yield document if parse is document.labels.parse else document.with_labels(parse=parse)
 
     def broken_documents(self) -> list[str]:
         """The ids of the documents that have a NaN or infinite score or, if none has, of all."""

@@ -42,6 +42,7 @@ from coref_ext.modules.mention_detector import MentionDetector, ScoredSpans
 from coref_ext.modules.mentions import Mentions, takes_batches
 from coref_ext.modules.refiners import Refiner
 from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.modules.syntax_head import SyntaxHead
 from coref_ext.modules.tensors import reuse_freed_memory
 from coref_ext.modules.word_encoder import WordEncoder, WordVectors
 from coref_ext.objectives.joint import JointLoss
@@ -87,6 +88,7 @@ class CorefResolver(Model):
         objectives: dict[str, Lazy[Objective]] | None = None,
         average_passes: bool = False,
         validation_match: Match | None = None,
+        syntax_head: Lazy[SyntaxHead] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -116,6 +118,7 @@ class CorefResolver(Model):
             Siblings(sibling_loss_weight, max_training_siblings),
             mention_loss_weight,
         )
+        self.syntax_head = syntax_head.construct(input_dim=word_encoder.head_dim) if syntax_head else None
         self.singleton_threshold = singleton_threshold
         self.segments = blocks or Segments()
         self.run_in(precision)
@@ -142,14 +145,19 @@ class CorefResolver(Model):
             decode: if false, stop at the scores, which are all that the loss needs.
         """
         refuse_a_forked_gpu(self.device)
-        batch = Batch(passages, self.segments, Scores(self.antecedent_pruner, self.sibling_scorer))
+        batch = Batch(passages, self.segments, Scores(self.antecedent_pruner, self.sibling_scorer, self.syntax_head))
         with self._mixed_precision():
             for segments in batch.to_encode():
                 # 1. A vector for each word, in its context: (T, D) for each document.
-                words = self.word_encoder(segments)
+                documents, words = [one.document for one in segments], self.word_encoder(segments)
 
                 # 2. A vector g_i and a mention score s_m(i) for each span (Lee eq. 3). The best M are kept.
-                batch.add_mentions(self._detect_mentions([one.document for one in segments], words))
+                batch.add_mentions(self._detect_mentions(documents, words))
+
+                # In neither paper: tags and dependency trees from the same vectors, for naming and rewriting.
+                if self.syntax_head is not None:
+                    heads = [one.head for one in words]
+                    batch.add_syntax(documents, heads, self.syntax_head(documents, heads) if decode else [])
 
             for mentions in batch.to_link(together=self._links_in_batches):
                 vectors = mentions.vectors  # (M, G)
@@ -180,14 +188,14 @@ class CorefResolver(Model):
         """`loss` where `passages` have labels and, unless training, each of `OUTPUT_KEYS` for each of them.
 
         The `TREE_KEYS` are the (M, 2) kept spans, their (M, K) candidates, and the (M,) chosen columns, or -1.
-        `groupings` adds each document's whole `Grouping`, which JSON cannot hold, as `grouping`.
+        `groupings` adds what JSON cannot hold: each document's whole `grouping`, and its `parse` or None.
         """
         batch, output = self.run(passages, decode=not self.training), dict[str, Any]()
 
         # 8. The spans that a tree connects are one entity.
         if not self.training:
             results = [self.entities(linked) for linked in batch.linked(self.singleton_threshold)]
-            output = {key: [one[key] for one in results] for key in (*OUTPUT_KEYS, *["grouping"] * groupings)}
+            output = {key: [one[key] for one in results] for key in (*OUTPUT_KEYS, *["grouping", "parse"] * groupings)}
 
         # 9. The likelihood of gold antecedents (Lee eq. 1, GNNCR eq. 2) and of gold siblings (GNNCR eqs. 12 and 13).
         if any(passage.is_labelled for passage in passages):
@@ -205,6 +213,7 @@ class CorefResolver(Model):
             "clusters": grouping.clusters,
             "confidences": grouping.confidences,
             "grouping": grouping,
+            "parse": linked.document.labels.parse,
             **{key: torch.as_tensor(value, device="cpu") for key, value in tree},
         }
 

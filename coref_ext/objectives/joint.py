@@ -12,6 +12,7 @@ from coref_ext.objectives.known_pairs import KnownPairs
 from coref_ext.objectives.mentions import GoldMentions
 from coref_ext.objectives.objective import Objective, Scores
 from coref_ext.objectives.siblings import Siblings, TreeSiblings
+from coref_ext.objectives.syntax import GoldParses
 
 
 class JointLoss(nn.ModuleDict):
@@ -26,7 +27,7 @@ class JointLoss(nn.ModuleDict):
         mention_weight: float,
     ) -> None:
         usual = {"antecedents": Antecedents(), "mentions": GoldMentions(mention_weight), "known_pairs": KnownPairs()}
-        usual["teacher"] = Teacher()
+        usual |= {"teacher": Teacher(), "syntax": GoldParses()}
         if sibling_scorer is not None:
             is_residual = isinstance(sibling_scorer, ResidualSiblings)
             usual["siblings"] = TreeSiblings(siblings.weight) if is_residual else siblings

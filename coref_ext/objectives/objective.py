@@ -13,6 +13,7 @@ from coref_ext.modules.antecedent_pruners import AntecedentPruner
 from coref_ext.modules.mention_detector import ScoredSpans
 from coref_ext.modules.mentions import AntecedentGraph
 from coref_ext.modules.sibling_scorers import SiblingScorer
+from coref_ext.modules.syntax_head import SyntaxHead
 
 
 class LabelledGraph(NamedTuple):
@@ -41,6 +42,8 @@ class Scores:
 
     antecedent_pruner: AntecedentPruner
     sibling_scorer: SiblingScorer | None
+    syntax_head: SyntaxHead | None = None
+    parsed: list[tuple[Document, Tensor]] = field(default_factory=list)  # segments with a gold parse, and their (T, D)
     considered: list[tuple[Document, ScoredSpans]] = field(default_factory=list)  # for each segment with gold clusters
     graphs: list[LabelledGraph] = field(default_factory=list)  # one, unless a document is long
 

@@ -109,7 +109,7 @@ class CorefPredictor(Predictor):
             output = self._model(passages, groupings=True)
         return [
             Resolution(
-                passage.document,
+                passage.document.with_labels(parse=output["parse"][number]),
                 output["clusters"][number],
                 output["confidences"][number],
                 {key: output[key][number] for key in TREE_KEYS},

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from coref_ext.document import Annotation, Document, Span
 from coref_ext.errors import InputError
 from coref_ext.formats.brackets import OpenMentions, parse_brackets
-from coref_ext.formats.conllu.syntax import with_syntax_heads
+from coref_ext.formats.conllu.syntax import gold_parse, with_syntax_heads
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.lines import open_lines
@@ -105,12 +105,13 @@ def _gum(split: str) -> Split:
 
 
 def _ontogum_typed(split: str) -> Split:
-    """OntoGUM, with the types and heads of GUM's own mentions as annotations."""
+    """OntoGUM, with GUM's parse, and with the types and heads of GUM's own mentions as annotations."""
     labels, ontogum = _gum_files("gum", "coref/gum/conll/{}.conll", split), _ontogum(split)
 
     def read(losses: Losses) -> Iterator[Document]:
-        for document, *files in zip(ontogum.read(losses), labels, ontogum.files, strict=True):
-            yield document.with_labels(annotations=_gum_annotations(*files))
+        for document, file in zip(ontogum.read(losses), labels, strict=True):
+            parse = gold_parse(document)
+            yield document.with_labels(annotations=_gum_annotations(file, parse.heads), parse=parse)
 
     return Split(labels + ontogum.files, read)
 
@@ -205,12 +206,8 @@ def find_split(name: str) -> Split:
     return _NAMES[name]()
 
 
-def _gum_annotations(labels: Path, syntax: Path) -> dict[Span, Annotation]:
-    """The types and heads of GUM's mentions, from a file with labels like `(person-3` and a CoNLL-U file."""
-    parents: list[int] = []  # each word's, counted over the document; -1 for a root
-    for row in (line.split("\t") for line in syntax.read_text("utf-8").splitlines()):
-        if row[0].isdigit():
-            parents.append(len(parents) + int(row[6]) - int(row[0]) if row[6] != "0" else -1)
+def _gum_annotations(labels: Path, parents: list[int]) -> dict[Span, Annotation]:
+    """The types and heads of GUM's mentions, from a file with labels like `(person-3`, and each word's parent."""
     rows = [line.split("\t") for line in labels.read_text("utf-8").splitlines() if line[:1].isdigit()]
     annotations, opened = {}, OpenMentions[int]()
     for last, row in enumerate(rows):

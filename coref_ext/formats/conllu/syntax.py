@@ -1,12 +1,12 @@
-"""Mentions' heads, from the dependency trees of the CoNLL-U that a document was read from."""
+"""The dependency trees of the CoNLL-U that a document was read from, and the heads that they give its mentions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
+from coref_ext.document import NO_HEAD, Annotation, Cluster, Document, NodeMention, Parse, Span
 from coref_ext.formats.conllu.nodes import NodeCluster, node_clusters, with_node_clusters
 
-_ID, _HEAD, _DEPS = 0, 6, 8
+_ID, _TAG, _HEAD, _RELATION, _DEPS = 0, 4, 6, 7, 8
 
 
 def is_node(line: str) -> bool:
@@ -23,12 +23,23 @@ def source_lines(document: Document) -> list[list[str]] | None:
     return treebank.lines if same and before.conll.empty_nodes == document.conll.empty_nodes else None
 
 
+def gold_parse(document: Document) -> Parse:
+    """The XPOS, HEAD and DEPREL columns of the document's words."""
+
+    def parse(lines: list[str]) -> Parse:
+        rows = [row for row in (line.split("\t") for line in lines) if row[_ID].isdigit()]
+        heads = [NO_HEAD if row[_HEAD] == "0" else int(row[_HEAD]) - 1 for row in rows]
+        return Parse([row[_TAG] for row in rows], heads, [row[_RELATION] for row in rows])
+
+    return Parse.join(map(parse, source_lines(document) or []))
+
+
 def dependencies(deps: str) -> list[tuple[str, str]]:
     """(the parent's id, the relation) for each entry of a DEPS column."""
     return [] if deps == "_" else [entry.partition(":")[::2] for entry in deps.split("|")]
 
 
-class Syntax:
+class NodeParents:
     """The parents of a document's nodes. A sentence whose words all hang from the root has no syntax."""
 
     def __init__(self, document: Document) -> None:
@@ -89,7 +100,7 @@ def with_syntax_heads(document: Document) -> Document:
     clusters = node_clusters(document)
     if not clusters or has_heads(clusters):
         return document
-    return with_node_clusters(document, Syntax(document).with_heads(clusters))
+    return with_node_clusters(document, NodeParents(document).with_heads(clusters))
 
 
 def with_predictions(document: Document, clusters: list[Cluster], annotations: Mapping[Span, Annotation]) -> Document:
@@ -102,4 +113,4 @@ def with_predictions(document: Document, clusters: list[Cluster], annotations: M
     if document.conll.nodes_of is None and document.conll.treebank is None:
         return found
     whole = document.conll.nodes_of or document
-    return with_node_clusters(whole, Syntax(whole).with_heads(node_clusters(found)))
+    return with_node_clusters(whole, NodeParents(whole).with_heads(node_clusters(found)))

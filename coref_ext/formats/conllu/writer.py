@@ -12,7 +12,7 @@ from coref_ext.formats.checks import cell, without_repeats
 from coref_ext.formats.conllu.comments import LANGUAGE, NEWDOC, UNSPLIT, comment_of, usual_sentence_ids
 from coref_ext.formats.conllu.entity_attribute import USUAL_FIELDS, entity_attributes
 from coref_ext.formats.conllu.nodes import Nodes, count_beyond_words, node_clusters, same_entities
-from coref_ext.formats.conllu.syntax import Syntax, is_node, source_lines
+from coref_ext.formats.conllu.syntax import NodeParents, is_node, source_lines
 from coref_ext.formats.data_loss import Losses
 
 _COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
@@ -100,7 +100,7 @@ class Writer:
             if clusters is not document.conll.node_clusters:
                 unique = replace(document, clusters=without_repeats(document.clusters, self._losses))
                 clusters = node_clusters(unique)
-            syntax = Syntax(document)
+            syntax = NodeParents(document)
             clusters = [
                 [one if one.head is not None else one._replace(head=syntax.head(one)) for one in cluster]
                 for cluster in clusters
