@@ -15,6 +15,7 @@ from coref_ext.document import CastMember, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.tokenize import tokenize, tokenize_utterances
+from tests.parses import parsed
 
 
 def linked(document, spans, links):
@@ -43,7 +44,7 @@ def build(marked, links=None, **fields):
             spans.append(Span(first, ends.index(place)))
         else:
             place += 1
-    return document, consistent_entities(linked(document, spans, links or {}))
+    return document, consistent_entities(linked(parsed(document), spans, links or {}))
 
 
 def texts(marked, links=None, **fields):
@@ -157,13 +158,13 @@ def test_one_persons_father_is_one_man():
     text = "[Ann] met [her father]. [Tom] met [his father]. [Ann] thanked [her father]."
     document = tokenize(text.replace("[", "").replace("]", ""))
     spans = [(0, 0), (2, 2), (2, 3), (5, 5), (7, 7), (7, 8), (10, 10), (12, 12), (12, 13)]
-    grouping = consistent_entities(linked(document, spans, {1: {0: 0.9}, 4: {3: 0.9}, 7: {6: 0.9}}))
+    grouping = consistent_entities(linked(parsed(document), spans, {1: {0: 0.9}, 4: {3: 0.9}, 7: {6: 0.9}}))
     assert [(2, 3), (12, 13)] in grouping.clusters
 
 
 def test_a_father_is_the_familys_mister():
     document = tokenize('Mr. Dale and Mr. Frost came. "My father is here," said Miss Dale.')
-    grouping = consistent_entities(linked(document, [(0, 1), (3, 4), (8, 8), (8, 9), (15, 16)], {3: {1: 0.6}}))
+    grouping = consistent_entities(linked(parsed(document), [(0, 1), (3, 4), (8, 8), (8, 9), (15, 16)], {3: {1: 0.6}}))
     assert [(0, 1), (8, 9)] in grouping.clusters
 
 
