@@ -6,7 +6,18 @@ from coref_ext.document import Span
 from coref_ext.entities.grouping import Grouping
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
-from tests.text.conftest import marked  # noqa: F401
+from coref_ext.text.tokenize import with_sentences
+from tests.parses import parsed
+from tests.text.conftest import marked as unparsed  # noqa: F401
+
+
+@pytest.fixture(scope="session")
+def marked(unparsed):  # noqa: F811
+    def read(markup, tokens=False):
+        document, clusters = unparsed(markup, tokens)
+        return parsed(with_sentences(document)), clusters
+
+    return read
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +34,7 @@ def resolution():
                 places.setdefault(entity, []).append((start, len(text)))
             else:
                 text += part
-        document = document_from_json({"text": text, **(line or {})})
+        document = parsed(document_from_json({"text": text, **(line or {})}))
         starts, ends = map(list, zip(*document.as_text.offsets, strict=True))
         clusters = [sorted(Span(starts.index(a), ends.index(b)) for a, b in places[key]) for key in sorted(places)]
         grouping = Grouping(clusters, [[1.0] * len(cluster) for cluster in clusters], **found)
