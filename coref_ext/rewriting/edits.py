@@ -1,9 +1,11 @@
 """Edits to a text, the text that they give, and the way back from its offsets to the input's."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from coref_ext.document import Span
 
 
 class Edit(NamedTuple):
@@ -22,6 +24,8 @@ class Rewritten:
 
     source: str
     edits: list[Edit]
+    # The mention that each edit is made for. A name and the verbs that agree with it share one, so go together.
+    mention_of: dict[Edit, Span] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def text(self) -> str:

@@ -38,15 +38,15 @@ def check_language(document: Document) -> None:
 def rewritten(document: Document, grouping: Grouping, options: RewriteOptions) -> Rewritten:
     """The document's text, with the edits that put names in place of mentions."""
     check_language(document)
-    edits = list(_Rewriter(with_sentences(document), grouping, options).edits())
+    mention_of = dict(_Rewriter(with_sentences(document), grouping, options).edits())
     if (
         document.source.format == "webvtt"
         and document.source.prose is not None
         and is_subtitles(source := document.as_text.text)
     ):
-        copies = zip(edits, repeated_captions(source, [(edit.start, edit.end) for edit in edits]), strict=True)
-        edits += [edit._replace(start=start, end=end) for edit, places in copies for start, end in places]
-    return Rewritten(document.as_text.text, sorted(edits))
+        copies = zip(mention_of, repeated_captions(source, [(one.start, one.end) for one in mention_of]), strict=True)
+        mention_of |= {one._replace(start=at, end=end): mention_of[one] for one, places in copies for at, end in places}
+    return Rewritten(document.as_text.text, sorted(mention_of), mention_of)
 
 
 def rewrite(document: Document, clusters: Sequence[Cluster], **options: Any) -> str:
@@ -65,7 +65,7 @@ class _Rewriter:
         self.realiser = SurfaceRealiser(self.targets, self._speakers(), options.speaker_pronouns)
         self.spelling, self._word = self.targets.spelling, partial(word_at, document.words)
 
-    def edits(self) -> Iterator[Edit]:
+    def edits(self) -> Iterator[tuple[Edit, Span]]:
         taken = self._kept_words()
         named = self._named_in_sentences() if self.options.once_per_sentence else set()
         for candidate in self.targets.chosen(self.options):
@@ -88,7 +88,7 @@ class _Rewriter:
                 named.update((sentence, key) for key in name.keys)
             for span, text in changes.items():
                 text = escape(self.document, span, self._before_stop(text, span))
-                yield Edit(*self.document.characters(span), text, referent.number, confidence)
+                yield Edit(*self.document.characters(span), text, referent.number, confidence), mention.span
 
     def _speakers(self) -> list[object]:
         """For each word, who says it: what "my" and "your" depend on."""
