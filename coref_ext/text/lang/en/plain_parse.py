@@ -1,9 +1,125 @@
-"""A shallow parse from word lists, for a document that no syntax head has read."""
+"""A shallow parse from closed classes, capitals and endings, for a document that no syntax head has read.
+
+Each word starts as a phrase, with a letter for its kind. The rule "D: det=d head=n" finds a determiner before a noun,
+attaches it as "det", and leaves one phrase of kind D. "v/VBZ:" also sets the head's tag, and "=:" keeps its kind.
+Later rules do not see an attached word, so no cycle can form. Every repetition has a bound, so the time is linear.
+"""
+
+import re
 
 from coref_ext.document import NO_HEAD, Document, Parse
+from coref_ext.text.lang.en import lexicon, pronouns
+from coref_ext.text.lang.en import word_classes as classes
+
+_FEW = """s/PRP$ my our your his its their; i/PRP i we he she they; y/PRP it you; b/VBZ is; b/VBP am are 'm 're;
+    b/VBD was were; b/VB be; b/VBN been; H/VBZ has; H/VBP have 've; H/VBD had; x/VBZ does; x/VBP do; x/VBD did;
+    x/MD 'll 'd; g/POS 's; &/CC and or but nor; k/WP who; k/WDT which; t/IN that; E/EX there; o/IN of; 2/TO to;
+    a/RB very; j/JJ own other many few several last next; U/UH thanks hey; -/HYPH -; ,/, ,; ./. . ! ?; q/'' " ” ''"""
+_CLOSED = {
+    **dict.fromkeys(classes.FUNCTION_WORDS, "m/IN"),
+    **dict.fromkeys(classes.ADVERBS, "a/RB") | dict.fromkeys(classes.PREPOSITIONS, "r/IN"),
+    **dict.fromkeys(classes.DETERMINERS, "d/DT") | dict.fromkeys(classes.NUMBERS, "c/CD"),
+    **dict.fromkeys(classes.MODALS, "x/MD") | dict.fromkeys(classes.INTERJECTIONS, "U/UH"),
+    **dict.fromkeys(classes.INDEFINITES, "D/NN") | dict.fromkeys(classes.QUESTION_WORDS, "m/WRB"),
+    **dict.fromkeys(pronouns.SPEAKER | pronouns.SINGULAR | pronouns.PLURAL, "p/PRP"),
+    **{word: label for label, *words in map(str.split, _FEW.split(";")) for word in words},
+}
+# After these, "her" may be an object with more to follow: "gave her flowers", "let her go".
+_TWO_OBJECTS = re.compile(r"(giv|gave|tell|told|ask|offer|sen[dt]|show|let|ma[dk]|help|see|saw|hear)(t?ing|e?[sdn]?)")
+# Other kinds: n noun, z noun in -s, G word in -ing, N name, T title, v finite verb, w infinitive or gerund, e past
+# participle, u passive, V copula and predicate, C clause, | a sentence's edge. X is any noun phrase, F any finite verb.
+_RULES = """
+    b/VBZ: (?<=[iytEkma]) head=g
+    b/VBZ: head=g (?=[ads]|G[^nz])
+    j/JJ: (?<=[dsg-]) head=[vG] (?=[nzN])
+    e/VBN: [bH] a{0,2} head=v
+    w/VBG: b a{0,2} head=G
+    w/VB: (?:[x2]|[|]x[iy]) a{0,2} head=n
+    v/VBZ: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}[nNTg]{0,4}[nN]) a{0,2} head=z (?![vxbHo])
+    v/VBP: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}n?z|[|]N&N) a{0,2} head=n (?![vxbH])
+    v/VBZ: [nNy,&] head=z (?=[dspy])
+    v/VBP: [zy&] head=n (?=[dspy])
+    v/VBZ: (?:[iy]a?v[pyN]?&a?|,q) head=z
+    v/VBP: [iy]a?v[pyN]?&a? head=n
+    n: head=[zG]
+    =: compound=[nNjca] punct=- head=[nNj]
+    N: (?<![djNT]) nmod:desc=T{0,3} head=N flat=N{0,5}
+    =: nummod=c? amod=j{0,4} compound=[nNT]{0,5} head=[nN]
+    D: det=d head=[nN]
+    s: head=[nND] case=g
+    s: nmod:poss=s head=s
+    D: nmod:poss=s head=[nN]
+    =: advmod=a{1,3} head=[vwejxbH]
+    u: aux=[xH]{0,2} aux:pass=b head=e
+    v: aux=[xbH]{1,3} head=[we]
+    +: (?:(?<=[|,m]X)|(?!..F|..u)) cc=& head=X
+    =: head=X conj=[+]
+    O: case=o head=X
+    =: head=X nmod=O
+    =: (?<![|]r) head=[ND] punct=, appos=(?:(?<=N,)D|(?<=D,)N) (?=[,.|]) punct=,?
+    R: case=[r2] head=X
+    V: (?<=X|[kR&]) aux=[xH]{0,2} cop=b advmod=a{0,2} head=[jnND]
+    K: nsubj=(?:k|(?<=[nD])t) head=F obj=[nNDpy]? obl=R{0,2}
+    =: head=[nNDR] punct=,? acl:relcl=K punct=,?
+    =: (?<=[|,mt]) head=X nmod=R{1,2} (?=F|u)
+    C: (?<=[,.]q) head=v nsubj=[NDi] (?!F)
+    =: head=[vwH] iobj=[py]? obj=[nNDpy] (?!F|u)
+    =: head=[vwuV] obl=R{1,3}
+    Y: punct=,? cc=& head=[vVu]
+    =: head=[vVu] conj=Y{1,4}
+    C: nsubj=X head=F
+    C: nsubj:pass=X head=u
+    =: head=[CU] punct=, vocative=N (?=[.]|,q)
+    =: (?<=[|q]) vocative=N punct=, head=C
+"""
+
+
+def _compile(rule: str) -> tuple[str, str, re.Pattern[str], list[str]]:
+    """The kind and the tag that a rule gives its head, its pattern, and the relation of each group in that."""
+    label, parts = rule.strip().split(": ")
+    part = re.compile(r"(?<!\S)([a-z:]+)=(\S+)")
+    pattern = part.sub(r"(\2)", parts).replace("X", "[nNDpiy]").replace("F", "[vxbHV]").replace(" ", "")
+    return label[0], label[2:], re.compile(pattern), [relation for relation, _ in part.findall(parts)]
+
+
+def _label(before: str, written: str, after: str) -> str:
+    """A word's "kind/tag", before any rule."""
+    word, following = written.lower().replace("’", "'"), _CLOSED.get(after.lower(), "n")[0]
+    if word == "her" and following in "njc" and not classes.is_punctuation(after):
+        is_adverbial = after in ("home", "back", "last", "next") or classes.is_manner_adverb(after)
+        is_unsure = _TWO_OBJECTS.fullmatch(before) or classes.is_past(after) or (is_adverbial and before)
+        return "h/PRP" if is_unsure and after != "own" and after not in lexicon.NOUN_GENDERS else "s/PRP$"
+    if word in _CLOSED and written not in pronouns.ACRONYMS and not (before and written in ("Will", "May")):
+        return _CLOSED[word]
+    if classes.is_punctuation(word) or word[0].isdigit():
+        return "c/CD" if word[:1].isdigit() else "m/:"
+    if classes.is_manner_adverb(word) and (written.islower() or (not before and after == ",")):
+        return "j/JJ" if before in classes.ARTICLES or before in pronouns.POSSESSIVES or before == "her" else "a/RB"
+    if written[0].isupper():
+        is_title = word.rstrip(".") in lexicon.TITLES and after.istitle()
+        return "w/VB" if not before and following in "dspy" else "T/NNP" if is_title else "N/NNP"
+    if classes.is_past(word):
+        return "n/NN" if before in classes.ARTICLES and following != "n" else "v/VBD"
+    if following == "n" and after.isalpha() and word.endswith(("able", "ible", "ous", "ful", "less", "ive", "ic")):
+        return "j/JJ"
+    return "z/NNS" if classes.is_plural(word) else "G/NN" if word.endswith("ing") and len(word) > 4 else "n/NN"
 
 
 def plain_parse(document: Document) -> Parse:
     """Tags and arcs where a few plain rules are fairly sure. Any other word is a root, with the relation "dep"."""
-    count = len(document.words)
-    return Parse(["NN"] * count, [NO_HEAD] * count, ["dep"] * count)
+    labels: list[str] = []
+    phrases = [NO_HEAD]  # each phrase's head, and NO_HEAD at each edge of a sentence
+    for words in document.sentences:
+        phrases += [*range(len(labels), len(labels) + len(words)), NO_HEAD]
+        labels += map(_label, ["", *(word.lower().strip('"“') for word in words)], words, [*words[1:], "."])
+    kinds = {NO_HEAD: "|"} | {word: label[0] for word, label in enumerate(labels)}
+    tags, heads, relations = [label[2:] for label in labels], [NO_HEAD] * len(labels), ["dep"] * len(labels)
+    for kind, tag, pattern, names in map(_compile, _RULES.strip().splitlines()):
+        for match in pattern.finditer("".join(kinds[phrase] for phrase in phrases)):
+            head = phrases[match.start(names.index("head") + 1)]
+            kinds[head], tags[head] = kinds[head] if kind == "=" else kind, tag or tags[head]
+            for group, relation in enumerate(names, 1):
+                for word in phrases[match.start(group) : match.end(group)] if relation != "head" else ():
+                    heads[word], relations[word] = head, relation
+        phrases = [phrase for phrase in phrases if phrase == NO_HEAD or heads[phrase] == NO_HEAD]
+    return Parse(tags, heads, relations)
