@@ -12,35 +12,37 @@ from coref_ext.text.lang.en import lexicon, pronouns
 from coref_ext.text.lang.en import word_classes as classes
 
 _FEW = """s/PRP$ my our your his its their; i/PRP i we he she they; y/PRP it you; b/VBZ is; b/VBP am are 'm 're;
-    b/VBD was were; b/VB be; b/VBN been; H/VBZ has; H/VBP have 've; H/VBD had; x/VBZ does; x/VBP do; x/VBD did;
-    x/MD 'll 'd; g/POS 's; &/CC and or but nor; k/WP who; k/WDT which; t/IN that; E/EX there; o/IN of; 2/TO to;
-    a/RB very; j/JJ own other many few several last next; U/UH thanks hey; -/HYPH -; ,/, ,; ./. . ! ?; q/'' " ” ''"""
+    b/VBD was were; b/VB be; b/VBN been; b/VBG being; H/VBZ has; H/VBP have 've; H/VBD had; x/VBZ does; x/VBP do;
+    x/VBD did; x/MD 'll 'd; g/POS 's; &/CC and or but nor; k/WP who; k/WDT which; t/IN that; E/EX there; o/IN of;
+    2/TO to; a/RB very more so moreover furthermore; j/JJ own other many few several first second last next;
+    m/WRB when where why how; m/WP what whom; U/UH thanks hey; -/HYPH -; ,/, ,; ./. . ! ?; q/'' " ” ''"""
 _CLOSED = {
-    **dict.fromkeys(classes.FUNCTION_WORDS, "m/IN"),
-    **dict.fromkeys(classes.ADVERBS, "a/RB") | dict.fromkeys(classes.PREPOSITIONS, "r/IN"),
+    **dict.fromkeys(classes.FUNCTION_WORDS, "m/IN") | dict.fromkeys(classes.PREPOSITIONS, "r/IN"),
+    **dict.fromkeys(classes.ADVERBS, "a/RB") | dict.fromkeys(classes.INTERJECTIONS, "U/UH"),
     **dict.fromkeys(classes.DETERMINERS, "d/DT") | dict.fromkeys(classes.NUMBERS, "c/CD"),
-    **dict.fromkeys(classes.MODALS, "x/MD") | dict.fromkeys(classes.INTERJECTIONS, "U/UH"),
-    **dict.fromkeys(classes.INDEFINITES, "D/NN") | dict.fromkeys(classes.QUESTION_WORDS, "m/WRB"),
+    **dict.fromkeys(classes.MODALS, "x/MD") | dict.fromkeys(classes.INDEFINITES, "D/NN"),
     **dict.fromkeys(pronouns.SPEAKER | pronouns.SINGULAR | pronouns.PLURAL, "p/PRP"),
     **{word: label for label, *words in map(str.split, _FEW.split(";")) for word in words},
 }
 # After these, "her" may be an object with more to follow: "gave her flowers", "let her go".
 _TWO_OBJECTS = re.compile(r"(giv|gave|tell|told|ask|offer|sen[dt]|show|let|ma[dk]|help|see|saw|hear)(t?ing|e?[sdn]?)")
-# Other kinds: n noun, z noun in -s, G word in -ing, N name, T title, v finite verb, w infinitive or gerund, e past
+# Other kinds: n noun, z word in -s, G word in -ing, N name, T title, h unsure "her", v finite verb, w infinitive, e
 # participle, u passive, V copula and predicate, C clause, | a sentence's edge. X is any noun phrase, F any finite verb.
 _RULES = """
-    b/VBZ: (?<=[iytEkma]) head=g
-    b/VBZ: head=g (?=[ads]|G[^nz])
-    j/JJ: (?<=[dsg-]) head=[vG] (?=[nzN])
+    b/VBZ: (?:(?<=[iytEkma])|(?=g[ds]|gG[^nz])) head=g
+    d/DT: (?<=[|ro]) head=t
+    r/IN: head=2 (?![nxbHa])
+    j/JJ: (?<=[dsgocv-]) head=[vG] (?=[nz])
     e/VBN: [bH] a{0,2} head=v
     w/VBG: b a{0,2} head=G
-    w/VB: (?:[x2]|[|]x[iy]) a{0,2} head=n
+    w/VB: (?:[x2]|[|mq]x[iy]) a{0,2} head=n
     v/VBZ: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}[nNTg]{0,4}[nN]) a{0,2} head=z (?![vxbHo])
     v/VBP: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}n?z|[|]N&N) a{0,2} head=n (?![vxbH])
     v/VBZ: [nNy,&] head=z (?=[dspy])
     v/VBP: [zy&] head=n (?=[dspy])
     v/VBZ: (?:[iy]a?v[pyN]?&a?|,q) head=z
     v/VBP: [iy]a?v[pyN]?&a? head=n
+    j/JJ: ba{0,2} head=n (?![nzN-])
     n: head=[zG]
     =: compound=[nNjca] punct=- head=[nNj]
     N: (?<![djNT]) nmod:desc=T{0,3} head=N flat=N{0,5}
@@ -59,18 +61,19 @@ _RULES = """
     =: (?<![|]r) head=[ND] punct=, appos=(?:(?<=N,)D|(?<=D,)N) (?=[,.|]) punct=,?
     R: case=[r2] head=X
     V: (?<=X|[kR&]) aux=[xH]{0,2} cop=b advmod=a{0,2} head=[jnND]
-    K: nsubj=(?:k|(?<=[nD])t) head=F obj=[nNDpy]? obl=R{0,2}
+    K: nsubj=(?:(?<![ro])k|(?<=[nD])t) head=F obj=[nNDpy]? obl=R{0,2}
     =: head=[nNDR] punct=,? acl:relcl=K punct=,?
     =: (?<=[|,mt]) head=X nmod=R{1,2} (?=F|u)
     C: (?<=[,.]q) head=v nsubj=[NDi] (?!F)
-    =: head=[vwH] iobj=[py]? obj=[nNDpy] (?!F|u)
+    =: head=[vwH] iobj=[py]? obj=[nNDpy] (?!F|[ue])
+    =: head=[vwVU] punct=, vocative=N (?=[.]|,q)
     =: head=[vwuV] obl=R{1,3}
     Y: punct=,? cc=& head=[vVu]
     =: head=[vVu] conj=Y{1,4}
+    C: (?<=[|q]) vocative=N punct=, nsubj=y head=F
+    C: (?<=[|mq]) aux=[xH] nsubj=X head=[vw]
     C: nsubj=X head=F
     C: nsubj:pass=X head=u
-    =: head=[CU] punct=, vocative=N (?=[.]|,q)
-    =: (?<=[|q]) vocative=N punct=, head=C
 """
 
 
@@ -85,10 +88,10 @@ def _compile(rule: str) -> tuple[str, str, re.Pattern[str], list[str]]:
 def _label(before: str, written: str, after: str) -> str:
     """A word's "kind/tag", before any rule."""
     word, following = written.lower().replace("’", "'"), _CLOSED.get(after.lower(), "n")[0]
-    if word == "her" and following in "njc" and not classes.is_punctuation(after):
-        is_adverbial = after in ("home", "back", "last", "next") or classes.is_manner_adverb(after)
-        is_unsure = _TWO_OBJECTS.fullmatch(before) or classes.is_past(after) or (is_adverbial and before)
-        return "h/PRP" if is_unsure and after != "own" and after not in lexicon.NOUN_GENDERS else "s/PRP$"
+    is_either = after in ("home", "back", "last", "next", "will", "past", "every", "very", "more", "most", "only", "“")
+    if word == "her" and (is_either or (following in "njc" and not classes.is_punctuation(after))):
+        is_unsure = is_either or _TWO_OBJECTS.fullmatch(before) or classes.is_past(after) or after.endswith("ly")
+        return "h/PRP" if is_unsure and before and after not in ("own", "family", *lexicon.NOUN_GENDERS) else "s/PRP$"
     if word in _CLOSED and written not in pronouns.ACRONYMS and not (before and written in ("Will", "May")):
         return _CLOSED[word]
     if classes.is_punctuation(word) or word[0].isdigit():
@@ -100,7 +103,7 @@ def _label(before: str, written: str, after: str) -> str:
         return "w/VB" if not before and following in "dspy" else "T/NNP" if is_title else "N/NNP"
     if classes.is_past(word):
         return "n/NN" if before in classes.ARTICLES and following != "n" else "v/VBD"
-    if following == "n" and after.isalpha() and word.endswith(("able", "ible", "ous", "ful", "less", "ive", "ic")):
+    if following == "n" and after.isalpha() and word.endswith(("ble", "ous", "ful", "less", "ive", "ic", "al")):
         return "j/JJ"
     return "z/NNS" if classes.is_plural(word) else "G/NN" if word.endswith("ing") and len(word) > 4 else "n/NN"
 
@@ -109,7 +112,9 @@ def plain_parse(document: Document) -> Parse:
     """Tags and arcs where a few plain rules are fairly sure. Any other word is a root, with the relation "dep"."""
     labels: list[str] = []
     phrases = [NO_HEAD]  # each phrase's head, and NO_HEAD at each edge of a sentence
+    common = {word.title(): word for word in document.words if word.islower()}
     for words in document.sentences:
+        words = [common.get(word, word) for word in words[:1]] + words[1:]  # a first word's capital says little
         phrases += [*range(len(labels), len(labels) + len(words)), NO_HEAD]
         labels += map(_label, ["", *(word.lower().strip('"“') for word in words)], words, [*words[1:], "."])
     kinds = {NO_HEAD: "|"} | {word: label[0] for word, label in enumerate(labels)}
