@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver, load
+    from coref_ext.containers.opening import open_file
 
-__all__ = ["Resolver", "load"]
+__all__ = ["Resolver", "load", "open_file"]
 
 
 def __getattr__(name: str) -> Any:
-    """These load torch, which reading and scoring never need."""
+    """Imported only when asked for: the API loads torch, which reading and scoring never need."""
     if name in __all__:
-        return getattr(import_module("coref_ext.api"), name)
+        return getattr(import_module("coref_ext.containers.opening" if name == "open_file" else "coref_ext.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,17 +2,23 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, count
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from coref_ext.common.memory import collection_paused
+from coref_ext.common.storage import write_output
 from coref_ext.compat import require_allennlp
+from coref_ext.containers.base import Container
+from coref_ext.containers.opening import check_target, open_file
 from coref_ext.document import Document
-from coref_ext.errors import InputError
+from coref_ext.errors import InputError, located
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
 from coref_ext.resources.shipped import DEFAULT_MODEL
+from coref_ext.rewriting.edits import Edit
 from coref_ext.rewriting.options import RewriteOptions
 
 require_allennlp()
@@ -68,6 +74,42 @@ class Resolver:
 
         batches = document_batches(map(read, count(), texts))
         return map(finished, count(), chain.from_iterable(map(self.predictor.resolve_documents, batches)))
+
+    def resolve_file(
+        self,
+        source: str | PathLike[str],
+        target: str | PathLike[str],
+        *,
+        column: str | None = None,
+        track_changes: bool = False,
+        format: str | None = None,
+        encoding: str | None = None,
+        **options: Any,
+    ) -> int:
+        """Write `source` to `target` as `coref-ext resolve` does, and give the number of edits.
+
+        The other keywords are those of `resolve`. For entities, give `open_file(source).documents()` to `resolve_all`.
+        """
+        keys, chosen = self._settings(options)
+        blank = self._document("", keys)  # has the language and the characters, checked
+        source, target, total = Path(source), Path(target), 0
+        if target.exists() and target.samefile(source):
+            raise InputError(f"{target} is the input, and is never written over: choose another place")
+
+        def edits(file: Container) -> Iterator[list[Edit]]:
+            nonlocal total
+            documents = file.documents(blank.language, self.predictor.max_words)
+            for batch in document_batches(self.predictor.checked(replace(one, cast=blank.cast)) for one in documents):
+                for result in self.predictor.resolve_documents(batch):
+                    total += len(own := result.with_options(chosen).edits())
+                    yield own
+
+        with located(str(source)):
+            file = open_file(source, column=column, format=format, encoding=encoding, track_changes=track_changes)
+            check_target(file, target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_output(target.resolve(), file.write(edits(file)), [source])
+        return total
 
     def _settings(self, options: dict[str, Any]) -> tuple[dict[str, Any], RewriteOptions]:
         keys = {key: value for key in _LINE_KEYS if (value := options.pop(key, None)) is not None}

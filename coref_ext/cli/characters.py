@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from coref_ext.cli.failures import printable, writing_to
+from coref_ext.cli.inputs import Column
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.common import limits
 from coref_ext.errors import CorefError, InputError, located
@@ -26,7 +27,7 @@ FILES = PEOPLE, QUOTATIONS, NETWORK, PAGE = "characters.csv", "quotations.csv", 
 
 
 def characters(
-    book: Annotated[Path, typer.Argument(metavar="BOOK", help="A text, Markdown, HTML or subtitle file.")],
+    book: Annotated[Path, typer.Argument(metavar="BOOK", help="Any file that resolve takes.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")],
     model: Model = DEFAULT_MODEL,
     cast: Annotated[
@@ -34,6 +35,7 @@ def characters(
         typer.Option(metavar="FILE", help='People known in advance, as JSON: [{"name": ..., "aliases": [...]}].'),
     ] = None,
     min_mentions: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out people with fewer mentions.")] = 2,
+    column: Column = None,
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="As for resolve. By default, as the file's name and content say.")
     ] = None,
@@ -53,7 +55,7 @@ def characters(
     known = None if cast is None else _read_cast(cast)
     load = cache(lambda: load_model(model, cuda_device, overrides))
     document = replace(
-        _read_book(book, format, encoding, lambda: word_limit(model, overrides, load)), id=book.stem, cast=known
+        _read_book(book, format, encoding, column, lambda: word_limit(model, overrides, load)), id=book.stem, cast=known
     )
     inputs = [book] if cast is None else [book, cast]
     _prepare(output, inputs)
@@ -83,19 +85,27 @@ def characters(
         raise typer.Exit(1)
 
 
-def _read_book(path: Path, format: str | None, encoding: str | None, word_limit: Callable[[], int]) -> Document:
+def _read_book(
+    path: Path, format: str | None, encoding: str | None, column: str | None, word_limit: Callable[[], int]
+) -> Document:
     from coref_ext.collection.reading import read_book
-    from coref_ext.markup.files import check_encoding, read_file
+    from coref_ext.containers.opening import open_file
+    from coref_ext.containers.text import Text
+    from coref_ext.markup.files import check_encoding
     from coref_ext.markup.reading import check_model_limit
 
     check_encoding(encoding)
-    with located(str(path)), path.open("rb") as file:
-        content = read_file(file, path.name, format, encoding)
-        if len(content.text) > limits.MAX_MODEL_WORDS:  # a shorter book may be faulted before the model loads
-            check_model_limit(content.text, content.format, word_limit())
+    with located(str(path)):
+        file = open_file(path, column=column, format=format, encoding=encoding)
+        part = file.as_one_part()
+        if len(part.text) > limits.MAX_MODEL_WORDS:  # a shorter book may be faulted before the model loads
+            check_model_limit(part.text, part.format, word_limit())
         import_spacy()
-        # A header's "Title: …" lines look like turns, so what looked like a transcript is judged again without them.
-        document = read_book(content.text, format or (None if content.format == "transcript" else content.format))
+        if isinstance(file, Text):
+            # A header's "Title: …" lines look like turns, so a seeming transcript is judged again without them.
+            document = read_book(part.text, format or (None if part.format == "transcript" else part.format))
+        else:
+            document = file.document_of(part)
     if not document.words:
         raise InputError("it has no words", str(path))
     return document

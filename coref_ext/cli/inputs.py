@@ -17,6 +17,9 @@ Key = Annotated[str, typer.Argument(metavar="KEY", help="The right clusters.")]
 Response = Annotated[str, typer.Argument(metavar="RESPONSE", help="The predicted clusters.")]
 Singletons = Annotated[bool, typer.Option(help="Keep entities of one mention, or drop them from both sides.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Column = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column of text in a .csv, .tsv or .parquet table.")
+]
 Match = Annotated[
     Literal["exact", "partial", "head"] | None,
     typer.Option(help="Match mentions as the CorefUD scorer does. Those on empty nodes or in parts then count too."),

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from coref_ext.cli.inputs import Column
 from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model, word_limit
+from coref_ext.containers.opening import FORMATS, check_format
 from coref_ext.errors import CorefError
-from coref_ext.markup.reading import FORMATS
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import DEFAULT_MIN_CONFIDENCE, RewriteOptions, options_among
 
@@ -26,7 +27,11 @@ def resolve(
     ] = None,
     model: Model = DEFAULT_MODEL,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Write each file's entities and edits as a JSON line.")
+        bool, typer.Option("--json", help="Write each document's entities and edits as a JSON line.")
+    ] = False,
+    column: Column = None,
+    track_changes: Annotated[
+        bool, typer.Option("--track-changes", help="In a Word file, make each replacement a revision.")
     ] = False,
     format: Annotated[
         str | None,
@@ -66,21 +71,20 @@ def resolve(
     cuda_device: CudaDevice = None,
     overrides: Overrides = "{}",
 ) -> None:
-    """Put names in place of pronouns in text, Markdown, HTML, subtitles and transcripts, and change nothing else."""
+    """Put names in place of pronouns in text, web pages, Word, PDF, mail and tables, and change nothing else."""
     from coref_ext.cli.resolve_jobs import plan
     from coref_ext.cli.resolve_run import ResolveRun, Settings, model_version
     from coref_ext.markup.files import check_encoding
-    from coref_ext.markup.reading import check_format
     from coref_ext.text.lang import language_code
 
     options = RewriteOptions(**options_among(locals()))
-    if format is not None:
-        check_format(format)
+    check_format(format)
     check_encoding(encoding)
     if not paths and sys.stdin.isatty():
         raise CorefError("name a file or a folder to resolve, or send text to standard input")
     version = (output and model_version(model), cuda_device, overrides)
-    settings = Settings(format, encoding, language and language_code(language), as_json, options, version)
+    language = language and language_code(language)
+    settings = Settings(format, encoding, column, track_changes, language, as_json, options, version)
     load = cache(lambda: load_model(model, cuda_device, overrides))
     ResolveRun(plan(paths or ["-"], output, as_json), settings, force).run(
         load, lambda: word_limit(model, overrides, load)

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coref_ext.common.storage import narrow_mode, record_of
+from coref_ext.containers.opening import ENDINGS, output_name
 from coref_ext.errors import CorefError, DataWarning, InputError
-from coref_ext.markup.reading import ENDINGS
+
+_HIDDEN = (".", "~$")  # the second is Word's lock on an open file
 
 
 class Job(NamedTuple):
@@ -71,20 +73,21 @@ def plan(paths: list[str], output: str | None, as_json: bool) -> Plan:
             continue
         found = [(source, Path(source.name), 0)]
         if source.is_dir():
-            files = list(_files_under(source, folder))
+            files = list(files_under(source, folder))
             top = Path(source.resolve().name if len(sources) > 1 else "")
             places = {path: path.relative_to(source) for path in files if path.suffix.lower() in ENDINGS}
             found = [(path, top / place, len(place.parts)) for path, place in places.items()]
             passed_over += len(files) - len(found)
         jobs += [
-            Job(path, folder and folder / f"{place}{'.json' * as_json}", folder, depth) for path, place, depth in found
+            Job(path, folder and folder / (f"{place}.json" if as_json else output_name(str(place))), folder, depth)
+            for path, place, depth in found
         ]
     if not jobs:
         raise InputError(f"no file here ends in one of {' '.join(ENDINGS)}", ", ".join(paths))
     return Plan(_checked(jobs), passed_over)
 
 
-def _files_under(source: Path, output: Path | None) -> Iterator[Path]:
+def files_under(source: Path, output: Path | None) -> Iterator[Path]:
     """In order of name, without hidden ones, links that lead outside, and our own output where that lies inside."""
     inside = output if output and _lies_in(output, source) and not _lies_in(source, output) else None
 
@@ -93,7 +96,7 @@ def _files_under(source: Path, output: Path | None) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(source, onerror=lambda error: leave_out(error.filename, error.strerror)):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in [*sorted(names), *folders] if not name.startswith(".")):
+        for path in (Path(parent, name) for name in [*sorted(names), *folders] if not name.startswith(_HIDDEN)):
             if inside is not None and _lies_in(path, inside) and record_of(path):
                 continue
             if path.is_symlink() and not _lies_in(path, source):

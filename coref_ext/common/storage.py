@@ -5,9 +5,11 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from coref_ext.errors import InputError
 
 
 def cache_folder(name: str) -> Path:
@@ -78,12 +80,23 @@ def is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
-def write_output(path: Path, content: bytes, sources: Sequence[Path], made_from: str = "-") -> None:
-    """Write `path` whole, and record its checksum beside `made_from`, a fingerprint of all that decides `content`."""
+def write_output(
+    path: Path, content: bytes | Iterable[bytes], sources: Sequence[Path], made_from: str = "-", *, force: bool = True
+) -> None:
+    """Write `path` whole, and record its checksum beside `made_from`, a fingerprint of all that decides `content`.
+
+    Without `force`, a `reason_to_keep` what is there is raised as an `InputError`.
+    """
+    digest = hashlib.sha256()
     with atomic_path(path, sources) as partial:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            for chunk in [content] if isinstance(content, bytes) else content:
+                file.write(chunk)
+                digest.update(chunk)
+        if not force and (reason := _reason_to_keep(path, digest.hexdigest())):
+            raise InputError(reason)
     with suppress(OSError):  # with no record, the work is only done again
-        _record_path(path).write_text(f"{made_from} {hashlib.sha256(content).hexdigest()}")
+        _record_path(path).write_text(f"{made_from} {digest.hexdigest()}")
 
 
 def record_of(path: Path) -> list[str]:
@@ -101,6 +114,10 @@ def is_finished(path: Path, made_from: str) -> bool:
 
 def reason_to_keep(path: Path, content: bytes) -> str | None:
     """Why `content` must not go to `path`, a name that the user did not give. None if nothing would be lost."""
+    return _reason_to_keep(path, hashlib.sha256(content).hexdigest())
+
+
+def _reason_to_keep(path: Path, digest: str) -> str | None:
     if path.is_symlink():
         return left_alone(path, "it is a link")
     if not path.exists() or path.is_dir():  # no write can replace a folder
@@ -108,7 +125,7 @@ def reason_to_keep(path: Path, content: bytes) -> str | None:
     if not path.is_file():
         return left_alone(path, "it is not a plain file")
     record = record_of(path)
-    if not path.stat().st_size or digest_of(path) in (*record[1:], hashlib.sha256(content).hexdigest()):
+    if not path.stat().st_size or digest_of(path) in (*record[1:], digest):
         return None
     if len(record) > 1:
         return left_alone(path, "it has been changed since it was written")

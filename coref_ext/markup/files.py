@@ -55,7 +55,7 @@ def read_file(file: BinaryIO, name: str = "", format: str | None = None, encodin
     data = file.read(limits.MAX_LINE_CHARACTERS + 1)
     if len(data) > limits.MAX_LINE_CHARACTERS:
         raise InputError(f"the file is larger than the limit of {limits.MAX_LINE_CHARACTERS:,} bytes")
-    encoding = _encoding_of(data, encoding)
+    encoding = encoding_of(data, encoding)
     if "\0" in data.decode(encoding, "ignore"):
         raise InputError("this is not a text file: it holds null bytes")
     try:
@@ -86,8 +86,10 @@ def format_of(text: str) -> str:
     return "transcript" if is_transcript(text[:_OPENING]) else "text"
 
 
-def _encoding_of(data: bytes, given: str | None) -> str:
+def encoding_of(data: bytes, given: str | None) -> str:
     """A codec that keeps the byte-order mark as a character, and so writes it back as it was."""
+    if data.isascii() and b"\0" not in data:  # it fits them all, and any name may be written into it
+        return given or "utf-8"
     # Mac Roman only where a page declares it: "Anna’s" from Windows passes for its "Annaís".
     allowed = _ENCODINGS | {"mac-roman"} if re.search(rb"(?i)charset=\W?macintosh", data) else _ENCODINGS
     guess = chardet.detect(
@@ -96,6 +98,4 @@ def _encoding_of(data: bytes, given: str | None) -> str:
     found = (guess["encoding"] or "utf-8").removesuffix("-sig")  # it names none for binary data
     if found in ("utf-16", "utf-32"):
         return found + ("-le" if data.startswith(b"\xff") else "-be")
-    if data.isascii() and b"\0" not in data:  # it fits them all, and any name may be written into it
-        return given or "utf-8"
     return given if given and not found.startswith("utf") else found

@@ -59,7 +59,7 @@ def check_model_limit(text: str, format: str, max_words: int | None) -> None:
         return
     check_format(format)
     *opening, rest = text.split(maxsplit=max(1, max_words // 10))
-    pieces = (("x" if one.is_code else one.text for one in run.pieces) for run in _runs(text[: -len(rest)], format, 0))
+    pieces = (("x" if one.is_code else one.text for one in run.pieces) for run in runs_of(text[: -len(rest)], format))
     if total * sum(len("".join(texts).split()) for texts in pieces) > 3 * max_words * len(opening):
         raise InputError(limits.too_long(f"over {max_words:,}", max_words, limits.MAX_DOCUMENT_WORDS))
 
@@ -68,7 +68,13 @@ def read_text(text: str, format: str = "text", language: str | None = None) -> D
     """The prose of `text`, in blocks, sentences and words whose offsets slice `text`."""
     check_format(format)
     check_length(text)
-    return _assemble(text, _runs(text, format, 0), format, language)
+    return _assemble(text, runs_of(text, format), format, language)
+
+
+def read_runs(text: str, runs: Iterable[Run], format: str = "text", language: str | None = None) -> Document:
+    """The same, where the blocks of `text` are already known."""
+    check_length(text)
+    return _assemble(text, runs, format, language)
 
 
 def read_utterances(
@@ -82,7 +88,7 @@ def read_utterances(
     def turns() -> Iterator[Run]:
         start = 0
         for speaker, text in pairs:
-            for run in _runs(text, format, start):
+            for run in runs_of(text, format, start):
                 is_own = run.kind != "quote" and (format != "text" or run.speaker is None)  # not a quoted message
                 yield run._replace(kind="turn", speaker=(speaker or run.speaker) if is_own else run.speaker)
             start += len(text) + 1
@@ -91,7 +97,8 @@ def read_utterances(
     return replace(document, speakers=document.speakers or [None] * len(document.words))
 
 
-def _runs(text: str, format: str, start: int) -> Iterator[Run]:
+def runs_of(text: str, format: str, start: int = 0) -> Iterator[Run]:
+    """The blocks of prose that `format` finds in `text`, with offsets that count from `start`."""
     body = text.removeprefix("\ufeff")
     return (run.moved(start + len(text) - len(body)) for run in format_module(format).read(body))
 

@@ -166,7 +166,7 @@ def test_output_inside_the_input_is_not_read_on_the_next_run(run):
         ("- in -o out", "standard input has no name"),
         ("empty -o out", "no file here ends in"),
         ("missing.md", "missing.md: No such file"),
-        ("paper.pdf", "give its --format"),
+        ("paper.odt", "give its --format"),
         ("in/a.txt --format md", "unknown format 'md'"),
         ("in/a.txt --encoding latin-99", "unknown encoding"),
         ("in/a.txt --min-confidence 50", "from 0 to 1"),
@@ -174,7 +174,7 @@ def test_output_inside_the_input_is_not_read_on_the_next_run(run):
 )
 def test_a_mistake_is_one_line_before_the_model_loads(run, loads, arguments, message):
     Path("in/b/a.txt").write_text(before())
-    Path("paper.pdf").write_text("%PDF")
+    Path("paper.odt").write_text("%PDF")
     Path("empty").mkdir()
     Path("soft.txt").symlink_to("in/a.txt")
     os.link("in/a.txt", "hard.txt")
