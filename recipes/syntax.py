@@ -41,7 +41,7 @@ def encoded(archive: Any, corpus: str) -> Iterator[Sentence]:
     for passage in map(Passage.of, archive.dataset_reader.read(corpus)):
         with torch.no_grad(), archive.model.training_run():  # which uses a frozen encoder's cache
             vectors = archive.model.word_encoder([passage])[0].head
-        for start, stop in pairwise(passage.document.sentence_bounds):
+        for start, stop in pairwise(sorted(set(passage.document.sentence_bounds))):
             yield passage.document.excerpt(start, stop), vectors[start:stop]
 
 
