@@ -132,7 +132,7 @@ class EasyFirstClustering:
         table, names = self._table, self._names
 
         def is_named_person(one: int) -> bool:
-            return (one in names.spelled or one in names.doubtful) and table.is_typed_person(one)
+            return one in names.spelled and table.is_typed_person(one)
 
         if not (table.is_they(pronoun) and is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
             return False

@@ -138,9 +138,13 @@ class MentionTable:
             return Gender.PLURAL
         return lexicon.PRONOUN_GENDERS.get(self.clauses.words[span.first])
 
+    def type_of(self, spans: list[Span]) -> str | None:
+        """The entity type that the model gives these spans together. None, if it has learned no types."""
+        return None if self._typed is None else self._typed.type_of(spans)
+
     def is_typed_person(self, mention: int) -> bool:
-        """Whether the model takes the mention for a person. Never, if it has learned no types."""
-        return self._typed is not None and self._typed.type_of([self.spans[mention]]) == "person"
+        """Whether the model takes the mention for a person."""
+        return self.type_of([self.spans[mention]]) == "person"
 
     def is_he_or_she(self, mention: int) -> bool:
         """Whether the mention is a form of "he" or "she"."""

@@ -53,7 +53,7 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
         if (mention := table.best_at(index)) is None:
             continue
         span, entity = table.spans[mention], partition[mention]
-        is_name = mention in names.spelled or (mention in names.doubtful and table.probabilities[mention] > 0.5)
+        is_name = mention in names.spelled
         if table.roles[mention] in (Role.SPEAKER, Role.LISTENER):
             continue
         if entity.is_person or entity.is_gendered or (is_name and not entity.genders and not clauses.is_place(span)):

@@ -9,7 +9,7 @@ from coref_ext.entities.mentions import MentionTable
 from coref_ext.entities.names.mentions import Usage
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.proper_names import NameForm, titles_agree
+from coref_ext.text.lang.en.proper_names import NameForm, is_pet_form, titles_agree
 
 _MOST_NAMESAKES = 40  # a word shared by more characters than this identifies none
 _CLEAR = 0.7  # pronouns' worth of links, to show a gender
@@ -79,17 +79,22 @@ class CharacterIndex:
         self.of: dict[NameForm, list[Character]] = {}
         self.speakers: dict[str, Character] = {}
         self._by_word: dict[str, dict[Character, None]] = defaultdict(dict)
+        self._by_pet_form: dict[int | None, dict[Character, None]] = defaultdict(dict)
         self._sentences: dict[NameForm, set[tuple[int, int]]] = {}
         self._titles: dict[str, set[str]] = defaultdict(set)
         for form in usages:
             self._titles[form.words[-1]].add(form.title)
         self._add_given()
-        self._find_people()
-        rest = [usage for form, usage in usages.items() if form not in self.of and not form.is_title]
+        names = [usage for form, usage in usages.items() if form not in self.of and not usage.stands_for]
+        rest = [usage for usage in names if not usage.form.is_title]
         first_names = {form.words[0] for form in (*usages, *self.of) if len(form.words) > 1}
         for usage in sorted(rest, key=lambda usage: _order(usage, first_names)):
             self._place(usage)
-        self._place_titles([usage for form, usage in usages.items() if form not in self.of])
+        for form, term in usages.items():
+            if form not in self.of and term.stands_for and len(party := self.of.get(term.stands_for.form, [])) == 1:
+                self.of[form] = party
+                self._attach(party[0], term, 0.97)
+        self._place_titles([usage for usage in names if usage.form.is_title])
 
     def _place_titles(self, usages: list[Usage]) -> None:
         """A title like "the Queen" is a name where no queen has another. "Father" changes with the speaker."""
@@ -118,22 +123,9 @@ class CharacterIndex:
 
     def _give(self, character: Character, form: NameForm) -> None:
         self.of.setdefault(form, []).append(character)
+        if form.words[0] in lexicon.PET_FORMS:
+            self._by_pet_form[lexicon.PET_FORMS[form.words[0]]][character] = None
         self._attach(character, self._usages.get(form) or Usage(form), 0.99)
-
-    def _find_people(self) -> None:
-        """People go by their last word, as "Tilda Roe" by "Roe", and firms by their first."""
-        for form, usage in self._usages.items():
-            short = self._usages.get(NameForm("", form.words[-1:]))
-            if not short or len(form.words) != 2 or form.is_impersonal or usage.takes_article or short.takes_article:
-                continue
-            if usage.pronouns[Gender.NEUTER] + short.pronouns[Gender.NEUTER] < 1:
-                usage.is_person |= short.is_person or self._owns(short)
-
-    def _owns(self, usage: Usage) -> bool:
-        clauses = self._table.clauses
-        spans = [occurrence.span for occurrence in usage.occurrences]
-        is_place = any(clauses.words[span.first - 1] in lexicon.LOCATIVES for span in spans)
-        return not is_place and any(clauses.is_possessive(span) or clauses.speaks(span) for span in spans)
 
     def _attach(self, character: Character, usage: Usage, certainty: float) -> None:
         character.usages.append(usage)
@@ -147,7 +139,7 @@ class CharacterIndex:
 
     def _place(self, usage: Usage) -> None:
         form = usage.form
-        sharing = self._by_word.get(form.words[-1], {})
+        sharing = self._by_word.get(form.words[-1]) or self._by_pet_form.get(lexicon.PET_FORMS.get(form.words[0]), {})
         found = [one for one in sharing if self._fits(usage, one)] if len(sharing) <= _MOST_NAMESAKES else []
         certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
         found = self._likeliest(usage, found) if len(found) > 1 else found
@@ -163,20 +155,19 @@ class CharacterIndex:
 
     def _fits(self, usage: Usage, character: Character) -> bool:
         form, forms = usage.form, character.forms
-        if form.is_impersonal or forms[0].is_impersonal or not (usage.is_person or character.is_person):
+        if usage.is_thing or not (usage.is_person or character.is_person):
             return False
-        if not usage.is_person and (usage.pronouns[Gender.NEUTER] > _CLEAR or usage.takes_article):
-            return usage.takes_article and character.usages[0].takes_article and form.words == forms[0].words[-1:]
-        # "The Alice Fund" is not Alice's full name, but "Alice Hale" may be.
-        is_other = form.words[-1] != forms[0].words[-1] and (character.is_epithet or len(forms[0].words) > 3)
-        if not character.is_person and (character.pronouns[Gender.NEUTER] > _CLEAR or is_other):
-            return False
+        if not usage.is_person and usage.takes_article:
+            return character.usages[0].takes_article and form.words == forms[0].words[-1:]
+        if not character.is_person and (character.usages[0].is_thing or character.is_epithet):
+            return False  # "the Alice Fund" is not Alice's full name
         gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
         if None not in (gender, character.gender) and gender != character.gender:
             return False
         if not all(titles_agree(form.title, other.title) for other in forms):
             return False
-        if not any(_is_short_for(form, other) for other in forms):
+        # A speaker's label has the formal name, and the others may use a pet form.
+        if not any(_is_short_for(form, other) or (character.given and is_pet_form(form, other)) for other in forms):
             return False
         is_surname = len(form.words) == 1 and any(form.words[0] == other.words[-1] for other in forms)
         return not (form.title and is_surname) or self._may_go_by_title(usage, character)
@@ -187,6 +178,8 @@ class CharacterIndex:
         own = [one for one in character.usages if one.form.title]
         if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(character.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
+        if form.title not in lexicon.PERSONAL_TITLES:
+            return True  # a post does not run in a family
         genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
         if character.count >= HABIT:  # by now a pronoun would have shown the title's gender
             genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
@@ -258,9 +251,12 @@ def _is_short_for(short: NameForm, full: NameForm) -> bool:
     if len(short.words) > 1:
         if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):
             return False
+        if len(short.words) > 2 and short.words[0] == full.words[0] and short.words[1][0] != full.words[1][0]:
+            return False  # "George W. Lyle" is not "George H. W. Lyle"
         rest = iter(full.words)
-        return short.words[-1] == full.words[-1] and all(word in rest for word in short.words)
+        is_within = all(any(word in (one, one[0]) or one == word[0] for one in rest) for word in short.words)
+        return short.words[-1] == full.words[-1] and is_within
     (word,) = short.words
-    if word == full.words[-1]:
-        return True
+    if word == full.words[-1] or short.suffix in lexicon.GENERATIONS:
+        return word == full.words[-1]
     return word == full.words[0] and full.title != lexicon.MRS and short.title not in (lexicon.MR, lexicon.MRS)

@@ -1,29 +1,39 @@
 """The mentions that spell a name, and what the text shows of each form of name."""
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.proper_names import POSSESSIVE, NameForm, Run, find_runs, is_head, with_complement
+from coref_ext.text.lang.en.proper_names import (
+    NameForm,
+    after_titles,
+    are_alike,
+    find_definitions,
+    find_names,
+    is_head,
+    whole_name,
+)
 from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, DETERMINERS, FUNCTION_WORDS
+from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
-_MOST_MODIFIERS = 8  # words before the name in a mention
+_THINGS = ("organization", "place", "time", "event", "abstract", "substance")  # a person is seldom typed as one
+_PARTIES = {"person", "organization"}
+_LONGEST_DESCRIPTION = 60  # words between a name and its defined term
 
 
-@dataclass
-class Occurrence:
-    """A name in the text, and the spans that it heads, the best first."""
+class Occurrence(NamedTuple):
+    """A name in the text, and the mentions that it heads, the best first."""
 
-    span: Span
+    span: Span  # with any titles
+    own: Span  # without them
     mentions: list[int]
-    is_doubtful: bool
 
 
 @dataclass
@@ -33,9 +43,13 @@ class Usage:
     form: NameForm
     occurrences: list[Occurrence] = field(default_factory=list)
     pronouns: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # the links' mass, by gender
+    type: str | None = None  # the model's
     is_person: bool = False
+    is_thing: bool = False  # where the text shows neither, both are false
     takes_article: bool = False
     narrated: int = 0  # occurrences outside quotations
+    stands_for: "Usage | None" = None  # of a defined term, the name that the text defines it as
+    has_term: bool = False
 
 
 def find_usages(table: MentionTable) -> dict[NameForm, Usage]:
@@ -43,62 +57,83 @@ def find_usages(table: MentionTable) -> dict[NameForm, Usage]:
     words = table.document.words
     usages: dict[NameForm, Usage] = {}
     by_mention: dict[int, Usage] = {}
-    for run in _runs(table):
-        occurrence = _occurrence(table, run)
-        if occurrence is None or not by_mention.keys().isdisjoint(occurrence.mentions):
-            continue
-        form = NameForm.of(words[occurrence.span.first : occurrence.span.last + 1])
+    definitions = list(find_definitions(words))
+    for name, mentions in _headed(table, [term for _, term in definitions]).items():
+        occurrence = _occurrence(table, name, mentions)
+        (first, last), (start, _), _ = occurrence
+        form = NameForm.of(words[start : last + 1])
+        if start > first:
+            title = words[start - 1 - (words[start - 1] == ".")].casefold().rstrip(".")
+            form = form._replace(title=lexicon.SHORT_TITLES.get(title, title))
         usage = usages.get(form) or usages.setdefault(form, Usage(form))
         usage.occurrences.append(occurrence)
-        by_mention.update(dict.fromkeys(occurrence.mentions, usage))
+        by_mention.update(dict.fromkeys(mentions, usage))
     for mention, role in enumerate(table.roles):
         if role is Role.THIRD_PERSON:
-            gender = lexicon.PRONOUN_GENDERS[table.clauses.words[table.spans[mention].first]]
+            gender = lexicon.PRONOUN_GENDERS[words[table.spans[mention].first].lower()]
             for other, mass in table.candidates(mention):
                 if other in by_mention:
                     by_mention[other].pronouns[gender] += mass
     for usage in usages.values():
         _classify(table, usage)
+    _define_terms(table, usages, definitions)
     return usages
 
 
-def _runs(table: MentionTable) -> Iterator[Run]:
-    """The runs of capitals, and the given names that capitals would not show, like "the doctor" and "@ana"."""
-    runs = list(_split_runs(table, list(find_runs(table.document))))
-    starts = [run.span.first for run in runs]
-    covered: set[int] = set()
-    for span in _given_names(table):
-        place = bisect_left(starts, span.last + 1) - 1
-        if place < 0 or not runs[place].span.contains(span):
-            covered.update(range(span.first, span.last + 1))
-            yield Run(span, False)
-    yield from (run for run in runs if run.span.last not in covered)
+def _define_terms(table: MentionTable, usages: dict[NameForm, Usage], definitions: list[tuple[int, Span]]) -> None:
+    """A term stands for the name just before it, or for one that is described: `Acme, a firm in Ohio ("Seller")`."""
+    words, syntax, done = table.clauses.words, Syntax.of(table.document), -1
+    ending = {one.span.last: (usage, one.span) for usage in usages.values() for one in usage.occurrences}
+    for opening, span in definitions:
+        sentence = table.sentence_at[opening]
+        before = [end for end in range(max(done, opening - _LONGEST_DESCRIPTION) + 1, opening) if end in ending]
+        places = {end: end + 1 + (words[end + 1] == ".") for end in before if table.sentence_at[end] == sentence}
+        described = [end for end, after in places.items() if words[after] == "," and words[after + 1] in ("a", "an")]
+        ends = described or [end for end, after in places.items() if after == opening]
+        done = span.last
+        if not ends or span.last not in ending:
+            continue
+        (party, name), (term, _) = ending[ends[-1]], ending[span.last]
+        is_part = words[name.first - 1] == "of" and syntax.relations[syntax.head_of(name)] == "nmod"  # "shares of Acme"
+        is_alike = {party.type, term.type} <= _PARTIES or party.type == term.type or are_alike(party.form, term.form)
+        if is_alike and not is_part and not (term is party or party.stands_for or term.stands_for or term.has_term):
+            term.stands_for, term.is_person, party.has_term = party, party.is_person, True
 
 
-def _split_runs(table: MentionTable, runs: list[Run]) -> Iterator[Run]:
-    """Two names may meet by chance: "After the fall of Troy Helen went home". The model's spans tell where to cut."""
-    words = table.document.words
-    counts = Counter(tuple(words[first : last + 1]) for (first, last), _ in runs)
-
-    def likelihood(first: int, last: int) -> float:
-        found = (one for one in table.starting.get(first, ()) if table.spans[one].last >= last)
-        return max((table.probabilities[one] for one in found), default=0.0)
-
-    for run in runs:
-        first, last = run.span
-        phrase = tuple(words[first : last + 1])
-        cut = next((cut for cut in range(first + 1, last + 1) if counts[phrase[cut - first :]] > 1), None)
-        is_chance = cut is not None and counts[phrase] == 1 and not NameForm.of(phrase).title
-        if cut and is_chance and likelihood(first, last) < max(likelihood(cut, last), 0.9 * run.is_doubtful):
-            yield Run(Span(first, cut - 1), run.is_doubtful)
-            yield Run(Span(cut, last), False)
-        else:
-            yield run
+def _headed(table: MentionTable, terms: list[Span]) -> dict[Span, list[int]]:
+    """Each name, with the mentions that it heads."""
+    syntax = Syntax.of(table.document)
+    name_at = {word: name for name in find_names(table.document) for word in range(name.first, name.last + 1)}
+    for name in _given_names(table, terms):
+        if not (name.last in name_at and name_at[name.last].contains(name)):
+            name_at |= dict.fromkeys(range(name.first, name.last + 1), name)
+    found: dict[Span, list[int]] = {name: [] for _, name in sorted(name_at.items()) if name_at[name.last] == name}
+    for mention, span in enumerate(table.spans):
+        inside = dict.fromkeys(name_at[word] for word in range(span.last, span.first - 1, -1) if word in name_at)
+        for name in inside if table.roles[mention] is Role.PHRASE else ():
+            if name in found and name.last <= span.last and is_head(syntax, span, name):
+                found[name].append(mention)
+                break
+    return found
 
 
-def _given_names(table: MentionTable) -> Iterator[Span]:
-    document, lowered = table.document, table.clauses.words
-    phrases: set[tuple[str, ...]] = set()
+def _occurrence(table: MentionTable, name: Span, mentions: list[int]) -> Occurrence:
+    mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
+    syntax, best = Syntax.of(table.document), table.spans[mentions[0]] if mentions else name
+    type = table.type_of([best])
+    if type in _THINGS:  # "General Motors" has no title
+        name = whole_name(syntax, best, name)
+        return Occurrence(name, name, mentions)
+    start = after_titles(syntax, name)
+    if start == name.last or type is None:  # "Duke of York", but not "Ann Hale of Acme"
+        name = Span(name.first, whole_name(syntax, best, name).last)
+    return Occurrence(name, Span(start, name.last), mentions)
+
+
+def _given_names(table: MentionTable, terms: list[Span]) -> Iterator[Span]:
+    """Defined terms, and the names of speakers and of the cast, which need be no proper nouns: "the doctor", "@ana"."""
+    document, lowered, tags = table.document, table.clauses.words, Syntax.of(table.document).tags
+    phrases = {tuple(document.words[first : last + 1]) for first, last in terms}
     for character in document.cast or []:
         for name in (character.name, *character.aliases):
             phrases.add(tuple(name[start:end] for start, end in find_words(name)))
@@ -119,82 +154,54 @@ def _given_names(table: MentionTable) -> Iterator[Span]:
             continue
         if word in lengths:
             found = [size for size in lengths[word] if tuple(document.words[index : index + size]) in phrases]
-            if found and (word.lower() not in lexicon.OPENERS or max(found) > 1 or index not in table.clauses.starts):
+            if found and (max(found) > 1 or index not in table.clauses.starts or tags[index].startswith("NN")):
                 done = min(index + max(found), len(document.words))
                 yield Span(index + (lowered[index] == "the" and done > index + 1), done - 1)
         elif lowered[index] in handles and lowered[index - 1] not in DETERMINERS:
             yield Span(index, index)
 
 
-def _occurrence(table: MentionTable, run: Run) -> Occurrence | None:
-    words, (name, is_doubtful) = table.document.words, run
-    if is_doubtful and name.first < name.last:
-        # "Anna Berg wrote", or "Phone Berg"? The model knows.
-        whole = [one for one in table.starting.get(name.first, ()) if table.spans[one].last >= name.last]
-        is_doubtful = False
-        if not any(table.probabilities[one] > 0.05 for one in whole):
-            name = Span(name.first + 1, name.last)
-            if not words[name.first][:1].isupper():
-                return None
-    mentions = []
-    for mention in table.starting_in(name.first - _MOST_MODIFIERS, name.last + 1):
-        span = table.spans[mention]
-        if span.last >= name.last and is_head(words, span, Span(max(span.first, name.first), name.last)):
-            mentions.append(mention)
-    mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
-    if mentions and name.first < name.last and words[name.last].lower().rstrip(".") in lexicon.FIRM_ENDINGS:
-        inner = table.find(Span(name.first, name.last - 1))  # "Acme" in "Acme Labs"
-        mentions += [] if inner is None else [inner]
-    if mentions:
-        name = with_complement(words, table.spans[mentions[0]], name)
-    return Occurrence(name, mentions, is_doubtful)
-
-
 def _classify(table: MentionTable, usage: Usage) -> None:
-    """Decides whether the form is a person's: by its title, its pronouns, and whether it speaks or is spoken to."""
-    clauses, count = table.clauses, len(usage.occurrences)
+    """Decides whether the form is a person's: by its type, its title, its pronouns, and whether it speaks or hears."""
+    syntax, count = Syntax.of(table.document), len(usage.occurrences)
+    usage.type = table.type_of(
+        [table.spans[one.mentions[0]] if one.mentions else one.span for one in usage.occurrences]
+    )
     male, female, neuter, plural = usage.pronouns
     personal, impersonal, articles = male + female, neuter + plural / 2, 0
-    for occurrence in usage.occurrences:
-        first, last = occurrence.span
-        has_article = clauses.follows_the(first)
-        articles += has_article
+    for (first, last), _, _ in usage.occurrences:
+        head, before = syntax.head_of(Span(first, last)), table.clauses.words[first - 1]
+        articles += before == "the"
         usage.narrated += table.quotation_at[first] < 0
-        span = Span(first - has_article, last)
-        impersonal += clauses.words[first - 1] in lexicon.LOCATIVES and clauses.words[last + 1] not in POSSESSIVE
-        if table.quotation_at[first] >= 0 or table.document.speakers:
-            if clauses.is_vocative(span) and not occurrence.is_doubtful:
-                personal += 0.4 if clauses.is_appeal(span) else 0.15
-            personal += 0.5 * clauses.is_self_introduction(span)
-        is_tag = clauses.is_inverted_subject(span) or (_is_beside_quotation(table, span) and clauses.speaks(span))
-        if is_tag or (table.quotations and clauses.goes_on_to_speak(span)):
-            personal += 0.3 if table.document.words[last].isupper() else 2
+        impersonal += 0.5 * (usage.type in _THINGS)
+        impersonal += before in lexicon.LOCATIVES and syntax.relations[head] != "nmod:poss"
+        personal += 0.4 * (syntax.relations[head] == "vocative")
+        nearby = table.quotation_at[max(0, first - 3) : last + 5]
+        personal += max(nearby) != min(nearby) and table.clauses.speaks(Span(first - (before == "the"), last))
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
-    is_titled = bool(usage.form.title) or usage.form.gender is not None
-    usage.is_person = (is_titled or is_shown) and not usage.form.is_impersonal
+    is_typed = usage.type == "person" and syntax.tags[last] != "NNPS" and neuter < personal + 0.5
+    usage.is_person = is_typed or is_shown or bool(usage.form.title) or usage.form.gender is not None
+    usage.is_thing = not usage.is_person and impersonal > personal
 
 
-def _is_beside_quotation(table: MentionTable, span: Span) -> bool:
-    nearby = table.quotation_at[max(0, span.first - 3) : span.last + 5]
-    return max(nearby) != min(nearby)
-
-
-def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]:
+def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Occurrence]]:
     """One mention for each occurrence, with its name. A person's is added or widened where the model missed it."""
     found, lowered = [], table.clauses.words
     for occurrence in usage.occurrences:
-        name, mentions = occurrence.span, occurrence.mentions
+        name, _, mentions = occurrence
         if not usage.is_person:
             mentions = [one for one in mentions if table.spans[one].first <= name.first]
-            if occurrence.is_doubtful:
+            # With no type to go by, a lone word may owe its capital to its place.
+            is_doubtful = usage.type is None and len(usage.occurrences) == 1 and name.last in table.clauses.starts
+            if is_doubtful or (name.first == name.last and lowered[name.first] in lexicon.CALENDAR):
                 continue
         has_article = usage.takes_article and table.clauses.follows_the(name.first)
         whole = Span(name.first - has_article, name.last + (lowered[name.last + 1] in APOSTROPHE_S))
         if not mentions:
             is_modifier = lowered[name.first - 1] in DETERMINERS and not has_article
-            if usage.is_person and table.may_add and not is_modifier and table.find(whole) is None:
-                found.append((table.add(whole), name))
+            if (usage.is_person or usage.has_term) and table.may_add and not is_modifier and table.find(whole) is None:
+                found.append((table.add(whole), occurrence))
             continue
         best = mentions[0]
         if table.may_add:
@@ -209,5 +216,5 @@ def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Span]]
                     table.replaced[other] = best
                     if table.antecedents[best] == ROOT and table.antecedents[other] not in mentions:
                         table.antecedents[best] = table.antecedents[other]
-        found.append((best, name))
+        found.append((best, occurrence))
     return found

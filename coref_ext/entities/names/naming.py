@@ -8,7 +8,7 @@ from coref_ext.document import Span
 from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.characters import Character, CharacterIndex
-from coref_ext.entities.names.mentions import Usage, choose_mentions, find_usages
+from coref_ext.entities.names.mentions import Occurrence, Usage, choose_mentions, find_usages
 from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.proper_names import NameForm
@@ -30,16 +30,10 @@ class Names:
         usages = find_usages(self._table)
         self.characters = CharacterIndex(self._table, usages)
         self.spelled: dict[int, tuple[NameForm, Span]] = {}  # for each mention that has a name at its head
+        self._own: dict[int, Span] = {}  # each of those names without its titles
         self.anchors: dict[Character, int] = {}  # a mention of each character, to which the others are joined
         self._undecided: list[int] = []
-        # Lone words that start a sentence, and may or may not be names.
-        self.doubtful = {
-            mention
-            for usage in usages.values()
-            for occurrence in usage.occurrences
-            for mention in occurrence.mentions
-            if occurrence.is_doubtful and self._table.spans[mention] == occurrence.span
-        }
+        self._terms = {form for form, usage in usages.items() if usage.stands_for}
         settled = [
             (usage, choose_mentions(self._table, usage))
             for usage in usages.values()
@@ -57,12 +51,12 @@ class Names:
             elif self._table.clauses.are_aliases(span, after) and not (partition[one].given and partition[other].given):
                 partition.join(other, one, STATED_ALIAS)
 
-    def _join_form(self, usage: Usage, found: list[tuple[int, Span]]) -> None:
+    def _join_form(self, usage: Usage, found: list[tuple[int, Occurrence]]) -> None:
         table, partition, characters = self._table, self._partition, self.characters.of[usage.form]
         first = None
         # The surest mention goes first, for the others are joined to it.
-        for mention, name in sorted(found, key=lambda pair: -table.probabilities[pair[0]]):
-            self.spelled[mention] = usage.form, name
+        for mention, (name, own, _) in sorted(found, key=lambda pair: -table.probabilities[pair[0]]):
+            self.spelled[mention], self._own[mention] = (usage.form, name), own
             entity, before = partition[mention], table.clauses.words[name.first - 1]
             entity.evidence = [0.0] * len(entity.evidence)
             entity.is_person, entity.titled = usage.is_person, usage.form.gender
@@ -72,7 +66,7 @@ class Names:
             entity.characters = tuple(characters)
             if len(characters) > 1:
                 self._undecided.append(mention)
-            elif usage.is_person or self._is_plain_mention(mention, name):
+            elif usage.is_person or usage.has_term or self._is_plain_mention(mention, name):
                 if first is None:
                     first = mention
                     self.attach(mention, characters[0], characters[0].certainty[usage.form])
@@ -131,7 +125,7 @@ class Names:
         by_form: dict[NameForm, list[int]] = defaultdict(list)
         for mention in sorted(filter(self.spelled.__contains__, entity.members), key=self._table.spans.__getitem__):
             by_form[self.spelled[mention][0]].append(mention)
-        forms = sorted(by_form, key=lambda form: -len(by_form[form]))
+        forms = sorted(by_form, key=lambda form: (form in self._terms, -len(by_form[form]), len(form.words)))
         written = {form: self._written(by_form[form]) for form in forms}
         texts = [text for text, _ in written.values()]
         if entity.given and entity.given.given:
@@ -140,12 +134,17 @@ class Names:
             return Name(name, span, tuple(one for one in dict.fromkeys((*aliases, *texts)) if one != name))
         if not forms:
             return None
-        most_used = forms[0]
         # A fuller form that only a heading or a notice has, in capitals, is no better a name.
-        fuller = (form for form in forms if _extends(form, most_used) and not written[form][0].isupper())
-        if most_used.title:  # a rare "Miss Jane Hale" may be the sister of the usual "Miss Hale"
-            fuller = (form for form in fuller if _RARE * len(by_form[form]) >= len(by_form[most_used]))
-        name, span = written[max(fuller, key=lambda form: min(len(form.words), 3), default=most_used)]
+        best = forms[0]
+        fuller = [form for form in forms if _extends(form, best) and not written[form][0].isupper()]
+        # A rare "Miss Jane Hale" may be the sister of the usual "Miss Hale".
+        if fuller and (not best.title or _RARE * sum(len(by_form[form]) for form in fuller) >= len(by_form[best])):
+            best = fuller[0]
+        name, span = written[best]
+        if best.title and len(best.words) > 1:
+            # "Dr." and "Sir" stay before a full name. A post does not, nor a longer title like "First Lady".
+            if best.title not in lexicon.PERSONAL_TITLES or not NameForm.of(name.split()).title:
+                name = as_read(self._table.document, self._own[by_form[best][0]])
         return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
 
     def description_of(self, entity: EntityState) -> Name | None:
@@ -175,5 +174,9 @@ class Names:
 
 
 def _extends(full: NameForm, short: NameForm) -> bool:
-    is_titled_alike = not short.title or short.title == full.title
-    return is_titled_alike and set(short.words) <= set(full.words) and full.suffix == short.suffix
+    """Whether `short` is one word of a longer name, or lacks only its "Inc." or its "II"."""
+    if short.suffix or full.words == short.words:
+        return bool(full.suffix) and not short.suffix
+    if len(short.words) == 1:
+        return short.words[0] in full.words
+    return full.words[:-1] == short.words and full.words[-1] in lexicon.LEGAL_FORMS

@@ -27,20 +27,24 @@ OBJECT_PRONOUNS = word_set("him her them")
 ADDRESSED = word_set("you your yours yourself thou thee thy thine thyself")
 
 TITLE_GENDERS = _by_gender(
-    "mr mister master sir lord monsieur herr signor señor uncle father brother king prince duke count earl baron pope",
+    """mr mister master sir lord monsieur herr signor señor uncle father brother king prince duke count earl baron pope
+    emperor viscount marquess""",
     """mrs miss ms madam madame mme mlle mademoiselle lady dame frau fräulein signora señora aunt auntie mother sister
-    queen princess duchess countess baroness empress widow granny""",
-)
-# Whoever holds an office is also called "Mr." or "Ms.". Whoever has a rank is not.
-OFFICES = word_set(
-    """ms mx dr doctor prof professor president senator sen governor gov judge justice mayor minister secretary rep
-    representative chancellor chairman rev reverend inspector detective officer coach nurse cousin uncle aunt
-    brother sister director ceo spokesman spokeswoman"""
+    queen princess duchess countess baroness empress viscountess widow granny""",
 )
 RANKS = word_set(
     "st saint captain capt colonel col major general gen admiral lieutenant lt sergeant sgt corporal bishop squire"
 )
-TITLES = frozenset(TITLE_GENDERS) | OFFICES | RANKS
+# Titles that are written before a full name, and that go with a "Mr." or a "Miss".
+_SHARED_TITLES = word_set("ms mx dr doctor prof professor rev reverend cousin uncle aunt brother sister")
+SOLE_TITLES = (TITLE_GENDERS.keys() | RANKS) - _SHARED_TITLES  # nobody bears two of these
+PERSONAL_TITLES = SOLE_TITLES | _SHARED_TITLES
+TITLES = PERSONAL_TITLES | word_set(
+    """president senator sen governor gov judge justice mayor minister premier secretary rep representative congressman
+    congresswoman councillor councilman councilwoman chancellor ambassador commissioner administrator attorney speaker
+    leader chair chairman chairwoman director executive chief ceo cfo manager founder editor spokesman spokeswoman
+    spokesperson commander superintendent inspector detective constable sheriff officer coach nurse farmer"""
+)
 _ABBREVIATED = """mister mr, doctor dr, professor prof, senator sen, governor gov, reverend rev, captain capt,
     colonel col, general gen, lieutenant lt, sergeant sgt, madame mme, saint st"""
 SHORT_TITLES = dict(map(str.split, _ABBREVIATED.split(",")))
@@ -48,7 +52,7 @@ MR, MRS = "mr", "mrs"  # a "Mrs." may bear her husband's whole name
 DEPUTIES = word_set("deputy vice assistant associate shadow former")  # another person than the rest of the title
 HONOURS = word_set("esq frs obe mbe cbe kbe qc kc mp md m.d phd ph.d")
 BYNAMES = word_set("great elder younger first second third fourth fifth sixth seventh eighth")  # after "the"
-GENERATIONS = word_set("jr sr junior senior ii iii iv vi vii viii") | BYNAMES
+GENERATIONS = word_set("jr sr junior senior i ii iii iv v vi vii viii") | BYNAMES
 NAME_PARTICLES = word_set("de del della di da du van von der den la le al el bin ibn")
 # Pet forms that are not simply the start of the name. They let a link of the model's stand, and make none.
 _PET_FORMS = """thomas tom tommy, william bill billy, robert bob bobby, richard dick rick, james jim jimmy, john jack,
@@ -77,15 +81,7 @@ PARENTS_TITLES = {
     **dict.fromkeys(("mr", "monsieur", "herr", "signor", "señor"), "father"),
     **dict.fromkeys(("mrs", "mme", "frau", "signora", "señora"), "mother"),
 }
-# A name that ends in one of these is no person's, whoever it is named after.
-PLACES_AND_BODIES = word_set(
-    """street road avenue square park abbey castle lodge farm mill house bridge river lake island islands mountain bay
-    valley county city town village church school college university institute museum library hospital hotel station
-    row crescent terrace gardens
-    airport centre center company group bank labs foundation society association club party committee council court
-    department administration inc ltd co corp llc plc prize award act times post journal family brothers"""
-)
-FIRM_ENDINGS = word_set("inc ltd co corp llc plc labs group")
+LEGAL_FORMS = word_set("inc ltd co corp llc llp plc l.p n.a gmbh")
 LOCATIVES = word_set("in at near into")
 TOPIC_PREPOSITIONS = word_set("in on for with")  # as in "In Python, ..."
 CALENDAR = word_set(

@@ -1,26 +1,29 @@
-"""Finds the proper names of a text by their capitals, and the name at the head of a mention."""
+"""Proper names: where a parse shows them, their parts, and which may be short for which."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.pronouns import is_pronoun, is_reflexive
-from coref_ext.text.lang.en.word_classes import AUXILIARIES, CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS, RELATIVES
 from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
 POSSESSIVE = word_set("'s ’s ' ’ s")  # the last has lost its apostrophe to an encoding
-_NOT_BEFORE_HEAD = PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | RELATIVES | word_set("& that ; : ( — --")
-_AFTER_HEAD = PREPOSITIONS | RELATIVES | word_set(", ( [ that — -- – -LRB-")
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
-_LONGEST_NAME = 8
+_DEFINERS = word_set("( hereinafter hereafter")
+_DEFINITION = re.compile(
+    r'(\S+ (?:(?:herein\w*|hereafter|referred|to|as|called|known|the|,) )*(?:["“] |(?<!\( )))((?:[A-Z]\S* ){1,4})["”),.]'
+)
+_LONGEST_NAME = 10
+_INSIDE = ("flat", "compound", "amod", "nmod:desc", "det")  # relations within a name
+_MODIFIERS = word_set("DT PRP$ POS JJ JJR JJS NN NNS NNP NNPS CD HYPH SYM UH")
+_AFTER_NAME = lexicon.GENERATIONS | lexicon.HONOURS | {"the"}
 
 
 class NameForm(NamedTuple):
@@ -53,18 +56,13 @@ class NameForm(NamedTuple):
         """Whether it is a title and no more: "Father", "Mr. President", "Duke of York"."""
         return len(self.words) == 1 and self.words[0] in lexicon.FORMS_OF_ADDRESS and self.title not in ("mrs", "miss")
 
-    @property
-    def is_impersonal(self) -> bool:
-        """Whether it ends as a place's or an organisation's name does: "Hale Street", "Acme Inc."."""
-        return not self.title and len(self.words) > 1 and self.words[-1] in lexicon.PLACES_AND_BODIES
-
 
 @lru_cache(maxsize=4096)
 def _form(written: tuple[str, ...]) -> NameForm:
     words = [plain for word in written if (plain := word.casefold().replace("’", "'").strip(".,-@"))] or list(written)
     words[-1] = words[-1].removesuffix("'s") or words[-1]
     title = suffix = ""
-    while len(words) > 1 and words[0] in lexicon.TITLES:
+    while len(words) > 1 and words[0] in lexicon.TITLES and words[1] != "of":
         title = words.pop(0)
     while len(words) > 1 and words[-1] in lexicon.HONOURS:
         words.pop()
@@ -77,109 +75,109 @@ def _form(written: tuple[str, ...]) -> NameForm:
     return NameForm(lexicon.SHORT_TITLES.get(title, title), tuple(words), suffix)
 
 
-class Run(NamedTuple):
-    """Adjacent words with capitals."""
-
-    span: Span
-    is_doubtful: bool  # the first word has shown its capital only where any word would have one
-
-
-def find_runs(document: Document) -> Iterator[Run]:
-    """The runs of capitalised words that may be proper names, in order."""
-    words, starts = document.words, set(document.sentence_bounds)
-    counts = Counter(words)
-    capitals = {word for word in counts if _may_be_name(word)}
-    places = [index for index, word in enumerate(words) if word in capitals]
-    first = {index for index in places if index in starts or not _is_inside(words[index - 1])}
-    inside = Counter(words[index] for index in places if index not in first)
-
-    def is_name_word(index: int) -> bool:
-        word, lowered = words[index], words[index].lower()
-        if _is_title(word):
-            return True
-        if index not in first:
-            return lowered not in ("dear", "poor", "oh", "hey", "hi", "hello")
-        if lowered in lexicon.OPENERS:
-            return lowered in lexicon.ALSO_NAMES and word in inside
-        return counts[lowered] <= 2 * inside[word] or "".join(words[index + 1 : index + 2]) in inside
-
-    spans: list[Span] = []
-    for index in filter(is_name_word, places):
-        if spans and index not in starts and _continues(words, spans[-1], index, capitals):
-            spans[-1] = Span(spans[-1].first, index)
-        else:
-            spans.append(Span(index, index))
-    for span in spans:
-        word = words[span.first]
-        is_title = _is_title(word)
-        is_doubtful = span.first in first and word not in inside and word[1:].islower() and not is_title
-        if span.last - span.first < _LONGEST_NAME and not (span.first == span.last and is_title and word[-1] == "."):
-            yield Run(span, is_doubtful or (span.first == span.last and word.lower() in lexicon.CALENDAR))
+def find_names(document: Document) -> Iterator[Span]:
+    """Each run of proper nouns that makes one phrase, with its titles: "Acme Chairman Piet van Dam"."""
+    syntax, words = Syntax.of(document), document.words
+    votes: Counter[str] = Counter()  # a word that is mostly a proper noun is always one
+    capitals = [index for index, word in enumerate(words) if not word[:2].islower() and word[:1].isalpha()]
+    for index in capitals:
+        votes[words[index]] += 1 if syntax.tags[index].startswith("NNP") else -1
+    starts, runs = set(document.sentence_bounds), list[Span]()
+    for index in capitals:
+        if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
+            runs[-1] = Span(runs[-1].first, index)
+        elif syntax.tags[index].startswith("NNP") or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
+            runs.append(Span(index, index))
+    return (run for run in runs if run.last - run.first < _LONGEST_NAME and len(document.text_of(run)) > 1)
 
 
-def _is_title(word: str) -> bool:
-    return word.lower().rstrip(".") in lexicon.TITLES
+def _plain(word: str) -> str:
+    return word.lower().rstrip(".")
 
 
-def _may_be_name(word: str) -> bool:
-    if not word[:1].isupper() or len(word) == 1 or is_pronoun(word.replace("’", "'").split("'")[0]):
+def _continues(syntax: Syntax, run: Span, index: int) -> bool:
+    between, word, last = (
+        syntax.words[run.last + 1 : index],
+        _plain(syntax.words[index]),
+        _plain(syntax.words[run.last]),
+    )
+    if word in lexicon.LEGAL_FORMS or word in ("jr", "sr"):
+        return between in ([], [","], ["&"])
+    if between == ["the"]:
+        return word in lexicon.BYNAMES
+    is_flat = syntax.relations[index] == "flat" and run.first <= syntax.heads[index] <= run.last
+    if not (is_flat or syntax.tags[index].startswith("NN")):
         return False
-    lowered = word.lower()
-    return lowered not in FUNCTION_WORDS or lowered in lexicon.ALSO_NAMES or word in ("US", "WHO")
-
-
-def _is_inside(before: str) -> bool:
-    """Whether a word after this one has no need of a capital."""
-    return before[-1:].isalnum() or before in (",", ";", "&") or (before[-1:] == "." and before[:1].isupper())
-
-
-def _continues(words: Sequence[str], run: Span, index: int, capitals: set[str]) -> bool:
-    between = words[run.last + 1 : min(index, run.last + 4)]
-    if not between and words[index] in words[max(run.first, index - _LONGEST_NAME) : index]:
-        return False  # a caption or a call repeats the name
-    follows_title = _is_title(words[run.last])
-    if between:
-        is_initial = len(between) == 1 and len(between[0]) == 1 and between[0].isupper() and between != ["I"]
-        is_joint = between in (["-"], ["&"]) or (between == ["."] and follows_title)
-        is_joint = is_joint or (between == ["the"] and words[index].lower() in lexicon.BYNAMES)
-        return is_initial or is_joint or (len(between) < 3 and lexicon.NAME_PARTICLES.issuperset(between))
-    # A title starts a name, unless it ends one: "Labour Senator Hale", "the Red Queen".
-    return follows_title or not (_is_title(words[index]) and "".join(words[index + 1 : index + 2]) in capitals)
-
-
-def is_head(words: Sequence[str], mention: Span, name: Span) -> bool:
-    """Whether `mention` refers to whoever has the `name` inside it: "poor Ann", but not "Ann's dog"."""
-    before, after = words[mention.first : name.first], words[name.last + 1 : mention.last + 1]
-    if before:
-        lowered = [word.lower() for word in before]
-        is_list = "," in before and (before[-1] != "," or any(word[:1].isupper() for word in before[1:]))
-        is_list = is_list or (before[-1] == "," and (len(before) == 2 or bool(after)))
-        if before[-1][:1].isupper() and not after and NameForm.of(words[name.first : name.last + 1]).title:
-            return "and" not in lowered  # "Bank of England Governor Ann Hale"
-        if is_list or not _NOT_BEFORE_HEAD.isdisjoint(lowered) or before[-1] == "-":
-            return False
-        if lowered[0] in ("a", "an") and lowered[-1] not in lexicon.NAMING and before[-1] != ",":
-            return NameForm.of(words[name.first : name.last + 1]).title != ""
-    if not after or (len(after) == 1 and (after[0] in POSSESSIVE or is_reflexive(after[0]) or after[0] in ".,")):
+    if between in ([], ["."]) and (last in lexicon.TITLES or len(last) == 1):
         return True
-    if after[0] == "of" and any(one.lower() in lexicon.TITLES and two.istitle() for one, two in pairwise(after[2:])):
+    if between:
+        return between in (["-"], ["&"]) or lexicon.NAME_PARTICLES.issuperset({*between} - {"-"})
+    # Two names may meet by chance, each with its own place in the tree: "After Troy Helen went home".
+    one, other = _top(syntax, run.last, run.first), _top(syntax, index, run.first)
+    return syntax.relations[one] == syntax.relations[other] and syntax.words[index] != syntax.words[run.first]
+
+
+def _top(syntax: Syntax, word: int, first: int) -> int:
+    """The highest word of the name that `word` is a part of, going no further back than `first`."""
+    while syntax.relations[word] in _INSIDE and syntax.heads[word] >= first:
+        word = syntax.heads[word]
+    return word
+
+
+def after_titles(syntax: Syntax, name: Span) -> int:
+    """Where a person's own name starts: at "Hugh" in "Acme Chief Executive Hugh Marlow"."""
+    for index in range(name.last - 1, name.first - 1, -1):
+        word, rest = _plain(syntax.words[index]), index + 1 + (syntax.words[index + 1] == ".")
+        is_listed = word in lexicon.TITLES and (word != "st" or index == name.first)  # not "Oliver St. John"
+        is_noun = syntax.tags[index] == "NN" and index > name.first and syntax.words[index][0].isupper()
+        if rest <= name.last and (is_listed or is_noun or syntax.relations[index] == "nmod:desc"):
+            following = _plain(syntax.words[rest])
+            if following[:1].isalpha() and following not in _AFTER_NAME:
+                return rest
+    return name.first
+
+
+def is_head(syntax: Syntax, mention: Span, name: Span) -> bool:
+    """Whether `mention` means whoever has the `name` inside it: "my friend Ann", but not "Ann's dog" or "Tom and Ann"."""
+    before, after = syntax.tags[mention.first : name.first], syntax.tags[name.last + 1 : mention.last + 1]
+    if after in ([], ["POS"]) and _MODIFIERS.issuperset(before):
+        return True
+    head = syntax.head_of(mention)
+    is_list = any(one <= mention.last for one in syntax.dependents(head, "conj"))
+    if is_list or (after[1:] and after[0] == "POS") or (after and after[0].startswith(("NN", "CC"))):
         return False
-    is_list = after[0] == "," and after[1][:1].isupper() and ("and" in after or "or" in after)
-    return after[0] in _AFTER_HEAD and not is_list
+    if name.first <= head <= name.last:
+        return True
+    if syntax.tags[head].startswith("NNP") and _plain(syntax.words[head]) not in lexicon.TITLES:
+        return False  # "Paris, France"
+    own = syntax.head_of(name)
+    is_apposed = syntax.heads[own] == head and syntax.relations[own] in ("appos", "flat")
+    return head < name.first and (is_apposed or syntax.words[name.first - 1] in lexicon.NAMING)
 
 
-def with_complement(words: Sequence[str], mention: Span, name: Span) -> Span:
-    """`name`, and the rest of one like "Bank of England"."""
-    rest = words[name.last + 1 : mention.last + 1]
-    if not rest or rest[0] != "of":
-        return name
-    length = 0
-    for place, word in enumerate(rest, start=1):
-        if word[:1].isupper():
-            length = place
-        elif word not in ("of", "the", "and", "-"):
-            break
-    return Span(name.first, name.last + length)
+def whole_name(syntax: Syntax, mention: Span, name: Span) -> Span:
+    """`name` with the rest of its mention's capitals and numbers: "Spanish Civil War", "Bank of England", "Room 9"."""
+
+    def reach(edge: int, step: int, limit: int) -> int:
+        for index in range(edge + step, limit + step, step):
+            word, tag = syntax.words[index], syntax.tags[index]
+            if (word[:1].isupper() and tag[:2] in ("NN", "JJ")) or (tag == "CD" and index == edge + step):
+                edge = index
+            elif word not in ("of", "the", "and", "-"):
+                break
+        return edge
+
+    return Span(reach(name.first, -1, mention.first), reach(name.last, 1, mention.last))
+
+
+def find_definitions(words: Sequence[str]) -> Iterator[tuple[int, Span]]:
+    """Each defined term, as in `Acme (the "Seller")`, after the place where its definition opens."""
+    done = 0
+    for index, word in enumerate(words):
+        if index >= done and word in _DEFINERS and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
+            first = index + match[1].count(" ")
+            done = first + match[2].count(" ")
+            yield index - (words[index - 1] == ","), Span(first, done - 1)
 
 
 def titles_agree(one: str, other: str) -> bool:
@@ -187,7 +185,7 @@ def titles_agree(one: str, other: str) -> bool:
     if one == other or not one or not other:
         return True
     genders = {lexicon.TITLE_GENDERS.get(title) for title in (one, other)} - {None}
-    return len(genders) < 2 and (one in lexicon.OFFICES or other in lexicon.OFFICES)
+    return len(genders) < 2 and not lexicon.SOLE_TITLES.issuperset((one, other))
 
 
 def are_alike(one: NameForm, other: NameForm, is_same: Callable[[str, str], bool] = str.__eq__) -> bool:
