@@ -251,7 +251,8 @@ def _is_short_for(short: NameForm, full: NameForm) -> bool:
     if len(short.words) > 1:
         if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):
             return False
-        if len(short.words) > 2 and short.words[0] == full.words[0] and short.words[1][0] != full.words[1][0]:
+        (first, middle, *last), (other_first, *others) = short.words, full.words
+        if last and others and first == other_first and middle[0] != others[0][0]:
             return False  # "George W. Lyle" is not "George H. W. Lyle"
         rest = iter(full.words)
         is_within = all(any(word in (one, one[0]) or one == word[0] for one in rest) for word in short.words)

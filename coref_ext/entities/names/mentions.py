@@ -23,7 +23,7 @@ from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, DETERMINERS, FUNCT
 from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
-_THINGS = ("organization", "place", "time", "event", "abstract", "substance")  # a person is seldom typed as one
+_BEINGS = (None, "person", "animal")  # the types that a character may have
 _PARTIES = {"person", "organization"}
 _LONGEST_DESCRIPTION = 60  # words between a name and its defined term
 
@@ -121,7 +121,7 @@ def _occurrence(table: MentionTable, name: Span, mentions: list[int]) -> Occurre
     mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
     syntax, best = Syntax.of(table.document), table.spans[mentions[0]] if mentions else name
     type = table.type_of([best])
-    if type in _THINGS:  # "General Motors" has no title
+    if type not in _BEINGS:  # "General Motors" has no title
         name = whole_name(syntax, best, name)
         return Occurrence(name, name, mentions)
     start = after_titles(syntax, name)
@@ -173,11 +173,12 @@ def _classify(table: MentionTable, usage: Usage) -> None:
         head, before = syntax.head_of(Span(first, last)), table.clauses.words[first - 1]
         articles += before == "the"
         usage.narrated += table.quotation_at[first] < 0
-        impersonal += 0.5 * (usage.type in _THINGS)
+        impersonal += 0.5 * (usage.type not in _BEINGS)
         impersonal += before in lexicon.LOCATIVES and syntax.relations[head] != "nmod:poss"
         personal += 0.4 * (syntax.relations[head] == "vocative")
         nearby = table.quotation_at[max(0, first - 3) : last + 5]
-        personal += max(nearby) != min(nearby) and table.clauses.speaks(Span(first - (before == "the"), last))
+        speaks = before in lexicon.SPEECH_VERBS or table.clauses.speaks(Span(first, last))
+        personal += speaks and max(nearby) != min(nearby)
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
     is_typed = usage.type == "person" and syntax.tags[last] != "NNPS" and neuter < personal + 0.5

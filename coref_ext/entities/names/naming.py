@@ -125,7 +125,7 @@ class Names:
         by_form: dict[NameForm, list[int]] = defaultdict(list)
         for mention in sorted(filter(self.spelled.__contains__, entity.members), key=self._table.spans.__getitem__):
             by_form[self.spelled[mention][0]].append(mention)
-        forms = sorted(by_form, key=lambda form: (form in self._terms, -len(by_form[form]), len(form.words)))
+        forms = sorted(by_form, key=lambda form: (form in self._terms, -len(by_form[form])))
         written = {form: self._written(by_form[form]) for form in forms}
         texts = [text for text, _ in written.values()]
         if entity.given and entity.given.given:
@@ -139,12 +139,11 @@ class Names:
         fuller = [form for form in forms if _extends(form, best) and not written[form][0].isupper()]
         # A rare "Miss Jane Hale" may be the sister of the usual "Miss Hale".
         if fuller and (not best.title or _RARE * sum(len(by_form[form]) for form in fuller) >= len(by_form[best])):
-            best = fuller[0]
+            best = min(fuller, key=lambda form: (len(form.words) == 1, -len(by_form[form]), len(form.words)))
         name, span = written[best]
-        if best.title and len(best.words) > 1:
-            # "Dr." and "Sir" stay before a full name. A post does not, nor a longer title like "First Lady".
-            if best.title not in lexicon.PERSONAL_TITLES or not NameForm.of(name.split()).title:
-                name = as_read(self._table.document, self._own[by_form[best][0]])
+        # "Dr." and "Sir" stay before a full name. A post does not, nor a longer title like "First Lady".
+        if best.title and len(best.words) > 1 and NameForm.of(name.split()).title not in lexicon.PERSONAL_TITLES:
+            name = as_read(self._table.document, self._own[by_form[best][0]])
         return Name(name, span, tuple(text for text in dict.fromkeys(texts) if text != name))
 
     def description_of(self, entity: EntityState) -> Name | None:

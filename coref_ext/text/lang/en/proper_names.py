@@ -17,9 +17,8 @@ POSSESSIVE = word_set("'s ’s ' ’ s")  # the last has lost its apostrophe to 
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _DEFINERS = word_set("( hereinafter hereafter")
-_DEFINITION = re.compile(
-    r'(\S+ (?:(?:herein\w*|hereafter|referred|to|as|called|known|the|,) )*(?:["“] |(?<!\( )))((?:[A-Z]\S* ){1,4})["”),.]'
-)
+_DEFINING = r"(?:herein\w*|hereafter|referred|to|as|called|known|the|,) "
+_DEFINITION = re.compile(rf'(\S+ (?:{_DEFINING})*["“] |herein\w* (?:{_DEFINING})*)((?:[A-Z]\S* ){{1,4}})["”),.]')
 _LONGEST_NAME = 10
 _INSIDE = ("flat", "compound", "amod", "nmod:desc", "det")  # relations within a name
 _MODIFIERS = word_set("DT PRP$ POS JJ JJR JJS NN NNS NNP NNPS CD HYPH SYM UH")
@@ -138,7 +137,7 @@ def after_titles(syntax: Syntax, name: Span) -> int:
 
 
 def is_head(syntax: Syntax, mention: Span, name: Span) -> bool:
-    """Whether `mention` means whoever has the `name` inside it: "my friend Ann", but not "Ann's dog" or "Tom and Ann"."""
+    """Whether `mention` means whoever has the `name` in it: "my friend Ann", but not "Ann's dog" or "Tom and Ann"."""
     before, after = syntax.tags[mention.first : name.first], syntax.tags[name.last + 1 : mention.last + 1]
     if after in ([], ["POS"]) and _MODIFIERS.issuperset(before):
         return True
@@ -177,7 +176,7 @@ def find_definitions(words: Sequence[str]) -> Iterator[tuple[int, Span]]:
         if index >= done and word in _DEFINERS and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
             first = index + match[1].count(" ")
             done = first + match[2].count(" ")
-            yield index - (words[index - 1] == ","), Span(first, done - 1)
+            yield index - (words[index - 1] in (",", "(")), Span(first, done - 1)
 
 
 def titles_agree(one: str, other: str) -> bool:
