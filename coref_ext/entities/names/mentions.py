@@ -154,7 +154,8 @@ def _given_names(table: MentionTable, terms: list[Span]) -> Iterator[Span]:
             continue
         if word in lengths:
             found = [size for size in lengths[word] if tuple(document.words[index : index + size]) in phrases]
-            if found and (max(found) > 1 or index not in table.clauses.starts or tags[index].startswith("NN")):
+            # Not the verb of "Will you come?"
+            if found and (max(found) > 1 or index not in table.clauses.starts or tags[index] not in ("MD", "VB")):
                 done = min(index + max(found), len(document.words))
                 yield Span(index + (lowered[index] == "the" and done > index + 1), done - 1)
         elif lowered[index] in handles and lowered[index - 1] not in DETERMINERS:

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from coref_ext.text.lang.en.pronouns import is_pronoun
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, NUMBERS
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 from coref_ext.text.lang.word_lists import word_set
 
 
@@ -95,17 +95,6 @@ EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
 BEFORE_SPEAKER = NOUN_GENDERS.keys() | word_set("poor old young little")  # as in "said old Tom"
 FORMS_OF_ADDRESS = TITLES | word_set(
     "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"
-)
-# Words that take a capital only because they come first.
-OPENERS = (
-    FUNCTION_WORDS
-    | NUMBERS
-    | GREETINGS
-    | EPITHETS
-    | word_set(
-        """let send bring phone email come go look see tell ask call meet give take thank stop wait listen say said
-        enter very sure right first next last nay alas aye good great chapter"""
-    )
 )
 # A program's labels for its own user, or for a voice that it cannot place.
 ANONYMOUS_SPEAKERS = {"me", "you", "unknown", "unknown speaker", "unidentified speaker"}
