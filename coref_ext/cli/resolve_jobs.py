@@ -2,17 +2,14 @@
 
 import os
 import stat
-import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from coref_ext.common.storage import narrow_mode, record_of
+from coref_ext.common.storage import narrow_mode
+from coref_ext.containers.folders import files_under, lies_in
 from coref_ext.containers.opening import ENDINGS, output_name
-from coref_ext.errors import CorefError, DataWarning, InputError
-
-_HIDDEN = (".", "~$")  # the second is Word's lock on an open file
+from coref_ext.errors import CorefError, InputError
 
 
 class Job(NamedTuple):
@@ -32,7 +29,7 @@ class Job(NamedTuple):
         """Make the target's folders, each as private as the one that it mirrors. No link may lead out of `folder`."""
         if self.target is None:
             return
-        if self.folder is not None and not _lies_in(self.target.parent, self.folder):
+        if self.folder is not None and not lies_in(self.target.parent, self.folder):
             raise InputError(f"cannot write {self.target}: a link leads its folder out of {self.folder}")
         mirrored = zip(self.target.parents, self.source.parents[: self.depth] if self.source else (), strict=False)
         new = [(folder, original) for folder, original in mirrored if not folder.exists()]
@@ -85,29 +82,6 @@ def plan(paths: list[str], output: str | None, as_json: bool) -> Plan:
     if not jobs:
         raise InputError(f"no file here ends in one of {' '.join(ENDINGS)}", ", ".join(paths))
     return Plan(_checked(jobs), passed_over)
-
-
-def files_under(source: Path, output: Path | None) -> Iterator[Path]:
-    """In order of name, without hidden ones, links that lead outside, and our own output where that lies inside."""
-    inside = output if output and _lies_in(output, source) and not _lies_in(source, output) else None
-
-    def leave_out(path: object, cause: str | None) -> None:
-        warnings.warn(f"{path} is left out: {cause}", DataWarning, stacklevel=2)
-
-    for parent, folders, names in os.walk(source, onerror=lambda error: leave_out(error.filename, error.strerror)):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in [*sorted(names), *folders] if not name.startswith(_HIDDEN)):
-            if inside is not None and _lies_in(path, inside) and record_of(path):
-                continue
-            if path.is_symlink() and not _lies_in(path, source):
-                leave_out(path, f"it is a link that leads out of {source}. To resolve it, name it")
-            elif path.is_file() or not path.exists():  # a pipe would wait for ever
-                yield path
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    """Once all links are followed."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def _checked(jobs: list[Job]) -> list[Job]:
