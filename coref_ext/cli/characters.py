@@ -46,7 +46,7 @@ def characters(
 ) -> None:
     """List a book's people and quotations, graph who appears with whom, and make a page to read it in."""
     from coref_ext.collection.network import graphml, network
-    from coref_ext.collection.people import find_people
+    from coref_ext.collection.people import find_people, line_with_people
     from coref_ext.collection.tables import people_table, quotations_table
     from coref_ext.common.storage import reason_to_keep, write_output
     from coref_ext.view.page import render_documents
@@ -63,7 +63,7 @@ def characters(
 
     people = find_people(result, min_mentions)
     page = render_documents(
-        [replace(document, clusters=result.clusters).with_labels(findings=result.to_json())], book.name
+        [replace(document, clusters=result.clusters).with_labels(findings=line_with_people(result, people))], book.name
     )
     contents = {
         PEOPLE: people_table(result, people),

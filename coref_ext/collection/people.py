@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from coref_ext.document import Block, Cluster, Document, Span
 from coref_ext.resolution import Resolution
@@ -32,7 +32,7 @@ def find_people(result: Resolution, min_mentions: int = 1) -> list[Person]:
     if (grouping := result.grouping) is None:
         return []
     words, spoken = result.document.words, Counter(quotation.entity for quotation in grouping.quotations)
-    quoted = {word for (first, last), _, _ in grouping.quotations for word in range(first, last + 1)}
+    quoted = {word for one in grouping.quotations for word in range(one.span.first, one.span.last + 1)}
     people = []
     for index in grouping.people:
         entity, mentions = result.entities[index], sorted(result.clusters[index])
@@ -43,6 +43,22 @@ def find_people(result: Resolution, min_mentions: int = 1) -> list[Person]:
             name = NARRATOR if is_narrator else entity.name
             people.append(Person(index, name, entity.aliases, mentions, spoken[index]))
     return sorted(people, key=lambda person: (-len(person.mentions), person.mentions[0]))
+
+
+def speaker_names(result: Resolution, people: Sequence[Person]) -> list[str | None]:
+    """Who says each of the result's quotations, as `people` call them."""
+    names: dict[int | None, str] = {person.entity: person.name for person in people}
+    return [names.get(one.entity, one.speaker) for one in (result.grouping.quotations if result.grouping else [])]
+
+
+def line_with_people(result: Resolution, people: Sequence[Person]) -> dict[str, Any]:
+    """The result's JSON line, for a page that agrees with the tables on who is a person, and on their names."""
+    line = result.to_json()
+    for person in people:
+        line["entities"][person.entity] |= {"name": person.name, "type": "person"}
+    for quotation, name in zip(line["quotations"], speaker_names(result, people), strict=True):
+        quotation["speaker"] = name
+    return line
 
 
 class Places:

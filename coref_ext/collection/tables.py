@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from coref_ext.collection.people import Person, Places
+from coref_ext.collection.people import Person, Places, speaker_names
 from coref_ext.resolution import Resolution
 from coref_ext.text.names import as_read
 
@@ -32,11 +32,11 @@ def people_table(result: Resolution, people: Sequence[Person]) -> bytes:
 
 def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
     """A row for each quotation: its speaker, its place and its text."""
-    places, names = Places(result.document), {person.entity: person.name for person in people}
+    places, quotations = Places(result.document), result.grouping.quotations if result.grouping else []
     rows = []
-    for span, speaker, entity in result.grouping.quotations if result.grouping else []:
-        name = (None if entity is None else names.get(entity)) or speaker or ""
-        rows.append([name, places.line(span.first), places.heading(span.first), as_read(result.document, span)])
+    for quotation, name in zip(quotations, speaker_names(result, people), strict=True):
+        span = quotation.span
+        rows.append([name or "", places.line(span.first), places.heading(span.first), as_read(result.document, span)])
     return table(["speaker", "line", "heading", "text"], rows)
 
 

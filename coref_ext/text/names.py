@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from coref_ext.document import Cluster, Document, Span
-from coref_ext.text.lang.en.mentions import NamedCluster
+from coref_ext.text.lang.en.mentions import Kind, NamedCluster
 from coref_ext.text.words import is_code
 
 
@@ -13,6 +13,12 @@ def name_of(document: Document, cluster: Cluster) -> str:
         return ""
     entity = NamedCluster(document, cluster)
     return as_read(document, entity.name.core).removesuffix(entity.attached_marker)
+
+
+def proper_names(document: Document, cluster: Cluster) -> list[str]:
+    """Each proper name that the mentions of `cluster` use, once."""
+    mentions = NamedCluster(document, cluster).mentions
+    return list(dict.fromkeys(as_read(document, one.core) for one in mentions if one.kind is Kind.PROPER))
 
 
 def as_read(document: Document, span: Span, changed: Mapping[int, str] | None = None) -> str:

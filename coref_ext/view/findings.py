@@ -1,4 +1,4 @@
-"""What a line of `predict`'s output says beside its clusters: names, aliases and quotations."""
+"""What a line of `predict`'s output says beside its clusters: names, aliases, types and quotations."""
 
 from bisect import bisect_left
 
@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from coref_ext.document import Cluster, Document
 
+SURE_SPEAKER = 0.85  # below this confidence, the page marks a speaker as a guess
 _OPENING_MARKS = frozenset(['"', "'", "“", "‘", "«", "„", "``", "`"])
 
 
@@ -14,8 +15,16 @@ class _Stretch(BaseModel):
     end: int
 
 
-class _Speech(_Stretch):
+class Speech(_Stretch):
+    """One of the line's `quotations`."""
+
     speaker: str | None = None
+    confidence: float | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the speaker is a guess."""
+        return self.confidence is not None and self.confidence < SURE_SPEAKER
 
 
 class NamedEntity(BaseModel):
@@ -23,12 +32,13 @@ class NamedEntity(BaseModel):
 
     name: str
     aliases: list[str] = []
+    type: str | None = None
     mentions: list[_Stretch]
 
 
 class _Keys(BaseModel):
     entities: list[NamedEntity] = []
-    quotations: list[_Speech] = []
+    quotations: list[Speech] = []
 
 
 class Findings:
@@ -49,12 +59,12 @@ class Findings:
         """The entity with exactly these mentions. A cluster that was edited since has none."""
         return self._entities.get(frozenset(map(self._document.characters, cluster)))
 
-    def quoted_speakers(self) -> dict[int, str]:
-        """The known speakers of quotations, by the word where each opens."""
+    def quotations(self) -> dict[int, Speech]:
+        """The quotations that have a speaker, by the word where each opens."""
         words, starts = self._document.words, [start for start, _ in self._document.as_text.offsets]
-        speakers = {}
+        spoken = {}
         for quotation in self._keys.quotations:
             first = bisect_left(starts, quotation.start)
             if quotation.speaker:
-                speakers[first - (first > 0 and words[first - 1] in _OPENING_MARKS)] = quotation.speaker
-        return speakers
+                spoken[first - (first > 0 and words[first - 1] in _OPENING_MARKS)] = quotation
+        return spoken

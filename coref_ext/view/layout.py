@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from coref_ext.document import Document, RawText, Span
+from coref_ext.view.findings import Speech
 
 # Boxes around one word. Each span that ends may cut all the others, so without a limit the work would be quadratic.
 MAX_DEPTH = 12
@@ -28,9 +29,9 @@ class Fragment:
     height: int = 0
 
 
-# A kind and its content: "text", "speaker" and "quoted" (a quotation's speaker) come with a string,
-# "open" and "close" with a fragment.
-Piece = tuple[str, str | Fragment]
+# A kind and its content: "text" and "speaker" come with a string, "quoted" with the quotation that starts there,
+# and "open" and "close" with a fragment.
+Piece = tuple[str, str | Speech | Fragment]
 
 
 @dataclass
@@ -46,8 +47,8 @@ class Part:
         return sum(len(line) // LINE_CHARACTERS + 1 for line in text.splitlines())
 
 
-def lay_out(document: Document, spans: Iterable[Span], quoted: Mapping[int, str] | None = None) -> list[Piece]:
-    """The text as pieces, with a box for each span. `quoted` gives the speaker of a quotation by its first word.
+def lay_out(document: Document, spans: Iterable[Span], quoted: Mapping[int, Speech] | None = None) -> list[Piece]:
+    """The text as pieces, with a box for each span. `quoted` gives each quotation by its first word.
 
     A span that is nested past `MAX_DEPTH` is an empty box before its first word.
     """

@@ -12,12 +12,13 @@ from coref_ext.document import Cluster, Document, Span
 from coref_ext.evaluation.error_types import ErrorType, find_mistakes
 from coref_ext.evaluation.metrics import Tally, entity_numbers
 from coref_ext.evaluation.pairing import Pair, clusters_of, document_name
-from coref_ext.text.names import name_of
+from coref_ext.text.names import name_of, proper_names
 from coref_ext.view.findings import Findings
 from coref_ext.view.layout import Part, in_parts, lay_out, spaced, with_spacing
 
 NAME_WORDS = 30  # a longer mention is named by its start
 NOTE_CHARACTERS = 400
+UNTYPED = "other"
 STRIP_BARS, STRIP_HEIGHT = 50, 8  # the chart of where in the text an entity occurs
 
 
@@ -66,18 +67,21 @@ def _parts(view: dict[str, Any]) -> list[Part]:
     return in_parts(lay_out(view["document"], view["mentions"], view["quoted"]))
 
 
-def _view(name: str, document: Document, clusters: list[Cluster]) -> dict[str, Any]:
+def _view(name: str, document: Document, clusters: list[Cluster], labelled: Document | None = None) -> dict[str, Any]:
+    """`labelled` is where the clusters' names and types come from, if not from `document`."""
+    labelled = labelled or document
     clusters = sorted((sorted(cluster) for cluster in clusters if cluster), key=lambda spans: (-len(spans), spans))
-    findings, shown = Findings(document), with_spacing(document)
-    as_written = spaced if document.source.raw is None else str
+    findings, shown = Findings(labelled), with_spacing(document)
+    as_written = spaced if labelled.source.raw is None else str
     entities = []
     for cluster in clusters:
         found = findings.entity(cluster)
-        names = [*map(as_written, [found.name, *found.aliases])] if found else [_name(shown, cluster)]
+        names = [*map(as_written, [found.name, *found.aliases])] if found else _names(shown, cluster)
         entities.append(
             {
                 "name": names[0],
                 "aliases": names[1:],
+                "type": (found and found.type) or _annotated_type(labelled, cluster) or UNTYPED,
                 "size": len(cluster),
                 "first": cluster[0].first,
                 "bars": _bars(cluster, len(document.words)),
@@ -87,16 +91,25 @@ def _view(name: str, document: Document, clusters: list[Cluster]) -> dict[str, A
         "name": name,
         "document": shown,
         "entities": entities,
-        "quoted": findings.quoted_speakers(),
+        "quoted": findings.quotations(),
+        "types": Counter(entity["type"] for entity in entities).most_common(),
         "mentions": {span: MarkedMention(index + 1) for span, index in entity_numbers(clusters).items()},
         "mistakes": None,
     }
 
 
-def _name(document: Document, cluster: Cluster) -> str:
+def _names(document: Document, cluster: Cluster) -> list[str]:
+    """A name and then its aliases, for a cluster that came with none."""
     if short := [span for span in cluster if span.last - span.first < NAME_WORDS]:
-        return name_of(document, short)
-    return " ".join(document.text_of(Span(cluster[0].first, cluster[0].first + NAME_WORDS - 1)).split()) + "…"
+        return list(dict.fromkeys([name_of(document, short), *proper_names(document, short)]))
+    return [" ".join(document.text_of(Span(cluster[0].first, cluster[0].first + NAME_WORDS - 1)).split()) + "…"]
+
+
+def _annotated_type(document: Document, cluster: Cluster) -> str | None:
+    """The type that a corpus gives to most of the mentions."""
+    known = document.labels.annotations or {}
+    types = Counter(known[span].type for span in cluster if span in known and known[span].type)
+    return max(types, key=types.__getitem__, default=None)
 
 
 def _bars(cluster: Cluster, words: int) -> list[tuple[int, int]]:
@@ -107,7 +120,8 @@ def _bars(cluster: Cluster, words: int) -> list[tuple[int, int]]:
 
 
 def _view_with_mistakes(pair: Pair) -> dict[str, Any]:
-    view = _view(pair.name, pair.document.with_labels(findings=None), pair.response)  # those are the key's
+    labelled = pair.answer or pair.document.with_labels(findings=None, annotations=None)  # those are the key's
+    view = _view(pair.name, pair.document, pair.response, labelled)
     mentions: dict[Span, MarkedMention] = view["mentions"]
     mistakes = find_mistakes(pair)
     misplaced = {span for each in mistakes if each.type is ErrorType.SPAN_ERROR for span in (*each.spans, each.other)}

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from coref_ext.collection.network import graphml, network
-from coref_ext.collection.people import Person, Places, find_people
+from coref_ext.collection.people import Person, Places, find_people, line_with_people
 from coref_ext.collection.tables import people_table, quotations_table, table
 from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Name, Quotation
@@ -115,6 +115,13 @@ def test_each_quotation_has_its_speaker_and_place(result):
         ["the narrator", "10", "CHAPTER II", "No"],
         ["", "12", "CHAPTER II", "Hush"],
     ]
+
+
+def test_the_page_has_the_tables_names_and_knows_their_people(result):
+    line = line_with_people(result, find_people(result))
+    people = {entity["name"] for entity in line["entities"] if entity.get("type") == "person"}
+    assert people == {"Zoë Reed", "Tom", "the narrator", "Ann"}
+    assert [quotation["speaker"] for quotation in line["quotations"]] == ["Zoë Reed", "the narrator", None]
 
 
 def test_an_edge_counts_the_paragraphs_that_two_people_share(result):

@@ -2,52 +2,24 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from coref_ext.document import Document, Span
+from coref_ext.document import Annotation, Document, Labels, Span
 from coref_ext.entities.grouping import Grouping, Name, Quotation
-from coref_ext.evaluation.pairing import Pair
+from coref_ext.evaluation.pairing import Pair, pair_documents
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
 from coref_ext.view.page import render_documents, render_pairs
-from tests.browser import chromium_browser  # noqa: F401
+from tests.browser import axe_faults
 
 pytestmark = pytest.mark.slow
 
 OMAR, HIS, SISTER, SHE, HIM = Span(0, 0), Span(2, 2), Span(2, 3), Span(5, 5), Span(7, 7)
 WORDS = [["Omar", "called", "his", "sister", "."], ["She", "told", "him", "it", "rained"]]
 STORY = Document(WORDS, "story", [[OMAR, HIS, HIM], [SISTER, SHE]])
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    return browser.new_page()
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    """Opens a page, and checks afterwards that it raised nothing and fetched nothing."""
-    path, faults, requests = tmp_path / "page.html", [], set()
-    listeners = {
-        "pageerror": lambda error: faults.append(error.message),
-        "console": lambda message: faults.append(message.text),
-        "request": lambda request: requests.add(request.url),
-    }
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-
-    def show(html):
-        path.write_text(html, encoding="utf-8")
-        tab.mouse.move(0, 0)
-        tab.goto(path.as_uri())
-        return tab
-
-    yield show
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert (faults, requests) == ([], {path.as_uri()})
 
 
 def mention(page, span):
@@ -86,7 +58,8 @@ def test_hovering_lights_the_innermost_entity(show):
 def test_the_keyboard_lights_and_walks_an_entity(show):
     page = show(render_documents([STORY]))
     walked = []
-    for key in "Tab", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
+    page.keyboard.press("Tab")
+    for key in "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
         page.keyboard.press(key)
         walked.append(page.text_content(":focus"))
         assert lit(page) == ["Omar", "his", "him"]
@@ -104,7 +77,7 @@ def test_a_crossing_span_lights_whole(show):
 
 def test_errors_are_marked_and_explained(show):
     response = [[OMAR, HIS, Span(8, 8)], [Span(3, 3), SHE]]
-    page = show(render_pairs([Pair("story", STORY, STORY.clusters, response)]))
+    page = show(render_pairs([Pair("story", STORY, STORY.clusters, response), Pair("empty", Document([]), [], [])]))
     marks = {each.text_content(): each.get_attribute("data-labels") for each in page.locator(".wrong").all()}
     assert marks == {"sister": "Span error", "him": "Missing mention", "it": "Extra mention"}
     assert style(mention(page, HIM), "borderTopStyle") == "dashed"
@@ -112,6 +85,7 @@ def test_errors_are_marked_and_explained(show):
     assert "“sister” should be “his sister”" in page.text_content("#status")
     page.get_by_role("button", name="was not found").click()
     assert lit(page) == ["Omar", "him"]
+    assert axe_faults(page) == []
 
 
 def test_markup_stays_text(show):
@@ -200,7 +174,7 @@ def test_the_list_sorts_and_finds_by_name_and_alias(show, talk):
     assert listed(page) == ["Mr. Al Reed", "Bo", "Zoë"]
     assert page.text_content(".aliases") == "Al, <b>Reedy</b>"
     for order, names in ("first", ["Zoë", "Mr. Al Reed", "Bo"]), ("name", ["Bo", "Mr. Al Reed", "Zoë"]):
-        page.select_option(".tools select", order)
+        page.select_option(".tools .order", order)
         assert listed(page) == names
     for wanted, names in (
         ("REEDY mr", ["Mr. Al Reed"]),
@@ -212,6 +186,24 @@ def test_the_list_sorts_and_finds_by_name_and_alias(show, talk):
         assert listed(page) == names
     page.locator(".mention", has_text="Bo").first.hover()
     assert page.text_content("#status") == "Bo ×2"
+
+
+def test_an_alias_is_found_beside_a_key(show, talk):
+    page = show(render_pairs(pair_documents([replace(talk, labels=Labels())], [talk])))
+    page.fill(".tools input", "reedy")
+    assert listed(page) == ["Mr. Al Reed"]
+
+
+def test_bare_clusters_get_their_aliases_from_the_text_and_their_types_from_the_corpus(show):
+    sentences = [["Mara", "Voss", "left", "Oslo", "."], ["Then", "Mimi", "missed", "it", "."]]
+    types = {Span(0, 1): Annotation("person"), Span(3, 3): Annotation("place")}
+    document = Document(sentences, clusters=[[Span(0, 1), Span(6, 6)], words(3, 8)]).with_labels(annotations=types)
+    page = show(render_pairs(pair_documents([document], [document])))
+    page.fill(".tools input", "mimi")
+    assert listed(page) == ["Mara Voss"]
+    page.fill(".tools input", "")
+    page.select_option(".type", "place")
+    assert listed(page) == ["Oslo"]
 
 
 @pytest.mark.parametrize("entities", ["PERSON", [{"name": "Stale", "mentions": [{"start": 0, "end": 3}]}]])
