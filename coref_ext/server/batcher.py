@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Any
 
 from coref_ext.document import Document
 from coref_ext.predictors.batching import BATCH_DOCUMENTS, BATCH_WORDS
@@ -20,8 +21,8 @@ class QueuedDocument:
     """A document in the queue. `answer` gets what `write` makes of its resolution; cancel it to leave the queue."""
 
     document: Document
-    write: Callable[[Resolution], str]
-    answer: Future[str] = field(default_factory=Future)
+    write: Callable[[Resolution], Any]
+    answer: Future[Any] = field(default_factory=Future)
 
 
 class Batcher:

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from coref_ext.formats.json.model import JsonLine, TextWithOffsets
-from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
 
 
 class QueryOptions(BaseModel):
@@ -21,6 +21,20 @@ class QueryOptions(BaseModel):
     keep_quotations: bool = Field(False, description="Change nothing inside quotation marks.")
     once_per_sentence: bool = Field(False, description="Name an entity only where its sentence has not yet.")
     singletons: bool = Field(False, description="List what is mentioned only once too, if the model has learned to.")
+
+    def options(self) -> RewriteOptions:
+        """As the rewriter takes them."""
+        return RewriteOptions(**self.model_dump(include=set(OPTION_NAMES)))
+
+
+class FileQuery(QueryOptions):
+    """How to read the file that is a request's body, and the rewriting options."""
+
+    name: str = Field("", description="The file's name, whose ending tells its kind.")
+    column: str | None = Field(None, description="In a table, the column to rewrite.")
+    format: str | None = Field(None, description="Its kind, where the name does not tell it.")
+    encoding: str | None = Field(None, description="For text that is not Unicode. By default, detected.")
+    track_changes: bool = Field(False, description="In Word, make each replacement a revision.")
 
 
 class _Stretch(BaseModel):
@@ -82,6 +96,7 @@ class ErrorOut(BaseModel):
     """Why a request was refused."""
 
     error: str = Field(description="The cause.")
+    columns: list[str] | None = Field(None, description="A table's columns, where `column` names none of them.")
 
 
 class HealthOut(BaseModel):
@@ -125,6 +140,9 @@ def request_body() -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": content}}}
 
 
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+FILE_BODY = {"requestBody": {"required": True, "content": _BYTES}}
+FILE_ANSWER: dict[int | str, dict[str, Any]] = {200: {"description": "The rewritten file.", "content": _BYTES}}
 FAILURES: dict[int | str, dict[str, Any]] = {
     status: {"model": ErrorOut, "description": description}
     for status, description in {
@@ -132,7 +150,7 @@ FAILURES: dict[int | str, dict[str, Any]] = {
         401: "The bearer token is missing or wrong.",
         403: "`Origin` or `Host` names another site.",
         408: "The body took too long to arrive.",
-        413: "The body or the list is past its limit.",
+        413: "The body, or its number of documents, is past its limit.",
         422: "A document or an option cannot be used.",
         503: "The queue is full. `Retry-After` says how many seconds to wait.",
     }.items()

@@ -1,0 +1,80 @@
+"""The page's own words for the API's options, formats and refusals: its users do not program."""
+
+import re
+from typing import NamedTuple
+
+from coref_ext.server.settings import Settings
+
+
+class Option(NamedTuple):
+    """How the page offers a rewriting option. In `example`, a text and what becomes of it stand around an arrow."""
+
+    label: str
+    example: str
+
+
+# In the page's order.
+OPTIONS = {
+    "speaker_pronouns": Option("Replace “I”, “you” and “we” too", "Priya: I agree. → Priya: Priya agrees."),
+    "all_mentions": Option("Replace short names and descriptions too", "Mara Voss sat. Voss read. → … Mara Voss read."),
+    "keep_quotations": Option("Leave quotations as they are", "“She won,” said Tom. → “She won,” said Tom."),
+    "once_per_sentence": Option("Name someone only once in a sentence", "She said she won. → Mara said she won."),
+    "singletons": Option("List what is mentioned only once too", "She saw Oslo. → Oslo is in the list."),
+    "min_confidence": Option("How sure a replacement must be", "Higher → fewer replacements, and fewer wrong ones."),
+}
+
+
+class Format(NamedTuple):
+    """What the page calls a format of text, and the ending of a pasted text's download."""
+
+    label: str
+    ending: str
+
+
+TEXT_FORMATS = {
+    "text": Format("Plain text", ".txt"),
+    "markdown": Format("Markdown", ".md"),
+    "html": Format("Web page (HTML)", ".html"),
+    "transcript": Format("Chat or transcript", ".txt"),
+    "webvtt": Format("Subtitles", ".vtt"),
+}
+
+_ASK = "ask whoever runs this service"
+_BY_STATUS = {
+    401: f"That access token is not right. Type it again, or {_ASK} for it.",
+    403: f"This service does not answer pages at this address. Open it at its own address, or {_ASK}.",
+    408: "Sending took too long. Check your connection, and try again.",
+    500: f"Something went wrong on the server. Try again, and if it fails again, {_ASK}.",
+    503: "The service is busy. Wait a moment, and try again.",
+}
+# A cause may end in advice for a programmer. By a phrase in that advice, what the page says instead.
+_BY_ADVICE = {
+    "--overrides": "{cause} Split it into shorter parts, and resolve each.",
+    "--encoding": "{cause} If it is text, save it as UTF-8, or paste it here.",
+    "--format": "This service does not know this kind of file. If it is text, choose its kind under “Read as”.",
+    "--column": "This is a table. Choose the column to rewrite, and press Resolve.",
+    "pip install": f"This service cannot read this kind of file yet. Paste its text here, or {_ASK} to add it.",
+}
+
+
+def too_large(settings: Settings) -> str:
+    """For a text or file that is past the limit. The page says this itself, before it sends one."""
+    size = settings.max_body_bytes
+    limit = f"{size / 1e6:g} MB" if size >= 1e6 else f"{size / 1e3:g} kB"
+    return f"This is larger than the limit of {limit}. Split it into smaller parts, and resolve each."
+
+
+def for_the_page(status: int, cause: str, settings: Settings) -> str:
+    """A refusal of the API, as advice on what to do on the page."""
+    if status in _BY_STATUS:
+        return _BY_STATUS[status]
+    if "--max-body-bytes" in cause:
+        return too_large(settings)
+    for phrase, message in _BY_ADVICE.items():
+        if phrase in cause:
+            return message.format(cause=_sentence(re.sub(r"[:.] [^:.]*$", "", cause.partition(phrase)[0])))
+    return _sentence(cause)
+
+
+def _sentence(cause: str) -> str:
+    return f"{cause[:1].upper()}{cause[1:].removesuffix('.')}."
