@@ -7,7 +7,7 @@ from coref_ext.server.settings import Settings
 
 
 class Option(NamedTuple):
-    """How the page offers a rewriting option. In `example`, a text and what becomes of it stand around an arrow."""
+    """How the page offers a rewriting option."""
 
     label: str
     example: str
@@ -15,12 +15,12 @@ class Option(NamedTuple):
 
 # In the page's order.
 OPTIONS = {
-    "speaker_pronouns": Option("Replace “I”, “you” and “we” too", "Priya: I agree. → Priya: Priya agrees."),
-    "all_mentions": Option("Replace short names and descriptions too", "Mara Voss sat. Voss read. → … Mara Voss read."),
-    "keep_quotations": Option("Leave quotations as they are", "“She won,” said Tom. → “She won,” said Tom."),
-    "once_per_sentence": Option("Name someone only once in a sentence", "She said she won. → Mara said she won."),
-    "singletons": Option("List what is mentioned only once too", "She saw Oslo. → Oslo is in the list."),
-    "min_confidence": Option("How sure a replacement must be", "Higher → fewer replacements, and fewer wrong ones."),
+    "speaker_pronouns": Option("Replace “I”, “you” and “we” too", "Priya's “I agree” becomes “Priya agrees”."),
+    "all_mentions": Option("Replace short names and descriptions too", "“Voss” and “the pilot” become “Mara Voss”."),
+    "keep_quotations": Option("Leave quotations as they are", "In “She won,” said Tom, the “She” stays."),
+    "once_per_sentence": Option("Name someone once per sentence", "“She said she won” becomes “Mara said she won”."),
+    "singletons": Option("List what is mentioned only once too", "After “She saw Oslo”, the list has Oslo."),
+    "min_confidence": Option("How sure it must be", "At 90%, more pronouns stay, and fewer names are wrong."),
 }
 
 
@@ -42,7 +42,7 @@ TEXT_FORMATS = {
 _ASK = "ask whoever runs this service"
 _BY_STATUS = {
     401: f"That access token is not right. Type it again, or {_ASK} for it.",
-    403: f"This service does not answer pages at this address. Open it at its own address, or {_ASK}.",
+    403: f"This service does not answer at this address. Open it at its own, or {_ASK} to allow this one.",
     408: "Sending took too long. Check your connection, and try again.",
     500: f"Something went wrong on the server. Try again, and if it fails again, {_ASK}.",
     503: "The service is busy. Wait a moment, and try again.",

@@ -8,6 +8,7 @@ import pytest
 
 from coref_ext.rewriting.options import OPTION_NAMES, RewriteOptions
 from coref_ext.server.schema import LineOut, QueryOptions
+from coref_ext.server.wording import TEXT_FORMATS
 
 TEXT, RESOLVED = "Zoë said she won.", "Zoë said Zoë won."
 
@@ -54,7 +55,9 @@ def test_a_body_as_curl_sends_a_saved_file(service, encoding):
     ],
 )
 def test_the_page_tells_the_format_of_what_is_pasted(service, text, format):
-    assert f"read as {format}<" in service.client.post("/view", json={"text": text, "format": ""}).text
+    assert (
+        f"read as {TEXT_FORMATS[format].label}<" in service.client.post("/view", json={"text": text, "format": ""}).text
+    )
 
 
 def test_half_an_emoji_comes_back_as_it_went(service):
@@ -110,9 +113,10 @@ def test_a_stalled_body_is_given_up(start):
 
 def test_a_token_guards_all_that_uses_the_model(start):
     client = start(token="sesame").client
-    for path in "/resolve", "/view":
+    for path in "/resolve", "/resolve/file", "/view", "/view/file", "/view/save":
+        body = b"[[]]\nHello" if path == "/view/save" else json.dumps({"text": TEXT})
         for given, status in (None, 401), ("Bearer sesam", 401), ("sesame", 401), ("Bearer sesame", 200):
-            response = client.post(path, json={"text": TEXT}, headers={"Authorization": given} if given else {})
+            response = client.post(path, content=body, headers={"Authorization": given} if given else {})
             assert response.status_code == status
             assert response.headers.get("WWW-Authenticate") == ("Bearer" if status == 401 else None)
     assert client.get("/health").json() == {"status": "ok", "model": "first-word", "requests": 0}

@@ -38,7 +38,7 @@ def test_another_site_never_reaches_the_model(service, host, origin, header):
     for path in "/resolve", "/view":
         response = post(service, host, origin, path)
         assert response.status_code == 403
-        assert response.json()["error"].startswith(f"the {header} ")
+        assert response.json()["error"].startswith("This service does not" if path == "/view" else f"the {header} ")
     assert len(service.model.batches) == before
 
 
