@@ -6,16 +6,13 @@ from typing import NamedTuple
 from coref_ext.document import Span
 from coref_ext.rewriting.referents import Referent
 from coref_ext.rewriting.targets import Targets
-from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.agreement import own_reflexives, reflexive_for, singular_of, singular_verbs, spelt_out
-from coref_ext.text.lang.en.clauses import Clauses
-from coref_ext.text.lang.en.her import is_possessive_her
+from coref_ext.text.lang.en import agreement, pronouns
 from coref_ext.text.lang.en.spelling import with_capital
 from coref_ext.text.lang.en.word_classes import APOSTROPHE_S
 from coref_ext.text.names import as_read
+from coref_ext.text.syntax import Syntax
 
 _DEEPEST_NESTING = 4  # names inside names: "Omar's sister's dog"
-_BEFORE, _AFTER = 8, 60  # the words around a pronoun in which its verbs are looked for
 
 
 class SurfaceForm(NamedTuple):
@@ -35,13 +32,7 @@ class SurfaceRealiser:
         self.words, self.spelling, self.candidates = document.words, targets.spelling, targets.pronouns
         self.speakers, self.speaker_pronouns = speakers, speaker_pronouns
         self._written: dict[tuple[Referent, bool, int], SurfaceForm | None] = {}
-        clauses = Clauses(document.words, document.sentence_bounds)
-        # For each subject, its referent and the word at which its verb's object starts.
-        self._own_objects = {
-            (referent.key, clauses.object_of(mention.span))
-            for mention, referent, _ in targets.candidates
-            if clauses.is_subject(mention.span)
-        }
+        self.syntax = Syntax.of(document)
 
     def at(
         self, index: int, referent: Referent, speakers_differ: bool = False, depth: int = _DEEPEST_NESTING
@@ -64,26 +55,27 @@ class SurfaceRealiser:
     def for_pronoun(self, index: int, referent: Referent, name: SurfaceForm) -> dict[int, str] | None:
         """The words to change, by index: the pronoun to the name in its case, and its verbs to agree with that."""
         pronoun = self.words[index].lower()
-        context, position = self.spelling.around(index, _BEFORE, _AFTER)
-        left = index - position
-        is_owner = pronoun == "her" and is_possessive_her(context, position, (referent.key, index) in self._own_objects)
-        if pronoun in pronouns.POSSESSIVES or is_owner:
-            return None if name.possessive is None else {index: name.possessive}
-        changed = {index: name.text}
+        is_owner = agreement.is_possessive(self.syntax, index)
+        text = name.possessive if is_owner else name.text
+        if is_owner is None or text is None:
+            return None
+        changed = {index: text}
         if pronoun not in pronouns.SUBJECTS:
             return changed
-        for place in own_reflexives(context, position):
-            changed[left + place] = reflexive_for(referent.gender, referent.is_singular and not referent.is_person)
+        _, stop = self.spelling.sentence_of(index)
+        reflexive = agreement.reflexive_for(referent.gender, referent.is_singular and not referent.is_person)
+        changed |= dict.fromkeys(agreement.own_reflexives(self.words, index, stop), reflexive)
         becomes_singular = (pronoun in pronouns.SPEAKER or pronoun in pronouns.PLURAL) and referent.is_singular
-        is_glued = self.spelling.is_glued(index + 1)
-        if position + 1 < len(context) and (context[position + 1][:1] in ("'", "’") or is_glued):
-            verb = spelt_out(context, position + 1)
-            if verb is not None:
-                changed[index + 1] = " " * is_glued + (singular_of(verb) if becomes_singular else verb)
-        if becomes_singular:
-            for place, verb in singular_verbs(context, position):
-                space = " " * (left + place - 1 in changed and self.spelling.is_glued(left + place))  # "wanna"
-                changed[left + place] = space + (with_capital(verb) if context[place].istitle() else verb)
+        verbs = agreement.singular_verbs(self.syntax, index) if becomes_singular else {}
+        if verbs is None:
+            return None
+        is_glued = self.spelling.is_glued
+        is_contracted = index + 1 < stop and (self.words[index + 1][:1] in ("'", "’") or is_glued(index + 1))
+        if is_contracted and (verb := agreement.spelt_out(self.syntax, index + 1)):
+            verbs[index + 1] = agreement.SINGULAR.get(verb, verb) if becomes_singular else verb
+        for place, verb in sorted(verbs.items()):
+            space = " " * (place - 1 in changed and is_glued(place))  # "she's", "wanna"
+            changed[place] = space + (with_capital(verb) if self.words[place].istitle() else verb)
         return changed
 
     def _listed(self, members: list[SurfaceForm | None]) -> SurfaceForm | None:

@@ -9,28 +9,23 @@ from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Candidate, fits
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.idioms import is_idiom
-from coref_ext.text.lang.en.lexicon import TOPIC_PREPOSITIONS
 from coref_ext.text.lang.en.mentions import Kind
 from coref_ext.text.lang.en.spelling import Spelling
-from coref_ext.text.lang.en.word_classes import (
-    CLAUSE_EDGES,
-    COPULAS,
-    DEMONSTRATIVES,
-    PREPOSITIONS,
-    is_punctuation,
-)
+from coref_ext.text.lang.en.word_classes import COPULAS, DEMONSTRATIVES
 from coref_ext.text.names import as_read
+from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import word_at
 
 _EQUATING = COPULAS | {",", "("}  # between two mentions, these say that they are one
-_AROUND = 12  # words
+_OBJECTS = ("obj", "iobj", "obl")
+_OTHER_CLAUSES = ("conj", "parataxis", "advcl", "nsubj:outer")
 
 
 class Targets:
     """Chooses which of a document's candidates to replace."""
 
     def __init__(self, document: Document, candidates: dict[Span, Candidate]) -> None:
-        self.document, self.words = document, document.words
+        self.document, self.words, self.syntax = document, document.words, Syntax.of(document)
         self.spelling, self._word = Spelling(document), partial(word_at, document.words)
         self.candidates = sorted(candidates.values(), key=lambda one: (one.mention.core.first, -one.mention.core.last))
         # The pronouns that have a name. Some are replaced only where they stand inside another name.
@@ -42,6 +37,7 @@ class Targets:
         nouns = [(one.referent.number, one.mention.span) for one in self.candidates if _is_noun(one)]
         self._noun_starts = {(number, span.first) for number, span in nouns}
         self._noun_ends = {(number, span.last): span.first for number, span in nouns}
+        self._by_head = {(one.referent.key, self.syntax.head_of(one.mention.core)): one for one in self.candidates}
 
     def chosen(self, options: RewriteOptions) -> Iterator[Candidate]:
         """The mentions that the options ask for, in order, the outer before the inner."""
@@ -59,29 +55,26 @@ class Targets:
             introduces = (referent.number, span.last + 2) in self._noun_starts and link in _EQUATING
             if kind is Kind.PRONOUN:
                 is_wanted = options.speaker_pronouns or self._word(core.first) not in pronouns.SPEAKER
-                is_needless = (introduces and link != ",") or self._shares_clause_with_noun(candidate)
+                is_needless = (introduces and link != ",") or self._is_in_own_clause(candidate)
                 if core in self.pronouns and is_wanted and not is_needless:
                     yield candidate
             elif options.all_mentions and not is_inside and not introduces and self._says_less(candidate):
                 yield candidate
 
-    def _shares_clause_with_noun(self, candidate: Candidate) -> bool:
-        """Whether grammar rules the link out: "It is the way to test Undici", "clone gyp underneath it"."""
-        index, number = candidate.mention.core.first, candidate.referent.number
-        pronoun, before = self._word(index), self._word(index - 1)
-        if pronoun not in pronouns.BARE_THINGS:
-            return False
-        if before in PREPOSITIONS - CLAUSE_EDGES and (number, index - 2) in self._noun_ends:
-            return True
-        if (first := self._noun_ends.get((number, index - 1))) is not None:
-            return self._word(first - 1) in TOPIC_PREPOSITIONS  # "in Node.js it includes"
-        start, stop = self.spelling.sentence_of(index)
-        if index == start:
-            for later in range(index + 1, min(stop, index + _AROUND)):
-                if (number, later) in self._noun_starts:
-                    return True
-                if self._word(later) in CLAUSE_EDGES or is_punctuation(self.words[later]):
-                    break
+    def _is_in_own_clause(self, candidate: Candidate) -> bool:
+        """Whether the pronoun's clause has its entity already. Then a name reads badly, or else the link is wrong."""
+        syntax, pronoun, key = self.syntax, candidate.mention.core.first, candidate.referent.key
+        relation, predicate = syntax.relations[pronoun], syntax.heads[pronoun]
+        if relation in _OBJECTS and self._word(pronoun) not in pronouns.POSSESSIVES | pronouns.SPEAKER:
+            # "Dalia brings with her ten years of work", "clone gyp underneath it"
+            others = [_subject_over(syntax, pronoun), *syntax.dependents(predicate, *_OBJECTS)]
+            return any((key, other) in self._by_head for other in others if other != pronoun)
+        if relation in SUBJECTS and self._word(pronoun) in pronouns.BARE_THINGS:
+            # "It is the way to test Undici", "in Node it has one"
+            phrases = (
+                word for word in _clause_of(syntax, predicate) if word > pronoun or syntax.dependents(word, "case")
+            )
+            return any(_is_noun(self._by_head[key, word]) for word in phrases if (key, word) in self._by_head)
         return False
 
     def _says_less(self, candidate: Candidate) -> bool:
@@ -102,7 +95,31 @@ class Targets:
         for link in (index - 1, index + 1):
             if self._word(link) in ("-", "/") and is_glued(link) and is_glued(link + 1):
                 return False  # "she-wolf"
-        return not is_idiom(*self.spelling.around(index, _AROUND, _AROUND))
+        return not is_idiom(self.syntax, index)
+
+
+def _subject_over(syntax: Syntax, pronoun: int) -> int | None:
+    """The subject of an object's verb, which may be shared: "[Ann] came and sat", "Ann told [Tom] to sit"."""
+    predicate = syntax.heads[pronoun]
+    while (subject := syntax.dependent(predicate, *SUBJECTS)) is None:
+        relation, above = syntax.relations[predicate], syntax.heads[predicate]
+        if relation == "xcomp" and (doer := syntax.dependent(above, "iobj", "obj")) is not None:
+            return doer
+        # "Ann left, taking it with her", but not "Ann fell, leaving her lame", where the fall does so.
+        is_participial = (relation, syntax.tags[predicate], syntax.relations[pronoun]) == ("advcl", "VBG", "obl")
+        if relation not in ("conj", "xcomp") and not is_participial:
+            break
+        predicate = above
+    return subject
+
+
+def _clause_of(syntax: Syntax, predicate: int) -> list[int]:
+    """The predicate and the words under it, less those of other clauses."""
+    words = [predicate]
+    for word in words:
+        inner = (one for one in syntax.dependents(word) if syntax.relations[one] not in _OTHER_CLAUSES)
+        words += [one for one in inner if not syntax.dependents(one, *SUBJECTS)]
+    return words
 
 
 def _is_noun(candidate: Candidate) -> bool:

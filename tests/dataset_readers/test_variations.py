@@ -11,7 +11,7 @@ from coref_ext.dataset_readers.partial_labels import KnownPair, known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.dataset_readers.variations.variation import Variation
-from coref_ext.document import Annotation, Document, Labels, SoftLabel, Span
+from coref_ext.document import Annotation, Document, Labels, Parse, SoftLabel, Span
 from tests.support import DOCUMENTS, TRAIN
 
 ANNA = Document(
@@ -65,6 +65,22 @@ def marked(document):
 )
 def test_each_variation_carries_the_clusters_along(name, expected):
     assert [marked(one.document) for one in varied(name)] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "expected"),
+    [
+        ("gave her flowers", "VBD PRP NNS", "him"),
+        ("sold her flowers", "VBD PRP$ NNS", "his"),
+        ("sold her flowers", None, "his"),
+        ("gave her the flowers", None, "him"),
+        ("saw her", None, "him"),
+    ],
+)
+def test_her_becomes_him_or_his_by_its_tag_or_else_by_the_next_word(text, tags, expected):
+    parse = tags and Parse(tags.split(), [-1, 0, 0], ["root", "dep", "dep"])
+    (passage,) = varied("genders", Document([text.split()], clusters=[], labels=Labels(parse=parse)))
+    assert passage.document.words[1] == expected
 
 
 def test_short_texts_keep_only_their_own_mentions():

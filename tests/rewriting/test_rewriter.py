@@ -53,7 +53,7 @@ VERBS = [
     ("[1 Mara] says [1 she]'s late.", "Mara says Mara is late."),
     ("[1 Mara] says [1 she]'s never been late.", "Mara says Mara has never been late."),
     ("[1 Mara] says [1 she]'s sold the car.", "Mara says Mara has sold the car."),
-    ("[1 Mara] says [1 she]'s gone.", "Mara says Mara's gone."),
+    ("[1 Mara] says [1 she]'s gone.", "Mara says Mara is gone."),
     ("[1 The twins] say [1 they]’re late.", "The twins say the twins are late."),
     ("[1 Omar] said [1 he]'d go, as [1 he]'d promised.", "Omar said Omar would go, as Omar had promised."),
     ("[1 Omar] says [1 he]'ll go.", "Omar says Omar will go."),

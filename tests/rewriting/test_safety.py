@@ -3,7 +3,6 @@
 import pytest
 
 from coref_ext.entities.grouping import Name
-from coref_ext.text.lang.en.agreement import singular_verbs
 
 REWRITTEN = {
     "full stop": [
@@ -47,6 +46,29 @@ REWRITTEN = {
         ("Try {1 the tool}. {1 It} seems to work.", "The tool seems to work."),
         ("Try {1 the tool}. {1 It} is important to the team.", "The tool is important to the team."),
         ("See {1 the law}. {1 It} is likely to pass.", "The law is likely to pass."),
+    ],
+    "her": [
+        ("{1 Nadia} lost the match, and I never saw {1 her} angry.", "never saw Nadia angry."),
+        ("{1 Ines} won the cup, but nobody ever found {1 her} arrogant.", "found Ines arrogant."),
+        ("My uncle owns {1 a parrot}. He feeds {1 her}.", "He feeds the parrot."),
+        ("My aunt has {1 a horse}. She rides {1 him} daily.", "She rides the horse daily."),
+    ],
+    "another's clause": [
+        ("{1 Ann} lost the vote, leaving {1 her} without a seat.", "leaving Ann without a seat."),
+        ("{1 Ann} asked Tom to sit with {1 her}.", "sit with Ann."),
+        ("{1 Ann} sat, and {1 she} kept the dog with {1 her}.", "and Ann kept the dog with her."),
+    ],
+    "a noun is owned": [
+        ("{1 The firm} hired {1 its} best engineer.", "the firm's best engineer."),
+        ("{1 The firm} lost {1 its} most loyal client.", "the firm's most loyal client."),
+        ("{1 Al} has {1 his} own room.", "Al's own room."),
+    ],
+    "dislocated": [
+        (
+            "{1 The leak i mentioned last week}, {1 it} was not that bad.",
+            "the leak i mentioned last week was not that bad.",
+        ),
+        ("{1 The van we hired in May}, {1 it} broke down twice.", "the van we hired in May broke down twice."),
     ],
     "agreement": [("{1 The band} said {1 they} wanna tour and record.", "said the band wants to tour and record.")],
     "spelling": [
@@ -99,6 +121,11 @@ UNCHANGED = {
         "{1 Undici} has a channel. {1 It} is the best way to test {1 Undici}.",
         "Make a folder, and clone {1 gyp} underneath {1 it}.",
         "The file has rules, and in {1 Node} {1 it} has one.",
+        "{1 Dalia} brings with {1 her} ten years of work in shipping.",
+        "{1 The storm} brought with {1 it} three days of rain.",
+        "{1 Omar} stood up and shut the door behind {1 him}.",
+        "{1 The guests} left, taking the wine with {1 them}.",
+        "We told {1 Lena} to keep the key with {1 her}.",
     ],
     "dummy": [
         "Try {1 the tool}. {1 It} is important to keep backups.",
@@ -116,6 +143,9 @@ UNCHANGED = {
         "{1 The plan} is the first of {1 its} kind.",
         "{1 The job} stops on {1 its} own when idle.",
         "{1 Al} did {1 his} best on {1 his} own.",
+        "{1 The heart} works at {1 its} hardest during a sprint.",
+        "{1 The town} is at {1 its} most beautiful in May.",
+        "{1 The twins} are late, aren't {1 they}.",
         "{1 The queen} came. {1 Her} Majesty sat.",
         '{1 The dog} is called "{1 it}" here.',
     ],
@@ -163,48 +193,6 @@ def test_a_builders_name_that_only_a_heading_has_is_not_used(resolution):
 )
 def test_markup(resolution, markup, format, expected):
     assert resolution(markup, {"format": format}).resolved[-len(expected) :] == expected
-
-
-@pytest.mark.parametrize(
-    ("sentence", "expected"),
-    [
-        ("I have n't checked and do n't trust them", "has does"),
-        ("I run the team and like my job", "runs likes"),
-        ("they design , build and sell cars", "designs builds sells"),
-        ("they sing and dance", "sings dances"),
-        ("I cook rice and beans", "cooks"),
-        ("I like rest and work .", "likes"),
-        ("I left early and am now tired", "is"),
-        ("I moved in May and now live here", "lives"),
-        ("I 'm tired and need a break", "needs"),
-        ("I can sing and dance", ""),
-        ("I can sing but do n't dance", "does"),
-        ("I will go and have lunch", ""),
-        ("I do not smoke or drink", "does"),
-        ("I want to eat and sleep", "wants"),
-        ("I want to eat but have no time", "wants has"),
-        ("I think they sing and dance", "thinks"),
-        ("I know people who sing and dance", "knows"),
-        ("I agree and the others do too", "agrees"),
-        ("I have eaten and have been resting", "has has"),
-        ("I mow the lawn and prune the trees", "mows prunes"),
-        ("Tom and I agree", ""),
-        ("my sister and I are late", ""),
-        ("we met Tom and I agree", "agrees"),
-        ("which one do you want", "does"),
-        ("maybe you want tea", "wants"),
-        ("it lets you know", ""),
-        ("if you need shoes , get these and go", "needs"),
-        ("they are no friends , believe me", "is"),
-        ("I kind of like it", "likes"),
-        ("I 'm gon na stay and watch it", ""),
-        ("only then can they rest", ""),
-    ],
-)
-def test_every_verb_of_a_coordination_agrees(sentence, expected):
-    words = sentence.split()
-    subject = next(words.index(word) for word in ("I", "they", "you") if word in words)
-    assert " ".join(verb for _, verb in singular_verbs(words, subject)) == expected
 
 
 @pytest.mark.parametrize(

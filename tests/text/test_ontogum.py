@@ -3,7 +3,6 @@
 from bisect import bisect_right
 
 from coref_ext.rewriting.rewriter import rewrite
-from coref_ext.text.lang.en.her import is_possessive_her
 from coref_ext.text.tokenize import tokenize
 
 
@@ -33,21 +32,6 @@ def test_raw_text_splits_as_the_corpus_does(ontogum_gold):
     assert tokens > 0.995
     assert sentences > 0.93
     assert sum(reachable) / len(reachable) > 0.995
-
-
-def test_possessive_her_is_told_from_object_her(ontogum_gold):
-    pooled = []
-    for split, documents in ontogum_gold.items():
-        verdicts = [
-            is_possessive_her(sentence, index) == (tags[start + index] == "PRP$")
-            for document, tags in documents
-            for sentence, start in zip(document.sentences, document.sentence_bounds, strict=False)
-            for index, word in enumerate(sentence)
-            if word.lower() == "her"
-        ]
-        print(f"\nher in {split}: {sum(verdicts)} of {len(verdicts)}")
-        pooled += verdicts
-    assert sum(pooled) / len(pooled) >= 0.95
 
 
 def test_gold_clusters_rewrite_most_gendered_pronouns(ontogum_gold):

@@ -12,11 +12,11 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text.lang.en.counterparts import OCCUPATIONS, OTHER_GENDER
-from coref_ext.text.lang.en.her import is_possessive_her
 from coref_ext.text.lang.en.lexicon import NOUN_GENDERS, PRONOUN_GENDERS, TITLES, Gender
 from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.lang.en.pronouns import GENDERED, is_pronoun
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.words import word_at
 
 LONGEST_NAME = 4  # words
 
@@ -53,7 +53,7 @@ class OtherNames(Variation):
                 choices = self._names[Gender(1 - gender) if self.swaps_genders else gender]
                 renamed.setdefault(given, chance.choice(choices or [given]))
         changes = {place: [renamed[word]] for place, word in enumerate(document.words) if word in renamed}
-        return [respelt(passage, changes | dict(_other_gender(document.words) if self.swaps_genders else ()))]
+        return [respelt(passage, changes | dict(_other_gender(document) if self.swaps_genders else ()))]
 
 
 @Variation.register("genders")
@@ -137,11 +137,20 @@ def _is_title(word: str) -> bool:
     return word.lower().rstrip(".") in TITLES or word.lower() in OTHER_GENDER
 
 
-def _other_gender(words: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _is_possessive(document: Document, her: int) -> bool:
+    """By the corpus's tag, or without one by whether the next word could open a noun phrase."""
+    if document.labels.parse:
+        return document.labels.parse.tags[her] == "PRP$"
+    word = word_at(document.words, her + 1)
+    return not (is_punctuation(word) or is_pronoun(word) or word in FUNCTION_WORDS)
+
+
+def _other_gender(document: Document) -> Iterator[tuple[int, list[str]]]:
+    words = document.words
     for place, word in enumerate(words):
         lower = word.lower()
         if lower == "her":
-            other = "his" if is_possessive_her(words, place) else "him"
+            other = "his" if _is_possessive(document, place) else "him"
         elif lower == "his" and all(map(is_punctuation, words[place + 1 : place + 2])):
             other = "hers"
         elif lower in OTHER_GENDER and word != "miss":

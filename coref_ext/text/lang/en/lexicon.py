@@ -83,7 +83,6 @@ PARENTS_TITLES = {
 }
 LEGAL_FORMS = word_set("inc ltd co corp llc llp plc l.p n.a gmbh")
 LOCATIVES = word_set("in at near into")
-TOPIC_PREPOSITIONS = word_set("in on for with")  # as in "In Python, ..."
 CALENDAR = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
     september october november december christmas easter"""

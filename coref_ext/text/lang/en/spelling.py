@@ -69,12 +69,6 @@ class Spelling:
             return index - 1 in self.sentence_starts
         return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
 
-    def around(self, index: int, before: int, after: int) -> tuple[list[str], int]:
-        """The words near `index` in its sentence, and its own position among them."""
-        start, stop = self.sentence_of(index)
-        left = max(start, index - before)
-        return self.words[left : min(stop, index + after)], index - left
-
     def said_again(self, span: Span, entity: NamedCluster) -> dict[int, str]:
         """The words to change, by index, where the name at `span` is repeated: "A dog" becomes "the dog"."""
         first, word = span.first, self.words[span.first]

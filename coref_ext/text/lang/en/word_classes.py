@@ -22,15 +22,14 @@ PREPOSITIONS = word_set(
     up upon versus via with within without"""
 )
 CONJUNCTIONS = word_set("and or but nor so yet because although though while whilst whereas if unless whether")
-SUBORDINATORS = word_set("as after before since until till than like")  # prepositions that may open a clause
-CLAUSE_EDGES = CONJUNCTIONS | RELATIVES | SUBORDINATORS | {"that"}
 COPULAS = word_set("is was are were am 's 'm 're ’s ’m ’re")
 APOSTROPHE_S = ("'s", "’s")
 MODALS = word_set("can could may might must shall should will would ought ca wo")
 AUXILIARIES = MODALS | word_set("am is are was were be been has have had do does did")
+NEGATIONS = word_set("not n't n’t")
 # Those that may stand between a subject and its verb, then the rest.
-MEDIAL_ADVERBS = word_set(
-    "not n't n’t never always often also just still already even ever sometimes almost now then once soon rather only"
+MEDIAL_ADVERBS = NEGATIONS | word_set(
+    "never always often also just still already even ever sometimes almost now then once soon rather only"
 )
 ADVERBS = MEDIAL_ADVERBS | word_set(
     """again ago ahead alone anymore anyway anywhere apart aside away earlier enough everywhere forever forth forward
