@@ -11,8 +11,7 @@ from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.rewriting.confidence import JoinGraph
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.lexicon import ANONYMOUS_SPEAKERS
-from coref_ext.text.lang.en.mentions import Kind, NamedCluster, ParsedMention, is_vague
-from coref_ext.text.lang.en.phrases import is_unfinished, with_restriction
+from coref_ext.text.lang.en.mentions import Kind, NamedCluster, ParsedMention
 from coref_ext.text.lang.en.quantifiers import is_quantified
 from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES
 from coref_ext.text.names import as_read
@@ -114,7 +113,7 @@ class _Names:
         entity = nameless.entity
         self.mentions = {mention.span: mention for mention in entity.mentions}
         nouns = [one for one in entity.mentions if one.kind <= Kind.DESCRIPTION and not entity.is_label(one)]
-        self.quantified = {one.span for one in nouns if is_quantified(entity.document.words, one.core)}
+        self.quantified = {one.span for one in nouns if is_quantified(entity.phrases, one.core)}
         self.usable = {
             one.span: replace(nameless, entity=entity.named_by(one), span=extent)
             for one in nouns
@@ -146,14 +145,14 @@ class _Names:
 
     def _extent(self, mention: ParsedMention) -> Span | None:
         """The words of the mention that would have to be copied. None where they make no name."""
-        extent: Span | None = mention.core
-        # One word with a capital may only have opened its sentence: "Methods that change the list".
-        may_be_common = mention.core.first == mention.core.last and not self.nameless.is_person
-        if mention.kind is Kind.DESCRIPTION or may_be_common:
-            if is_vague(self.entity.words_of(mention.core)):
+        phrases, extent = self.entity.phrases, mention.core
+        if mention.kind is Kind.DESCRIPTION:
+            restricted = phrases.with_restriction(mention.span, mention.core)
+            if restricted is None or self.entity.is_vague(mention.core):
                 return None
-            extent = with_restriction(self.entity.document.words, mention.span, mention.core)
-        if extent is None or is_unfinished(phrase := self.entity.words_of(extent)):
+            extent = restricted
+        phrase = self.entity.words_of(extent)
+        if phrases.tags[extent.last] in ("WP", "WDT", "CC") or phrase[-1] in ("a", "the", "of", "that"):  # broken off
             return None
         if any(is_code(word) and " " in word for word in phrase):  # code that is more than an identifier
             return None

@@ -1,101 +1,28 @@
-"""Finds the core of a mention: its words without a possessive marker, an appositive or a relative clause."""
+"""Reads a mention in the parse: its head, its core, which is the part that names the entity, and its capitals."""
 
-from collections.abc import Sequence
+from collections import Counter
 
 import regex
 
-from coref_ext.document import Span
-from coref_ext.text.lang.en.pronouns import POSSESSIVES, SUBJECTS, is_pronoun, is_reflexive
-from coref_ext.text.lang.en.word_classes import (
-    ARTICLES,
-    AUXILIARIES,
-    CONJUNCTIONS,
-    FUNCTION_WORDS,
-    INTERJECTIONS,
-    MEDIAL_ADVERBS,
-    PREPOSITIONS,
-    RELATIVES,
-    VERBS,
-    is_participle,
-    is_past,
-    is_punctuation,
-)
+from coref_ext.document import Document, Span
+from coref_ext.text.lang.en.pronouns import is_reflexive
+from coref_ext.text.lang.en.word_classes import is_punctuation
 from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.syntax import Syntax
 
 POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")
+CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
 
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
-_ASIDES = word_set("( [ -LRB- -LSB- — – -- ; :")
-_COMMENTS = word_set("such whether although though if all both each especially mostly")
+_BREAKS = word_set(", ( [ -LRB- -LSB- — – -- ; :")
 _STRAY = word_set(", . ; : - — – -- ... …")
-_NAME_PARTICLES = word_set("of the and for de del della di da du van von der den la le al el bin ibn upon")
-_GREETINGS = word_set("hey hi hiya hello howdy yo dear thanks cheers greetings bye goodbye sorry oh ok okay yes yeah")
-_GREETINGS |= {"good morning", "good afternoon", "good evening", "good night", "thank you", "my dear", "hi there"}
-# A description longer than this loses its prepositional phrases too.
-_LONG = 7
+_CLAUSES = ("acl", "acl:relcl", "advcl", "advcl:relcl", "parataxis")
+_RELATIVE_TAGS = ("WDT", "WP", "WP$")
+_GREETING = regex.compile(r"(?i)((my )?dear|hey|hi|hello|thanks|thank you|good (morning|afternoon|evening|night))( ,)?")
+_NATIONALITY = regex.compile(r"..(an|ese|ish|[lnqd]i|[nt]ch|eek|iss|lim)$")
 _EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|\p{Regional_Indicator}")
-
-
-def core_of(words: Sequence[str], span: Span, *, is_singular: bool) -> Span:
-    """The part of `span` that names its entity. A singular entity is no list, so its commas start appositives."""
-    first, last = span
-    while first < last and words[first] in _STRAY:
-        first += 1
-    first += _greeting_length(words[first : last + 1])
-    phrase = list(words[first : last + 1])
-    phrase = phrase[: _end_of_head(phrase, is_singular)]
-    if len(phrase) > 1 and phrase[-1].lower() in POSSESSIVE_MARKERS and not _closes_quote(phrase):
-        phrase.pop()
-    while len(phrase) > 1 and (phrase[-1] in _STRAY or is_reflexive(phrase[-1]) or _EMOJI.match(phrase[-1])):
-        phrase.pop()
-    if len(phrase) > 1 and phrase[0] in _PAIRS and _PAIRS[phrase[0]] not in phrase[1:]:
-        return Span(first + 1, first + len(phrase) - 1)
-    return Span(first, first + len(phrase) - 1)
-
-
-def with_restriction(words: Sequence[str], span: Span, core: Span) -> Span | None:
-    """`core` with the clause or phrase that says which one is meant: "methods that change the list".
-
-    None where such a clause runs on past the mention, so that its end is not known.
-    """
-    tail = list(words[core.last + 1 : span.last + 1])
-    while tail and (tail[-1] in _STRAY or tail[-1].lower() in POSSESSIVE_MARKERS or is_reflexive(tail[-1])):
-        tail.pop()
-    if not tail:
-        opener, following = [*words[span.last + 1 : span.last + 3], "", ""][:2]
-        has_no_subject = following in AUXILIARIES or following in MEDIAL_ADVERBS or _may_be_verb(following)
-        runs_on = opener in ("who", "whom", "whose", "which") or (opener == "that" and has_no_subject)
-        return None if runs_on and span.last == core.last else core
-    if is_punctuation(tail[0]):
-        return core
-    length = next((index for index, word in enumerate(tail) if word == "," or word in _ASIDES), len(tail))
-    is_list = tail[length : length + 1] == [","] and not COORDINATORS.isdisjoint(tail[length:])
-    return Span(core.first, core.last + (len(tail) if is_list else length))
-
-
-def _may_be_verb(word: str) -> bool:
-    return word in VERBS or word.removesuffix("s") in VERBS or is_past(word)
-
-
-def _greeting_length(phrase: Sequence[str]) -> int:
-    """The words before the name in "Hey Marta" and "Good morning, Tom"."""
-    for length in (2, 1):
-        if " ".join(phrase[:length]).lower() in _GREETINGS:
-            length += phrase[length : length + 1] == [","]
-            is_named = length < len(phrase) and (phrase[length].istitle() or phrase[0].lower() in INTERJECTIONS)
-            return length if is_named else 0
-    return 0
-
-
-def is_greeting(phrase: Sequence[str]) -> bool:
-    """Whether the words are like "Hello" or "Good morning", and no more."""
-    return " ".join(word for word in phrase if not is_punctuation(word)).lower() in _GREETINGS
-
-
-def is_unfinished(phrase: Sequence[str]) -> bool:
-    """Whether the words break off, like "the students who"."""
-    return phrase[-1] in RELATIVES | ARTICLES or phrase[-1] in ("that", "and", "or", "but", "of")
+_LONG = 7  # a description of more words loses its prepositional phrases, except those with "of"
 
 
 def is_capitalised(word: str) -> bool:
@@ -103,78 +30,137 @@ def is_capitalised(word: str) -> bool:
     return word[:1].isupper() or word[1:2].isupper()
 
 
-def looks_proper(phrase: Sequence[str]) -> bool:
-    """Whether every word that counts has a capital. The first word of a sentence passes whatever it is."""
-    words = [word for word in phrase if any(map(str.isalpha, word)) and word.lower() not in POSSESSIVE_MARKERS]
-    if not words or is_pronoun(words[0]) or (len(words) > 1 and words[0].lower() in ("a", "an", "this", "that")):
-        return False
-    return is_capitalised(words[-1]) and all(is_capitalised(word) or word in _NAME_PARTICLES for word in words)
+class Phrases:
+    """The noun phrases of one document. `document.derived(Phrases)` builds it once."""
 
+    def __init__(self, document: Document) -> None:
+        self.syntax = Syntax.of(document)
+        self.words, self.tags, self.relations = document.words, self.syntax.tags, self.syntax.relations
+        self.sentence_starts = set(document.sentence_bounds)
+        blocks = document.source.blocks or []
+        self._headings = {index for start, stop, kind in blocks if kind == "heading" for index in range(start, stop)}
+        self._inner_words = Counter(
+            word for index, word in enumerate(self.words) if word.islower() or not self._needs_capital(index)
+        )
 
-def up_to_head(phrase: Sequence[str]) -> list[str]:
-    """The words before any prepositional phrase, in lower case. In English the last is mostly the head."""
-    words = [word for word in phrase if not is_punctuation(word)] or list(phrase)
-    stops = (index for index in range(1, len(words)) if words[index] in PREPOSITIONS or words[index] in RELATIVES)
-    return [word.lower() for word in words[: next(stops, len(words))] if word not in POSSESSIVE_MARKERS] or words
+    def opens_sentence(self, index: int) -> bool:
+        """Whether any word at `index` would have a capital."""
+        if index in self.sentence_starts:
+            return True
+        before = self.words[index - 1]
+        if before in ("(", "[", "-", "—", "–", "*"):
+            return index - 1 in self.sentence_starts
+        return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
 
+    def _needs_capital(self, index: int) -> bool:
+        return index in self._headings or self.opens_sentence(index)
 
-def _closes_quote(phrase: list[str]) -> bool:
-    return len(phrase[-1]) == 1 and any(word in ("'", "‘") for word in phrase[:-1])
+    def has_own_capital(self, index: int) -> bool:
+        """Whether the word would have a capital inside a sentence. The rest of the text shows it, or else the tag."""
+        word, tag = self.words[index], self.tags[index]
+        if not (word.istitle() and self._needs_capital(index)):
+            return is_capitalised(word)
+        if tag in CLOSED_TAGS or tag == "CD":
+            return False
+        with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
+        is_nationality = tag == "JJ" and not without and bool(_NATIONALITY.search(word))
+        return tag.startswith("NNP") or with_capital > without or is_nationality or len(word) == 1
 
+    def is_name(self, span: Span) -> bool:
+        """Whether every word that counts has a capital of its own: "the Bank of England", "Ludwig van Beethoven"."""
+        places = [index for index in range(span.first, span.last + 1) if any(map(str.isalpha, self.words[index]))]
+        if not places or self.tags[places[0]] == "PRP$" or self.words[places[0]].lower() in ("a", "an", "this", "that"):
+            return False
+        *others, last = [index for index in places if self.tags[index] != "POS"] or places
+        fitting = (
+            self.tags[one] in ("NNP", "FW", "DT", "IN", "CC") or is_capitalised(self.words[one]) for one in others
+        )
+        return self.has_own_capital(last) and all(fitting)
 
-def _end_of_head(phrase: list[str], is_singular: bool) -> int:
-    lowered = [word.lower() for word in phrase]
-    last_coordinator = max((index for index, word in enumerate(lowered) if word in COORDINATORS), default=0)
-    has_noun = quoted = False
-    for index, word in enumerate(phrase):
-        if word == "”" and has_noun and not quoted:
-            return index  # its quote opened before the mention
-        if word in ('"', "“", "”"):
-            quoted = not quoted
-        if has_noun and not quoted and _starts_tail(phrase, index, index < last_coordinator and not is_singular):
-            while phrase[index - 1] in PREPOSITIONS:  # "the house in which"
-                index -= 1
-            return index
-        is_name = is_capitalised(word) and lowered[index] in ("will", "may")
-        has_noun = has_noun or is_name or not (lowered[index] in FUNCTION_WORDS or is_punctuation(word))
-    return len(phrase)
+    def head(self, span: Span) -> int:
+        """The span's highest word. Where the parse has it in pieces, the last of their first run of nouns."""
+        first, last = span
+        tops = [index for index in range(first, last + 1) if not first <= self.syntax.heads[index] <= last]
+        nouns = [index for index in tops if self.tags[index].startswith("NN")]
+        return next((index for index in nouns if index + 1 not in nouns), self.syntax.head_of(span))
 
+    def core(self, span: Span, *, is_singular: bool) -> Span:
+        """The span without its greeting, asides, clauses and possessive marker. A singular entity is no list."""
+        span = self._trimmed(span)
+        head = self.head(span)
+        conjuncts = [one for one in self.syntax.dependents(head, "conj") if one <= span.last and not is_singular]
+        core = self._cut(span, max([head, *conjuncts]))
+        if core.last - core.first >= _LONG and not conjuncts and not self.is_name(core):
+            core = self.without_phrases(core)
+        # "The union's president, Ron Tasker" is named by its appositive. One in brackets only glosses.
+        other = self.syntax.dependent(head, "appos")
+        if other is not None and head < other <= span.last and not conjuncts and not self.is_name(core):
+            start = max(head + 1, self.syntax.extent(other).first)
+            name = self._cut(self._trimmed(Span(start, span.last)), other)
+            if self.words[start] not in ("(", "[") and self.is_name(name):
+                return name
+        return core
 
-def _starts_tail(phrase: list[str], index: int, may_be_list: bool) -> bool:
-    before, word = phrase[index - 1 : index + 1]
-    following = phrase[index + 1] if index + 1 < len(phrase) else ""
-    if word in _ASIDES:
-        # Brackets may stand before the head, and a dash inside a range: "the (new) law", "the 1914–18 war".
-        if word in _PAIRS:
-            return phrase[-1] == _PAIRS[word] or (is_capitalised(before) and not phrase[-1].isalpha()) or "," in phrase
-        return not (may_be_list or before[:1].isdigit() or (is_capitalised(before) and is_capitalised(following)))
-    if word == ",":
-        return _starts_appositive(phrase, index, following, may_be_list)
-    if word in RELATIVES:
-        return True
-    if before in PREPOSITIONS or before in CONJUNCTIONS or before == "-" or following in ("-", ""):
-        return False
-    if word == "that" or (word in SUBJECTS and word != "it") or (word == "I" and before.islower()):
-        return True
-    if len(phrase) <= _LONG or before in FUNCTION_WORDS or may_be_list:
-        return False
-    reduced = word.islower() and (is_participle(word) or word.endswith("ing")) and following in FUNCTION_WORDS
-    return index > 1 and (reduced or (word in PREPOSITIONS and word != "of" and not looks_proper(phrase)))
+    def without_phrases(self, core: Span) -> Span:
+        """The core up to its first prepositional phrase that does not start with "of"."""
+        for index in range(self.head(core) + 1, core.last):
+            if self.tags[index] in ("IN", "TO") and self.words[index] != "of" and self.words[index - 1] != "-":
+                return self._trimmed(Span(core.first, index - 1))
+        return core
 
+    def with_restriction(self, span: Span, core: Span) -> Span | None:
+        """`core` with the clause or phrase that says which one is meant: "methods that change the list".
 
-def _starts_appositive(phrase: list[str], index: int, following: str, may_be_list: bool) -> bool:
-    before = phrase[index - 1]
-    if following in RELATIVES or following in PREPOSITIONS or following in AUXILIARIES or following in _COMMENTS:
-        return True
-    if may_be_list:
-        return is_capitalised(before) and following in ("a", "an")
-    if following[:1].isdigit():
-        return not before[:1].isdigit() and len(following) < 4  # an age, not a date
-    if following in ("Inc.", "Ltd.", "Jr.", "Sr.") or following in COORDINATORS:
-        return False
-    if following in ARTICLES or following in POSSESSIVES or following in FUNCTION_WORDS or is_pronoun(following):
-        return True
-    # Commas also part adjectives: "a big, red door".
-    rest = phrase[index + 2 : index + 3]
-    reduced = (is_participle(following) or following.endswith("ing")) and bool(rest) and rest[0] in FUNCTION_WORDS
-    return (is_capitalised(before) and (index > 1 or not phrase[-1].islower())) or is_capitalised(following) or reduced
+        None where such a clause runs on past the mention, so that its end is not known.
+        """
+        last = self._trimmed(span).last
+        if last <= core.last:
+            following = self.tags[span.last + 1 : span.last + 2]
+            runs_on = span.last == core.last and any(tag in _RELATIVE_TAGS for tag in following)
+            return None if runs_on and span.last + 1 not in self.sentence_starts else core
+        if is_punctuation(self.words[core.last + 1]):
+            return core
+        ends = (index - 1 for index in range(core.last + 1, last + 1) if self._starts_aside(index, last, True))
+        return Span(core.first, next(ends, last))
+
+    def _trimmed(self, span: Span) -> Span:
+        """The span without a greeting, a possessive marker, "himself" or loose punctuation at its edges."""
+        words, (first, last) = self.words, span
+        while first < last and (words[first] in _STRAY or (self.tags[first] == "UH" and self.head(span) > first)):
+            first += 1
+        for start in range(min(first + 3, last), first, -1):
+            if words[start].istitle() and _GREETING.fullmatch(" ".join(words[first:start])):
+                first = start
+                break
+        closes_quote = len(words[last]) == 1 and not {"'", "‘"}.isdisjoint(words[first:last])
+        last -= first < last and words[last].lower() in POSSESSIVE_MARKERS and not closes_quote
+        while first < last and (words[last] in _STRAY or is_reflexive(words[last]) or _EMOJI.match(words[last])):
+            last -= 1
+        first += first < last and words[first] in _PAIRS and _PAIRS[words[first]] not in words[first + 1 : last + 1]
+        return Span(first, last)
+
+    def _cut(self, span: Span, head: int) -> Span:
+        """The span up to the first aside or clause after `head`. A title keeps its own: "The Man Who Laughs"."""
+        first, last = span
+        if self.tags[head] in ("DT", "PRP"):  # "those who wait"
+            return span
+        after = range(max(head, first) + 1, last + 1)
+        clauses = (one for one in after if self.relations[one] in _CLAUSES and not is_capitalised(self.words[one]))
+        starts = [self.syntax.extent(one).first for one in clauses]
+        starts += [one for one in after if self.tags[one] in _RELATIVE_TAGS and self.words[one].islower()]
+        starts += [one for one in after if self._starts_aside(one, last, self.words[head].islower())]
+        starts += [one for one in after if self.words[one] == "”" and "“" not in self.words[first:one]]
+        return self._trimmed(Span(first, min((one for one in starts if one in after), default=last + 1) - 1))
+
+    def _starts_aside(self, index: int, last: int, may_be_list: bool) -> bool:
+        """Whether the word is punctuation that ends a phrase, unlike in "July 4, 1776", "Acme, Inc." and lists."""
+        if self.words[index] not in _BREAKS or index == last:
+            return False
+        before, word, after = self.words[index - 1 : index + 2]
+        if word != ",":
+            return word in _PAIRS or not (before[:1].isdigit() and after[:1].isdigit())
+        is_year = after.isdigit() and len(after) == 4
+        head = self.syntax.heads[index]
+        is_list = may_be_list and index < head <= last and self.relations[head] == "conj"
+        is_list = is_list and not COORDINATORS.isdisjoint(self.words[index:last])
+        return not (is_year or is_list or after.lower().rstrip(".") in ("inc", "ltd", "llc", "jr", "sr"))

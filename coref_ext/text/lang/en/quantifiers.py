@@ -1,10 +1,8 @@
 """Quantified mentions. In "no student forgot her book", "her" is no one in particular, so it gets no name."""
 
-from collections.abc import Sequence
-
 from coref_ext.document import Span
-from coref_ext.text.lang.en.phrases import up_to_head
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, INDEFINITES
+from coref_ext.text.lang.en.phrases import Phrases
+from coref_ext.text.lang.en.word_classes import INDEFINITES
 from coref_ext.text.lang.word_lists import word_set
 
 _BINDERS = word_set("no every each any either neither none whoever whichever whatever which what")
@@ -13,40 +11,25 @@ _AMOUNTS = word_set(
     """some many most few fewer several all more much various multiple numerous certain enough half lots plenty dozens
     hundreds thousands"""
 )
-_DEGREES = word_set(
-    "not almost nearly virtually hardly only just very too so how at least about quite a such good great"
-)
 _SHARES = word_set("lot couple number majority minority handful bunch percent %")
 
 
-def is_quantified(words: Sequence[str], span: Span) -> bool:
+def is_quantified(phrases: Phrases, core: Span) -> bool:
     """Whether the mention is like "no student", "any of the files" or "someone", or is what such a word counts."""
-    phrase = words[span.first : span.last + 1]
-    # A title is a name, whatever it starts with: "No Country for Old Men".
-    if len(phrase) > 1 and phrase[0].istitle() and phrase[1].istitle():
+    syntax, words, head = phrases.syntax, phrases.words, phrases.head(core)
+    if core.first < core.last and words[core.first].istitle() and words[core.first + 1].istitle():
+        return False  # a title: "No Exit"
+    phrase = [word.lower() for word in words[core.first : core.last + 1]]
+    if phrase[0] == "all" and not {"the", "these", "those"}.isdisjoint(phrase[1:3]):
         return False
-    lowered = [word.lower() for word in phrase]
-    first, second, third = [*_without_degrees(lowered), "", "", ""][:3]
-    if first == "all" and second == "of":
-        second = third
-    if first == "all" and second in ("the", "these", "those"):
-        return False
-    if first in _BINDERS or first in _AMOUNTS or first in INDEFINITES or (first in _SHARES and second == "of"):
+    # The determiner may be outside the mention: "no [student]".
+    modifiers = syntax.dependents(head, "det", "det:predet", "amod")
+    counting = {phrase[0], *(words[one].lower() for one in (head, *modifiers))}
+    is_share = words[head].lower() in _SHARES and "of" in phrase
+    if counting & (_BINDERS | INDEFINITES) or ((counting & _AMOUNTS or is_share) and phrase[0] != "the"):
         return True
-    if "or" in lowered and lowered.index("or") <= len(up_to_head(phrase)):
+    conjuncts = (one for one in syntax.dependents(head, "conj") if one <= core.last)
+    if any(words[word] == "or" for one in conjuncts for word in syntax.dependents(one, "cc")):
         return True  # "a teacher or parent"
-    return _is_counted(words, span.first)
-
-
-def _without_degrees(words: list[str]) -> list[str]:
-    start = next((index for index, word in enumerate(words) if word not in _DEGREES), 0)
-    return words[start:]
-
-
-def _is_counted(words: Sequence[str], first: int) -> bool:
-    """Whether a quantifier just before `first` was left out of the mention: "no [student]", "any of [the files]"."""
-    before = [word.lower() for word in words[max(0, first - 3) : first]]
-    third, second, last = ["", "", "", *before][-3:]
-    if last in ("no", "every", "each", "any", "neither"):
-        return words[first].islower() and words[first] not in FUNCTION_WORDS
-    return last == "of" and (second in _BINDERS or (second == "one" and third in _BINDERS))
+    before = [word.lower() for word in words[max(0, core.first - 3) : core.first] if word != "one"]
+    return len(before) > 1 and before[-1] == "of" and before[-2] in _BINDERS  # "any of [the files]"

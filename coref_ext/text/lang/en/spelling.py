@@ -1,39 +1,18 @@
 """How a name is spelt in its new place: its article, its capital and its possessive marker."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property, partial
 
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind, NamedCluster
-from coref_ext.text.lang.en.phrases import COORDINATORS, is_capitalised
-from coref_ext.text.lang.en.word_classes import (
-    DETERMINERS,
-    FUNCTION_WORDS,
-    INDEFINITES,
-    IRREGULAR_PLURALS,
-    NUMBERS,
-    PREPOSITIONS,
-    is_plural,
-    is_punctuation,
-)
-from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.lang.en.phrases import CLOSED_TAGS, COORDINATORS, Phrases, is_capitalised
+from coref_ext.text.lang.en.word_classes import DETERMINERS, is_plural, is_punctuation
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.words import is_code
 
-_NEVER_NAMES = DETERMINERS | INDEFINITES | NUMBERS | IRREGULAR_PLURALS | pronouns.POSSESSIVES | {"her"}
-_BEFORE_NAMES = word_set("the both many most some several these those other")
-_COMMON_ENDING = re.compile(r"...(tions?|ments?|ness|ity|ities|ism|ology|ical|ional|ous|ive|ful)$")
-_ADJECTIVE_ENDING = re.compile(r"..(.ed|[iurtncb]al|lar|able|ible|less)$")
-_ADJECTIVES = word_set(
-    "new old young good bad big small large little long short high low early late red blue green white black hot cold"
-)
-_PEOPLE_ENDING = re.compile(r"..(ans|ims|ews|abs|eeks|urks|ocrats)$")
 _DROPPED = ("um", "uh", "following")  # "the following table" has been shown by now
-_NOT_OF = PREPOSITIONS - {"of"}
-_DEFINITE = {number: f"the {number}" for number in NUMBERS}
-_DEFINITE |= {"a": "the", "an": "the", "one": "the", "another": "the other"}
+_DEFINITE = {"a": "the", "an": "the", "one": "the", "another": "the other"}
 _FIRST_WORD = re.compile(r"[^\s'’]+")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
@@ -43,11 +22,11 @@ class Spelling:
     """Spells names as one document does, with its capitals and its kind of apostrophe."""
 
     def __init__(self, document: Document) -> None:
-        self.words = document.words
+        self.words, self.phrases = document.words, document.derived(Phrases)
         self.text, self.offsets, *_ = document.as_prose
-        self.blocks = document.source.blocks or []
         self.bounds = document.sentence_bounds
-        self.sentence_starts, self.sentence_of = set(self.bounds), partial(sentence_around, self.bounds)
+        self.sentence_starts, self.opens_sentence = self.phrases.sentence_starts, self.phrases.opens_sentence
+        self.sentence_of = partial(sentence_around, self.bounds)
 
     @cached_property
     def apostrophe(self) -> str:
@@ -60,47 +39,39 @@ class Spelling:
         """Whether no space stands before the word at `index`."""
         return 0 < index < len(self.words) and self.offsets[index - 1][1] == self.offsets[index][0]
 
-    def opens_sentence(self, index: int) -> bool:
-        """Whether any word at `index` would have a capital."""
-        if index in self.sentence_starts:
-            return True
-        before = self.words[index - 1]
-        if before in ("(", "[", "-", "—", "–", "*"):
-            return index - 1 in self.sentence_starts
-        return before in ('"', "“", "‘", "'", "``", ".", "!", "?", ":")
-
     def said_again(self, span: Span, entity: NamedCluster) -> dict[int, str]:
         """The words to change, by index, where the name at `span` is repeated: "A dog" becomes "the dog"."""
         first, word = span.first, self.words[span.first]
-        changed = {first: word[0].lower() + word[1:]} if self._has_capital_by_position(entity) else {}
+        changed = {} if self._keeps_case(entity) else {first: word.lower()}
         if entity.name.kind is Kind.DESCRIPTION and first < span.last and self.words[first + 1] not in ("of", "-"):
-            changed |= {first: _DEFINITE[word.lower()]} if word.lower() in _DEFINITE else {}
+            changed |= self._made_definite(entity.name.core)
         inner = range(first + 1, entity.name.core.last)
         return changed | {index: "" for index in inner if self.words[index] in _DROPPED}
 
-    def _has_capital_by_position(self, entity: NamedCluster) -> bool:
-        """Whether the name's first word would lose its capital inside a sentence."""
+    def _made_definite(self, core: Span) -> dict[int, str]:
+        """Gives "the dog" for "a dog", "the two men" for "two men", and "the drivers" for "about 600 drivers"."""
+        syntax, word, head = self.phrases.syntax, self.words[core.first].lower(), self.phrases.head(core)
+        if word in _DEFINITE:
+            return {core.first: _DEFINITE[word]}
+        number = syntax.dependent(head, "nummod")
+        if number is None or not core.first <= number < head or syntax.dependents(head, "det", "nmod:poss", "conj"):
+            return {}
+        if core.first == number:
+            return {number: f"the {word}"}
+        return dict.fromkeys(range(core.first, number), "") | {number: "the"}
+
+    def _keeps_case(self, entity: NamedCluster) -> bool:
+        """Whether the name's first word is spelt as it would be inside a sentence."""
         core = entity.name.core
         phrase = entity.words_of(core)
-        word, lowered = phrase[0], phrase[0].lower()
-        if word != "A" and not (word.istitle() and len(word) > 1):
-            return False
-        is_proper = entity.name.kind is Kind.PROPER
-        if lowered in _NEVER_NAMES and (not is_proper or lowered in _BEFORE_NAMES or len(phrase) == 1):
-            # "The Hague" keeps its capital if the text gives it one inside a sentence.
-            same = (mention.core.first for mention in entity.mentions if entity.words_of(mention.core) == phrase)
-            return not is_proper or all(map(self.opens_sentence, same))
-        if not self.opens_sentence(core.first) or word in self._inner_words or _is_owner_or_name(phrase):
-            return False
-        if is_proper and (len(phrase) > 1 or not entity.pronouns.isdisjoint(pronouns.GENDERED)):
-            return False
-        if lowered in self._inner_words or _COMMON_ENDING.search(lowered):
+        if not phrase[0].istitle() or phrase[0] == "I":
             return True
-        if len(phrase) > 1 and not is_plural(lowered):
-            return lowered in _ADJECTIVES or bool(_ADJECTIVE_ENDING.search(lowered))
-        # "Dogs", but not "Americans", nor "James and his dog".
-        is_plural_noun = is_plural(lowered) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
-        return is_plural_noun and COORDINATORS.isdisjoint(phrase) and not _PEOPLE_ENDING.search(lowered)
+        if self.phrases.tags[core.first] in ("DT", "PRP$") and entity.name.kind is not Kind.PROPER:
+            return False
+        # "The Hague" keeps its capital if any mention has it inside a sentence.
+        same = (one.core.first for one in entity.mentions if entity.words_of(one.core) == phrase)
+        is_title = entity.name.kind is Kind.PROPER and phrase[0] not in ("The", "Both", "These", "Those")
+        return is_title or any(map(self.phrases.has_own_capital, same))
 
     def as_opening(self, name: str) -> str:
         """`name` as it opens a sentence. Code keeps its case, and so does a name that the text never capitalises."""
@@ -112,16 +83,16 @@ class Spelling:
 
     def possessive(self, name: str, entity: NamedCluster) -> str | None:
         """`name` with its possessive marker: Mara's, James's, the twins', McDonald's. None if it can take none."""
-        if not _can_own(entity):
+        core, phrase = entity.name.core, entity.words_of(entity.name.core)
+        last = phrase[-1]
+        # The marker would be read as the last word's alone: "the man with a dog's hat".
+        has_phrase = entity.name.kind is not Kind.PROPER and self.phrases.without_phrases(core) != core
+        if has_phrase or last in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):
             return None
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
             return name
-        phrase = entity.words_of(entity.name.core)
-        last = phrase[-1]
-        is_one_of_a_pair = len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last)
         is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
-        is_bare_name = entity.name.kind is Kind.PROPER and len(phrase) == 1 and entity.is_singular
-        ends_in_plural = name.endswith("s") and is_plural(last) and not (is_one_of_a_pair or is_person or is_bare_name)
+        ends_in_plural = name.endswith("s") and self.phrases.tags[core.last] in ("NNS", "NNPS") and not is_person
         is_written_bare = name.endswith("s") and last in entity.bare_possessives
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
 
@@ -136,36 +107,12 @@ class Spelling:
     @cached_property
     def _never_capitalised(self) -> set[str]:
         """Inline code, and words like "pip" that open a sentence in lower case where most words do not."""
-        found = {word[1:-1] for word in self.words if is_code(word)}
-        openings = [self.words[start : start + 2] for start in self.bounds[:-1]]
-        lower = [pair for pair in openings if len(pair) == 2 and pair[0].islower()]
-        if 2 * len(lower) < len(openings):
-            found |= {word for word, verb in lower if verb.endswith("s")}
-        return {word for word in found if word not in FUNCTION_WORDS and not pronouns.is_pronoun(word)}
-
-    @cached_property
-    def _inner_words(self) -> set[str]:
-        """The words as they are written where position gives them no capital."""
-        headings = {index for start, stop, kind in self.blocks if kind == "heading" for index in range(start, stop)}
-        return {
-            word
-            for index, word in enumerate(self.words)
-            if word.islower() or not (index in headings or self.opens_sentence(index))
-        }
-
-
-def _can_own(entity: NamedCluster) -> bool:
-    """Whether a possessive marker would be read as the whole name's, unlike in "the man with a dog's hat"."""
-    phrase = entity.words_of(entity.name.core)
-    if phrase[-1] in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):
-        return False
-    triples = zip(phrase, phrase[1:], [*phrase[2:], ""], strict=False)
-    has_phrase = any(word in _NOT_OF and "-" not in (before, after) for before, word, after in triples)
-    return entity.name.kind is Kind.PROPER or not has_phrase
-
-
-def _is_owner_or_name(phrase: Sequence[str]) -> bool:
-    return len(phrase) > 1 and (is_capitalised(phrase[1]) or phrase[1] in ("'s", "’s"))
+        found = {word[1:-1] for word in self.words if is_code(word)} - DETERMINERS
+        starts = [start for start in self.bounds[:-1] if start + 1 < len(self.words) and self.words[start].islower()]
+        if 2 * len(starts) < len(self.bounds) - 1:
+            tags = self.phrases.tags
+            found |= {self.words[one] for one in starts if tags[one] not in CLOSED_TAGS and tags[one + 1] == "VBZ"}
+        return found
 
 
 def with_capital(name: str) -> str:
