@@ -6,21 +6,21 @@ from collections import Counter
 from copy import copy
 from enum import IntEnum
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.phrases import CLOSED_TAGS, COORDINATORS, Phrases, is_capitalised
-from coref_ext.text.lang.en.word_classes import DEMONSTRATIVES, INDEFINITES, is_punctuation
+from coref_ext.text.lang.en.phrases import COORDINATORS, Phrases, is_capitalised
+from coref_ext.text.lang.en.word_classes import DEMONSTRATIVES
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.syntax import SUBJECTS
 
 _ATTACHED_MARKER = re.compile(r"(?<=\w)['’]s$|(?<=s)['’]$")
 # Nouns and adjectives that stand in for others, as pronouns do.
-_PRO_FORMS = INDEFINITES | word_set(
-    """one thing things stuff guy guys same other whole first second third last next latter former following rest kind
-    sort lot bit own self many much few several most such"""
+_PRO_FORMS = word_set(
+    "one thing things stuff guy guys same whole first second third last next latter former following rest kind sort lot"
 )
 _LONGEST_FULL_NAME = 3
 
@@ -131,9 +131,9 @@ class NamedCluster:
     def _kind(self, core: Span) -> Kind:
         phrases, head = self.phrases, self.phrases.head(core)
         word, tag = phrases.words[head], phrases.tags[head]
-        if core.first == core.last and (pronouns.is_pronoun(word) or tag == "PRP"):
+        if core.first == core.last and (pronouns.is_pronoun(word) or word[:1] in ("'", "’")):
             return Kind.PRONOUN
-        if all(map(self._is_function_word, range(core.first, core.last + 1))):
+        if all(map(phrases.is_function_word, range(core.first, core.last + 1))):
             return Kind.FUNCTION_WORDS
         if phrases.is_name(core):
             return Kind.PROPER
@@ -141,21 +141,16 @@ class NamedCluster:
         has_subject = any(core.first <= one <= core.last for one in phrases.syntax.dependents(head, *SUBJECTS))
         return Kind.EVENT if has_subject or (tag.startswith("VB") and not is_gerund) else Kind.DESCRIPTION
 
-    def _is_function_word(self, index: int) -> bool:
-        word = self.document.words[index]
-        is_acronym = len(word) > 1 and word.isupper()  # "WHO", "US"
-        return is_punctuation(word) or (self.phrases.tags[index] in CLOSED_TAGS and not is_acronym)
-
     def is_vague(self, core: Span) -> bool:
         """Whether a description tells a reader no more than a pronoun does: "the one", "that thing", "the two"."""
-        words, head = self.document.words, self.phrases.head(core)
-        if core.first == core.last and words[head].lower() in ("people", "folks"):
+        words, tags = self.document.words, self.phrases.tags
+        if core.first == core.last and words[core.first].lower() in ("people", "folks"):
             return True
         return all(
-            self._is_function_word(index)
+            self.phrases.is_function_word(index)
             or words[index].lower() in _PRO_FORMS
-            or (self.phrases.tags[index] == "CD" and (words[index].isalpha() or len(words[index]) < 3))
-            for index in range(core.first, head + 1)
+            or (tags[index] == "CD" and (words[index].isalpha() or len(words[index]) < 3))
+            for index in takewhile(lambda one: tags[one] not in ("IN", "WP", "WDT"), range(core.first, core.last + 1))
         )
 
     def _best(self) -> ParsedMention:

@@ -5,15 +5,15 @@ from collections import Counter
 import regex
 
 from coref_ext.document import Document, Span
-from coref_ext.text.lang.en.pronouns import is_reflexive
-from coref_ext.text.lang.en.word_classes import is_punctuation
+from coref_ext.text.lang.en.pronouns import is_pronoun, is_reflexive
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import Syntax
 
 POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")
-CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
 
+_CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
 _BREAKS = word_set(", ( [ -LRB- -LSB- — – -- ; :")
 _STRAY = word_set(", . ; : - — – -- ... …")
@@ -55,21 +55,30 @@ class Phrases:
     def _needs_capital(self, index: int) -> bool:
         return index in self._headings or self.opens_sentence(index)
 
+    def is_function_word(self, index: int) -> bool:
+        """Whether the word is of a closed class, unlike the names "Will" and "WHO"."""
+        word, tag = self.words[index], self.tags[index]
+        if word.islower():
+            return tag in _CLOSED_TAGS or (word in FUNCTION_WORDS and tag != "NNP")
+        is_listed = word.lower() in FUNCTION_WORDS and tag != "NNP" and (word.istitle() or word == "A")
+        return is_listed or is_pronoun(word) or is_punctuation(word) or _GREETING.fullmatch(word) is not None
+
     def has_own_capital(self, index: int) -> bool:
         """Whether the word would have a capital inside a sentence. The rest of the text shows it, or else the tag."""
         word, tag = self.words[index], self.tags[index]
         if not (word.istitle() and self._needs_capital(index)):
             return is_capitalised(word)
-        if tag in CLOSED_TAGS or tag == "CD":
+        if self.is_function_word(index) or tag == "CD":
             return False
         with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
         is_nationality = tag == "JJ" and not without and bool(_NATIONALITY.search(word))
-        return tag.startswith("NNP") or with_capital > without or is_nationality or len(word) == 1
+        is_name = tag in ("NNP", "NNPS", "PRP", "PRP$")  # the tagger takes some rare names for pronouns
+        return is_name or with_capital > without or is_nationality or len(word) == 1
 
     def is_name(self, span: Span) -> bool:
         """Whether every word that counts has a capital of its own: "the Bank of England", "Ludwig van Beethoven"."""
         places = [index for index in range(span.first, span.last + 1) if any(map(str.isalpha, self.words[index]))]
-        if not places or self.tags[places[0]] == "PRP$" or self.words[places[0]].lower() in ("a", "an", "this", "that"):
+        if not places or is_pronoun(self.words[places[0]]) or self.words[places[0]].lower() in ("a", "an", "this", "that"):
             return False
         *others, last = [index for index in places if self.tags[index] != "POS"] or places
         fitting = (
@@ -92,14 +101,24 @@ class Phrases:
         core = self._cut(span, max([head, *conjuncts]))
         if core.last - core.first >= _LONG and not conjuncts and not self.is_name(core):
             core = self.without_phrases(core)
-        # "The union's president, Ron Tasker" is named by its appositive. One in brackets only glosses.
+        return core if conjuncts or self.is_name(core) else self._name_in_apposition(span, head, is_singular) or core
+
+    def _name_in_apposition(self, span: Span, head: int, is_singular: bool) -> Span | None:
+        """The name in "the union's president, Ron Tasker" or "journalist Ann Roe". One in brackets only glosses."""
         other = self.syntax.dependent(head, "appos")
-        if other is not None and head < other <= span.last and not conjuncts and not self.is_name(core):
-            start = max(head + 1, self.syntax.extent(other).first)
-            name = self._cut(self._trimmed(Span(start, span.last)), other)
-            if self.words[start] not in ("(", "[") and self.is_name(name):
-                return name
-        return core
+        if other is not None and head < other <= span.last:
+            span = Span(max(head + 1, self.syntax.extent(other).first), span.last)
+            if self.words[span.first] in _PAIRS:
+                return None
+            head = other
+        elif not self.syntax.dependents(head, "flat", "nmod:desc"):
+            return None
+        name = self._cut(self._trimmed(span), head)
+        if "and" in self.words[name.last + 1 : span.last + 1] and not is_singular:
+            return None  # the first of a list
+        roles = [one for one in range(name.first, name.last) if self.words[one].islower() and self.tags[one] == "NN"]
+        name = self._trimmed(Span(roles[-1] + 1, name.last)) if roles and roles[-1] <= head else name
+        return name if self.is_name(name) else None
 
     def without_phrases(self, core: Span) -> Span:
         """The core up to its first prepositional phrase that does not start with "of"."""
@@ -142,7 +161,7 @@ class Phrases:
     def _cut(self, span: Span, head: int) -> Span:
         """The span up to the first aside or clause after `head`. A title keeps its own: "The Man Who Laughs"."""
         first, last = span
-        if self.tags[head] in ("DT", "PRP"):  # "those who wait"
+        if self.tags[head] in ("DT", "WP"):  # "those who wait"
             return span
         after = range(max(head, first) + 1, last + 1)
         clauses = (one for one in after if self.relations[one] in _CLAUSES and not is_capitalised(self.words[one]))

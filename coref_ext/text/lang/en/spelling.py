@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind, NamedCluster
-from coref_ext.text.lang.en.phrases import CLOSED_TAGS, COORDINATORS, Phrases, is_capitalised
+from coref_ext.text.lang.en.phrases import COORDINATORS, Phrases, is_capitalised
 from coref_ext.text.lang.en.word_classes import DETERMINERS, is_plural, is_punctuation
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.words import is_code
@@ -110,8 +110,8 @@ class Spelling:
         found = {word[1:-1] for word in self.words if is_code(word)} - DETERMINERS
         starts = [start for start in self.bounds[:-1] if start + 1 < len(self.words) and self.words[start].islower()]
         if 2 * len(starts) < len(self.bounds) - 1:
-            tags = self.phrases.tags
-            found |= {self.words[one] for one in starts if tags[one] not in CLOSED_TAGS and tags[one + 1] == "VBZ"}
+            subjects = (one for one in starts if self.phrases.tags[one + 1] == "VBZ")
+            found |= {self.words[one] for one in subjects if not self.phrases.is_function_word(one)}
         return found
 
 
