@@ -1,6 +1,7 @@
 """What each mention could be rewritten as, and how sure that is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _LONGEST_WITH_CLAUSE = 10
 # A pronoun takes the noun that it is nearest to, where the path from there to the entity's name is less sure.
 _SURE = 0.9
 _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
+_DETERMINER = re.compile(r"(?i)^(the|this|these) ")
 _REMARK = re.compile(r"(?<=\S) \([^()]*\)$")
 
 
@@ -114,11 +116,8 @@ class _Names:
         self.mentions = {mention.span: mention for mention in entity.mentions}
         nouns = [one for one in entity.mentions if one.kind <= Kind.DESCRIPTION and not entity.is_label(one)]
         self.quantified = {one.span for one in nouns if is_quantified(entity.phrases, one.core)}
-        self.usable = {
-            one.span: replace(nameless, entity=entity.named_by(one), span=extent)
-            for one in nouns
-            if one.span not in self.quantified and (extent := self._extent(one))
-        }
+        named = (self._named_by(one) for one in nouns if one.span not in self.quantified)
+        self.usable = {referent.entity.name.span: referent for referent in named if referent}
         self.main: Referent | None = None
         self.anchors: dict[Span, float] = {}
         if name is not None:
@@ -143,39 +142,48 @@ class _Names:
                 referent, confidence = self.usable[near.anchor], near.confidence
             yield Candidate(mention, referent, confidence)
 
-    def _extent(self, mention: ParsedMention) -> Span | None:
-        """The words of the mention that would have to be copied. None where they make no name."""
+    def _named_by(self, mention: ParsedMention) -> Referent | None:
+        """The entity under the words of this mention that would have to be copied. None where they make no name."""
         phrases, extent = self.entity.phrases, mention.core
+        if phrases.relations[phrases.head(extent)] == "xcomp":
+            return None  # a role: "she was elected Fellow of Science"
         if mention.kind is Kind.DESCRIPTION:
-            restricted = phrases.with_restriction(mention.span, mention.core)
+            restricted = phrases.with_restriction(mention.span, extent)
+            if phrases.words[extent.first].lower() in ("a", "an"):
+                # "A woman with asthma" introduces someone, who is "the woman" from then on.
+                restricted = phrases.without_phrases(extent)
+                mention = mention._replace(core=restricted)
             if restricted is None or self.entity.is_vague(mention.core):
                 return None
             extent = restricted
         phrase = self.entity.words_of(extent)
-        if phrases.tags[extent.last] in ("WP", "WDT", "CC") or phrase[-1] in ("a", "the", "of", "that"):  # broken off
+        is_unfinished = phrases.tags[extent.last] in ("WP", "WDT", "CC") or phrase[-1] in ("a", "the", "of", "that")
+        is_statement = any(is_code(word) and " " in word for word in phrase)  # code that is more than an identifier
+        is_long = len(phrase) > (_LONGEST_NAME if extent == mention.core else _LONGEST_WITH_CLAUSE)
+        if is_unfinished or is_statement or is_long:
             return None
-        if any(is_code(word) and " " in word for word in phrase):  # code that is more than an identifier
-            return None
-        longest = _LONGEST_NAME if extent == mention.core else _LONGEST_WITH_CLAUSE
-        return extent if extent.last - extent.first < longest else None
+        return replace(self.nameless, entity=self.entity.named_by(mention), span=extent)
 
     def _take_given(self, name: Name) -> None:
         """Takes the entity builder's name, which a mention spells or the text gives to a speaker."""
         document = self.entity.document
         forms = {form.casefold() for form in (name.text, *name.aliases)}
+        spellings = defaultdict(list)
         for span, referent in self.usable.items():
             written = as_read(document, referent.entity.name.core)
-            if written.casefold() in forms or span == name.span:
+            bare = _DETERMINER.sub("", written)
+            if not forms.isdisjoint((written.casefold(), bare.casefold())) or span == name.span:
                 self.anchors[span] = 1.0
-                if written == name.text and self.main is None:
-                    self.main = referent
+                if name.text in (written, bare):
+                    spellings[written.casefold()].append(referent)
         for span in self.mentions:
             if span in self.graph.to_given_name:
                 self.anchors.setdefault(span, self.graph.to_given_name[span])
-        # "The wise Ancients" needs its article, which is no part of the name.
+        # A determiner is no part of the name, but is written if the text mostly has one: "this Agreement".
+        self.main = max(spellings.values(), key=len, default=[None])[0]
         spelt = self.usable.get(name.span) if name.span and self.nameless.gender is None else None
         if spelt and self.main is None and document.words[spelt.entity.name.core.first].lower() == "the":
-            self.main = spelt
+            self.main = spelt  # "the wise Ancients"
         # A speaker's label like "SPEAKER_2" or "IsabelRuiz" gives way to what the others call them.
         is_label = _HANDLE.fullmatch(name.text) and name.text not in (one.name for one in document.cast or [])
         is_called = any(self.mentions[span].kind is Kind.PROPER for span in self.usable)
@@ -197,7 +205,7 @@ class _Names:
         name = self.main.entity.name
         words, content = set(entity.words_of(name.core)), _content(entity, name)
         for span in self.usable:
-            mention = self.mentions[span]
+            mention = self.usable[span].entity.name
             if name.kind is Kind.PROPER:
                 spells = mention.kind is Kind.PROPER and words.issuperset(entity.words_of(mention.core))
             else:

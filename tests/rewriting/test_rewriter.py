@@ -41,7 +41,7 @@ CAPITALS = [
     ("[1 Dogs] bark when [1 they] can.", "Dogs bark when dogs can."),
     ("[1 Solar panels] last if [1 they] can.", "Solar panels last if solar panels can."),
     ("[1 Americans] vote when [1 they] can.", "Americans vote when Americans can."),
-    ("[1 Google staff] left when [1 they] could.", "Google staff left when Google staff could."),
+    ("It is over. [1 Google staff] left as [1 they] could.", "It is over. Google staff left as Google staff could."),
     ("[1 Rose] picked a rose as [1 she] left.", "Rose picked a rose as Rose left."),
     ("I saw [1 The Hague] and liked [1 it].", "I saw The Hague and liked The Hague."),
     ("I use [1 eBay]. [1 It] works.", "I use eBay. eBay works."),

@@ -2,6 +2,7 @@ import pytest
 
 from coref_ext.text.lang.en.pronouns import is_pronoun
 from coref_ext.text.names import name_of
+from tests.parses import parsed
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ from coref_ext.text.names import name_of
 )
 def test_name(marked, markup, name):
     document, (cluster,) = marked(markup)
-    assert name_of(document, cluster) == name
+    assert name_of(parsed(document), cluster) == name
 
 
 def test_is_pronoun():

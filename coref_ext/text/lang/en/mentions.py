@@ -133,13 +133,16 @@ class NamedCluster:
         word, tag = phrases.words[head], phrases.tags[head]
         if core.first == core.last and (pronouns.is_pronoun(word) or word[:1] in ("'", "’")):
             return Kind.PRONOUN
-        if all(map(phrases.is_function_word, range(core.first, core.last + 1))):
+        if all(map(phrases.is_function_word, range(core.first, core.last + 1))) or phrases.is_greeting(core):
             return Kind.FUNCTION_WORDS
-        if phrases.is_name(core):
+        # Whatever its tag, a lone word with a capital is a name if it is a person's, and never in lower case.
+        is_person = core.first == core.last and word.istitle() and not self.pronouns.isdisjoint(pronouns.OF_PEOPLE)
+        if phrases.is_name(core) or (is_person and not phrases.inner_words[word.lower()]):
             return Kind.PROPER
         is_gerund = tag == "VBG" and head == core.first < core.last  # "merging them"
         has_subject = any(core.first <= one <= core.last for one in phrases.syntax.dependents(head, *SUBJECTS))
-        return Kind.EVENT if has_subject or (tag.startswith("VB") and not is_gerund) else Kind.DESCRIPTION
+        is_verb = tag.startswith("VB") and not is_gerund and word.isalpha() and word[1:].islower()  # not code
+        return Kind.EVENT if has_subject or is_verb else Kind.DESCRIPTION
 
     def is_vague(self, core: Span) -> bool:
         """Whether a description tells a reader no more than a pronoun does: "the one", "that thing", "the two"."""

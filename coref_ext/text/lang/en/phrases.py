@@ -14,13 +14,14 @@ POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")
 
 _CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
+_COMMON_TAGS = word_set("JJ JJR JJS NN NNS RB RBR RBS VBG VBN")
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
 _BREAKS = word_set(", ( [ -LRB- -LSB- — – -- ; :")
 _STRAY = word_set(", . ; : - — – -- ... …")
 _CLAUSES = ("acl", "acl:relcl", "advcl", "advcl:relcl", "parataxis")
 _RELATIVE_TAGS = ("WDT", "WP", "WP$")
 _GREETING = regex.compile(r"(?i)((my )?dear|hey|hi|hello|thanks|thank you|good (morning|afternoon|evening|night))( ,)?")
-_NATIONALITY = regex.compile(r"..(an|ese|ish|[lnqd]i|[nt]ch|eek|iss|lim)$")
+_NATIONALITY = regex.compile(r"..(ans?|ese|ish|[lnqd]i|[nt]ch|eek|iss|lim)$")
 _EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|\p{Regional_Indicator}")
 _LONG = 7  # a description of more words loses its prepositional phrases, except those with "of"
 
@@ -39,7 +40,8 @@ class Phrases:
         self.sentence_starts = set(document.sentence_bounds)
         blocks = document.source.blocks or []
         self._headings = {index for start, stop, kind in blocks if kind == "heading" for index in range(start, stop)}
-        self._inner_words = Counter(
+        # How often each word is written where its place gives it no capital.
+        self.inner_words = Counter(
             word for index, word in enumerate(self.words) if word.islower() or not self._needs_capital(index)
         )
 
@@ -60,8 +62,8 @@ class Phrases:
         word, tag = self.words[index], self.tags[index]
         if word.islower():
             return tag in _CLOSED_TAGS or (word in FUNCTION_WORDS and tag != "NNP")
-        is_listed = word.lower() in FUNCTION_WORDS and tag != "NNP" and (word.istitle() or word == "A")
-        return is_listed or is_pronoun(word) or is_punctuation(word) or _GREETING.fullmatch(word) is not None
+        is_listed = word.lower() in FUNCTION_WORDS and tag not in ("NNP", "PRP") and (word.istitle() or word == "A")
+        return is_listed or is_pronoun(word) or is_punctuation(word)
 
     def has_own_capital(self, index: int) -> bool:
         """Whether the word would have a capital inside a sentence. The rest of the text shows it, or else the tag."""
@@ -70,21 +72,27 @@ class Phrases:
             return is_capitalised(word)
         if self.is_function_word(index) or tag == "CD":
             return False
-        with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
-        is_nationality = tag == "JJ" and not without and bool(_NATIONALITY.search(word))
-        is_name = tag in ("NNP", "NNPS", "PRP", "PRP$")  # the tagger takes some rare names for pronouns
-        return is_name or with_capital > without or is_nationality or len(word) == 1
+        with_capital, without = self.inner_words[word], self.inner_words[word.lower()]
+        if tag in ("NNP", "NNPS") or len(word) == 1:
+            return True
+        if with_capital != without:
+            return with_capital > without
+        return tag not in _COMMON_TAGS or (tag in ("JJ", "NNS") and _NATIONALITY.search(word) is not None)
 
     def is_name(self, span: Span) -> bool:
         """Whether every word that counts has a capital of its own: "the Bank of England", "Ludwig van Beethoven"."""
         places = [index for index in range(span.first, span.last + 1) if any(map(str.isalpha, self.words[index]))]
-        if not places or is_pronoun(self.words[places[0]]) or self.words[places[0]].lower() in ("a", "an", "this", "that"):
+        if not places or is_pronoun(word := self.words[places[0]]) or word.lower() in ("a", "an", "this", "that"):
             return False
         *others, last = [index for index in places if self.tags[index] != "POS"] or places
         fitting = (
             self.tags[one] in ("NNP", "FW", "DT", "IN", "CC") or is_capitalised(self.words[one]) for one in others
         )
         return self.has_own_capital(last) and all(fitting)
+
+    def is_greeting(self, span: Span) -> bool:
+        """Whether the words are like "Hello" or "Good morning", and no more."""
+        return _GREETING.fullmatch(" ".join(self.words[span.first : span.last + 1])) is not None
 
     def head(self, span: Span) -> int:
         """The span's highest word. Where the parse has it in pieces, the last of their first run of nouns."""
@@ -148,7 +156,7 @@ class Phrases:
         while first < last and (words[first] in _STRAY or (self.tags[first] == "UH" and self.head(span) > first)):
             first += 1
         for start in range(min(first + 3, last), first, -1):
-            if words[start].istitle() and _GREETING.fullmatch(" ".join(words[first:start])):
+            if words[start].istitle() and self.is_greeting(Span(first, start - 1)):
                 first = start
                 break
         closes_quote = len(words[last]) == 1 and not {"'", "‘"}.isdisjoint(words[first:last])

@@ -26,7 +26,8 @@ def is_quantified(phrases: Phrases, core: Span) -> bool:
     modifiers = syntax.dependents(head, "det", "det:predet", "amod")
     counting = {phrase[0], *(words[one].lower() for one in (head, *modifiers))}
     is_share = words[head].lower() in _SHARES and "of" in phrase
-    if counting & (_BINDERS | INDEFINITES) or ((counting & _AMOUNTS or is_share) and phrase[0] != "the"):
+    is_known = phrase[0] == "the" or (not is_share and syntax.dependent(head, "nummod") is not None)  # "some 60 men"
+    if counting & (_BINDERS | INDEFINITES) or ((counting & _AMOUNTS or is_share) and not is_known):
         return True
     conjuncts = (one for one in syntax.dependents(head, "conj") if one <= core.last)
     if any(words[word] == "or" for one in conjuncts for word in syntax.dependents(one, "cc")):

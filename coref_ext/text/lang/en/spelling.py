@@ -7,12 +7,13 @@ from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind, NamedCluster
 from coref_ext.text.lang.en.phrases import COORDINATORS, Phrases, is_capitalised
-from coref_ext.text.lang.en.word_classes import DETERMINERS, is_plural, is_punctuation
+from coref_ext.text.lang.en.word_classes import DETERMINERS, NUMBERS, is_plural, is_punctuation
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.words import is_code
 
 _DROPPED = ("um", "uh", "following")  # "the following table" has been shown by now
-_DEFINITE = {"a": "the", "an": "the", "one": "the", "another": "the other"}
+_DEFINITE = {number: f"the {number}" for number in NUMBERS}
+_DEFINITE |= {"a": "the", "an": "the", "one": "the", "another": "the other"}
 _FIRST_WORD = re.compile(r"[^\s'’]+")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
@@ -92,7 +93,8 @@ class Spelling:
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
             return name
         is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
-        ends_in_plural = name.endswith("s") and self.phrases.tags[core.last] in ("NNS", "NNPS") and not is_person
+        is_one = is_person or (len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last))
+        ends_in_plural = name.endswith("s") and self.phrases.tags[core.last] in ("NNS", "NNPS") and not is_one
         is_written_bare = name.endswith("s") and last in entity.bare_possessives
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
 
