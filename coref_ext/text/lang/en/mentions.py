@@ -54,6 +54,7 @@ class NamedCluster:
             words[first].lower() for first, last in spans if first == last and pronouns.is_pronoun(words[first])
         )
         self.pronouns = set(self.pronoun_counts)
+        self._last_words = {words[last] for _, last in spans}
         self.mentions = [self._mention(span) for span in spans]
         self.name = self._best()
 
@@ -135,9 +136,9 @@ class NamedCluster:
             return Kind.PRONOUN
         if all(map(phrases.is_function_word, range(core.first, core.last + 1))) or phrases.is_greeting(core):
             return Kind.FUNCTION_WORDS
-        # Whatever its tag, a lone word with a capital is a name if it is a person's, and never in lower case.
+        # Whatever its tag, a person's lone word with a capital is a name, unless a mention has it in lower case.
         is_person = core.first == core.last and word.istitle() and not self.pronouns.isdisjoint(pronouns.OF_PEOPLE)
-        if phrases.is_name(core) or (is_person and not phrases.inner_words[word.lower()]):
+        if phrases.is_name(core) or (is_person and word.lower() not in self._last_words):
             return Kind.PROPER
         is_gerund = tag == "VBG" and head == core.first < core.last  # "merging them"
         has_subject = any(core.first <= one <= core.last for one in phrases.syntax.dependents(head, *SUBJECTS))

@@ -14,7 +14,7 @@ POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
 COORDINATORS = word_set("and or &")
 
 _CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
-_COMMON_TAGS = word_set("JJ JJR JJS NN NNS RB RBR RBS VBG VBN")
+_COMMON_TAGS = word_set("JJ JJR JJS NN NNS RB RBR RBS VB VBG VBN")
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'", "``": "''", "-LRB-": "-RRB-"}
 _BREAKS = word_set(", ( [ -LRB- -LSB- — – -- ; :")
 _STRAY = word_set(", . ; : - — – -- ... …")
@@ -41,7 +41,7 @@ class Phrases:
         blocks = document.source.blocks or []
         self._headings = {index for start, stop, kind in blocks if kind == "heading" for index in range(start, stop)}
         # How often each word is written where its place gives it no capital.
-        self.inner_words = Counter(
+        self._inner_words = Counter(
             word for index, word in enumerate(self.words) if word.islower() or not self._needs_capital(index)
         )
 
@@ -61,8 +61,8 @@ class Phrases:
         """Whether the word is of a closed class, unlike the names "Will" and "WHO"."""
         word, tag = self.words[index], self.tags[index]
         if word.islower():
-            return tag in _CLOSED_TAGS or (word in FUNCTION_WORDS and tag != "NNP")
-        is_listed = word.lower() in FUNCTION_WORDS and tag not in ("NNP", "PRP") and (word.istitle() or word == "A")
+            return tag in _CLOSED_TAGS or word in FUNCTION_WORDS
+        is_listed = word.lower() in FUNCTION_WORDS and word.istitle() and word not in ("Will", "May")
         return is_listed or is_pronoun(word) or is_punctuation(word)
 
     def has_own_capital(self, index: int) -> bool:
@@ -72,7 +72,7 @@ class Phrases:
             return is_capitalised(word)
         if self.is_function_word(index) or tag == "CD":
             return False
-        with_capital, without = self.inner_words[word], self.inner_words[word.lower()]
+        with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
         if tag in ("NNP", "NNPS") or len(word) == 1:
             return True
         if with_capital != without:
