@@ -121,6 +121,19 @@ def test_speaker_pronouns(marked, markup, expected):
     assert rewrite(*marked(markup), speaker_pronouns=True) == expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_dummy"),
+    [
+        ("[1 It] is important to keep backups.", True),
+        ("[1 It] is believed that fines will rise.", True),
+        ("[1 It] is easy to use.", False),
+        ("[1 It] is designed to catch errors.", False),
+    ],
+)
+def test_a_dummy_it_stays_without_a_models_parse(unparsed, sentence, is_dummy):
+    assert (". It is" in rewrite(*unparsed(f"Try [1 the tool]. {sentence}"))) is is_dummy
+
+
 def test_my_is_not_put_in_the_mouth_of_another_speaker(marked):
     document, clusters = marked("[1 Tom] here. [2 [1 My] sister] won. [2 She] sang. [2 She] did?")
     document = replace(document, speakers=["Tom"] * 10 + ["Ann"] * 3)

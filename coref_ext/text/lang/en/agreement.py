@@ -59,7 +59,7 @@ def singular_verbs(syntax: Syntax, pronoun: int) -> dict[int, str] | None:
     if not syntax.tags[verbs[0]].startswith(("VB", "MD")) or (may_be_inverted and before != predicate):
         return None
 
-    changed = {}
+    changed: dict[int, str] = {}
     # A present tense is spelt as the bare verb, and often has its tag. It is bare only after "to", "do" or a modal.
     is_bare = any(syntax.tags[mark] == "TO" for mark in syntax.dependents(predicate, "mark"))
     for verb in verbs:

@@ -61,6 +61,7 @@ _RULES = """
     =: (?<![|]r) head=[ND] punct=, appos=(?:(?<=N,)D|(?<=D,)N) (?=[,.|]) punct=,?
     R: case=[r2] head=X
     V: (?<=X|[kR&]) aux=[xH]{0,2} cop=b advmod=a{0,2} head=[jnND]
+    C: expl=y head=[Vu] (?=t|(?<=V)2w[nNDp])
     K: nsubj=(?:(?<![ro])k|(?<=[nD])t) head=F obj=[nNDpy]? obl=R{0,2}
     =: head=[nNDR] punct=,? acl:relcl=K punct=,?
     =: (?<=[|,mt]) head=X nmod=R{1,2} (?=F|u)
