@@ -18,8 +18,7 @@ from coref_ext.rewriting.targets import Targets
 from coref_ext.text.lang import is_english
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind
-from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
-from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, ARTICLES
+from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, ARTICLES, POSSESSIVE_MARKERS
 from coref_ext.text.lang.identification import languages_of
 from coref_ext.text.quotations import find_quotations
 from coref_ext.text.tokenize import with_sentences

@@ -13,9 +13,8 @@ from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text.lang.en.counterparts import OCCUPATIONS, OTHER_GENDER
 from coref_ext.text.lang.en.lexicon import NOUN_GENDERS, PRONOUN_GENDERS, TITLES, Gender
-from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.lang.en.pronouns import GENDERED, is_pronoun
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, POSSESSIVE_MARKERS, is_punctuation
 from coref_ext.text.words import word_at
 
 LONGEST_NAME = 4  # words

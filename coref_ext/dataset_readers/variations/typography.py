@@ -7,9 +7,8 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.variations.variation import Variation, respelt
 from coref_ext.document import Block, Span
 from coref_ext.text.lang.en.counterparts import HEADINGS
-from coref_ext.text.lang.en.phrases import POSSESSIVE_MARKERS
 from coref_ext.text.lang.en.pronouns import is_pronoun
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, POSSESSIVE_MARKERS, is_punctuation
 
 LONGEST_RUN_ON = 60  # words
 

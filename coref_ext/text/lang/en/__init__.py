@@ -1,8 +1,7 @@
 """All that is English: its word lists and the rules over them. `LISTS` is the part that the model uses."""
 
 from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.phrases import COORDINATORS, POSSESSIVE_MARKERS
-from coref_ext.text.lang.en.word_classes import PREPOSITIONS
+from coref_ext.text.lang.en.word_classes import COORDINATORS, POSSESSIVE_MARKERS, PREPOSITIONS
 from coref_ext.text.lang.word_lists import WordLists
 
 LISTS = WordLists(

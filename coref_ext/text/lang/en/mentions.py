@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
 from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.phrases import COORDINATORS, Phrases, is_capitalised
-from coref_ext.text.lang.en.word_classes import DEMONSTRATIVES
+from coref_ext.text.lang.en.phrases import Phrases, is_capitalised
+from coref_ext.text.lang.en.word_classes import COORDINATORS, DEMONSTRATIVES
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.syntax import SUBJECTS

@@ -6,12 +6,9 @@ import regex
 
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en.pronouns import is_pronoun, is_reflexive
-from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS, is_punctuation
+from coref_ext.text.lang.en.word_classes import COORDINATORS, FUNCTION_WORDS, POSSESSIVE_MARKERS, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import Syntax
-
-POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
-COORDINATORS = word_set("and or &")
 
 _CLOSED_TAGS = word_set("CC DT EX IN MD PDT POS PRP PRP$ RB RP TO UH WDT WP WP$ WRB")
 _COMMON_TAGS = word_set("JJ JJR JJS NN NNS RB RBR RBS VB VBG VBN")

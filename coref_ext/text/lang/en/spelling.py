@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind, NamedCluster
-from coref_ext.text.lang.en.phrases import COORDINATORS, Phrases, is_capitalised
-from coref_ext.text.lang.en.word_classes import DETERMINERS, NUMBERS, is_plural, is_punctuation
+from coref_ext.text.lang.en.phrases import Phrases, is_capitalised
+from coref_ext.text.lang.en.word_classes import COORDINATORS, DETERMINERS, NUMBERS, is_plural, is_punctuation
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.words import is_code
 

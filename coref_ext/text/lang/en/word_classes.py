@@ -24,6 +24,8 @@ PREPOSITIONS = word_set(
 CONJUNCTIONS = word_set("and or but nor so yet because although though while whilst whereas if unless whether")
 COPULAS = word_set("is was are were am 's 'm 're ’s ’m ’re")
 APOSTROPHE_S = ("'s", "’s")
+POSSESSIVE_MARKERS = word_set("'s ’s ' ’")
+COORDINATORS = word_set("and or &")
 MODALS = word_set("can could may might must shall should will would ought ca wo")
 AUXILIARIES = MODALS | word_set("am is are was were be been has have had do does did")
 NEGATIONS = word_set("not n't n’t")
@@ -42,51 +44,16 @@ FUNCTION_WORDS = (
     DETERMINERS | QUESTION_WORDS | INDEFINITES | PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | ADVERBS | INTERJECTIONS
 )
 
-# Common verbs in their base form, to tell "I cook and clean" from "I cook rice and beans". These are seldom nouns.
-ONLY_VERBS = word_set(
-    """accept achieve add admire admit adopt advise agree allow analyse analyze announce apologise apologize appear
-    apply appreciate approve argue arrange arrive ask assume attend avoid bake become begin believe belong borrow
-    breathe bring build buy calculate cancel carry celebrate choose collect come communicate compare compile complain
-    confirm connect consider contain continue contribute create decide define delete deliver deny depend describe
-    deserve destroy develop die disagree disappear discover discuss do donate draw earn eat enable encourage enjoy
-    ensure enter evaluate examine exist expect explain explore fail feed feel fetch fill find fix follow forget forgive
-    generate get give go grow guess happen hate have hear hide hire hold identify ignore imagine improve include insist
-    install intend introduce invest invite involve join keep kill know learn leave lend listen live lose maintain make
-    manage marry mean meet mention need observe obtain occur operate organise organize owe pay perform pick pray prefer
-    prepare pretend prevent produce promote propose protect prove provide publish pull raise reach realise realize
-    receive recognise recognize recommend reduce refuse reject rely remain remember remind remove replace represent
-    require resolve respond retire save say see seek seem sell send serve settle sing sit solve speak spend stay steal
-    submit succeed suffer suggest suppose survive swim take teach tell tend thank think throw translate try understand
-    verify wait wake want warn wear win wish wonder worry write
-    affect assess determine establish interact participate perceive pursue reflect relax retain satisfy swear"""
-)
-# With those that are as often nouns or adjectives.
-VERBS = ONLY_VERBS | word_set(
-    """act aim answer attack bark blame book break call care catch cause change charge check claim clean climb close
-    control cook copy count cover cry dance demand design doubt dream drink drive drop edit email end face fall fear
-    fight finish fly focus handle help hope hunt jump laugh lead lie like look love mind miss move offer open order own
-    pack paint pass plan play present print promise push rent repair reply report rest return review ride rise run
-    search share ship shop shout show sign sleep smile smoke stand start stop store study supply support talk test
-    touch track train travel treat trust turn update use visit vote walk wash watch work
-    approach deal display head monitor place process question record release score taste value"""
-)
-
 IRREGULAR_PLURALS = word_set("people children men women police folk mice geese teeth feet cattle data media")
-# Irregular verbs: forms that are only past, only participles, and both.
-_PASTS = word_set(
-    """arose ate awoke became began bit blew broke came chose did drank drew drove fell flew forgave forgot froze gave
-    grew hid knew ran rang rode rose sang sank saw shook spoke sprang stole swam swore threw took tore went woke wore
-    wrote"""
-)
-_PARTICIPLES = word_set(
-    """been begun bitten blown born broken chosen done drawn driven drunk eaten fallen flown forgiven forgotten frozen
-    given gone gotten grown hidden known ridden risen seen shaken shown spoken stolen sung sworn taken thrown torn woken
-    worn written"""
-)
-_PASTS_AND_PARTICIPLES = word_set(
-    """bent bought brought built caught dealt dug fed felt fled fought found got had heard held hung kept knelt laid led
-    left lent lit lost made meant met paid said sat sent shot slept slid sold sought spent stood struck stuck swept
-    taught thought told understood wept won burnt clung crept dreamt flung leant leapt learnt shrunk spun stung swung"""
+_IRREGULAR_PASTS = word_set(
+    """arose ate awoke became been began begun bent bit bitten blew blown born bought broke broken brought built burnt
+    came caught chose chosen clung crept dealt did done drank drawn dreamt drew driven drove drunk dug eaten fallen fed
+    fell felt fled flew flown flung forgave forgiven forgot forgotten fought found froze frozen gave given gone got
+    gotten grew grown had heard held hid hidden hung kept knelt knew known laid leant leapt learnt led left lent lit
+    lost made meant met paid ran rang ridden risen rode rose said sang sank sat saw seen sent shaken shook shot shown
+    shrunk slept slid sold sought spent spoke spoken sprang spun stole stolen stood struck stuck stung sung swam swept
+    swore sworn swung taken taught thought threw thrown told took tore torn understood went wept woke woken won wore
+    worn written wrote"""
 )
 _NOT_PAST = word_set("need feed bleed breed speed succeed proceed exceed heed seed shed bed red hundred indeed")
 _NOT_ADVERBS = word_set(
@@ -95,14 +62,9 @@ _NOT_ADVERBS = word_set(
 _TREEBANK_BRACKETS = word_set("-LRB- -RRB- -LSB- -RSB- -LCB- -RCB-")
 
 
-def is_participle(word: str) -> bool:
-    """Whether `word` can be a past participle."""
-    return word in _PARTICIPLES or word in _PASTS_AND_PARTICIPLES or (word.endswith("ed") and word not in _NOT_PAST)
-
-
 def is_past(word: str) -> bool:
     """Whether `word` is a past tense or a past participle."""
-    return word in _PASTS or is_participle(word)
+    return word in _IRREGULAR_PASTS or (word.endswith("ed") and word not in _NOT_PAST)
 
 
 def is_manner_adverb(word: str) -> bool:
