@@ -13,6 +13,7 @@ MAX_DOCUMENT_CHARACTERS = 256_000_000
 MAX_FILE_BYTES = 256_000_000  # a Word file, packed or unpacked, a PDF, or one message
 MAX_XML_BYTES = 64_000_000  # all the XML that holds a Word file's text
 MAX_PAGES = 2_000
+MAX_PDF_CHARACTERS = 8_000_000
 # A gzip or Parquet file may unpack to this many bytes, or to this many times its own size if that is more.
 MAX_UNPACKED_BYTES = 256_000_000
 MAX_UNPACKED_RATIO = 200

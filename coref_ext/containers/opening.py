@@ -14,6 +14,10 @@ from coref_ext.markup.files import check_encoding
 
 # Each format, which is also its files' ending: its module in this folder, and its class.
 _TABLE = {
+    "docx": ("word.container", "Word"),
+    "pdf": ("pdf.container", "Pdf"),
+    "eml": ("mail", "Mail"),
+    "mbox": ("mail", "Mail"),
     "csv": ("delimited", "Delimited"),
     "tsv": ("delimited", "Delimited"),
     "parquet": ("parquet", "Parquet"),

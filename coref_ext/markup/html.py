@@ -46,14 +46,16 @@ class _Place(NamedTuple):
     element: Element | None = None
     kind: str = "paragraph"
     language: str | None = None
+    depth: int = 0
 
 
 def read(source: str) -> Iterator[Run]:
     """The blocks of prose, without scripts, navigation, blocks of code and the headers of mail."""
-    return without_mail_headers(source, _blocks(source))
+    return without_mail_headers(source, blocks(source))
 
 
-def _blocks(source: str) -> Iterator[Run]:
+def blocks(source: str) -> Iterator[Run]:
+    """The same, with the headers of mail."""
     page = _Page(source)
     texts: list[tuple[Piece, _Place]] = []
     after_break, index = False, 0
@@ -128,7 +130,8 @@ def _places(tokens: list[Token]) -> Iterator[tuple[int, _Place]]:
             yield int(node.data), place
         elif isinstance(node, Element):
             language = node.attr("lang", node.attr("xml:lang", place.language))
-            place = _Place(node, _KINDS.get(node.tag, place.kind), language or None)
+            depth = place.depth + (node.tag == "blockquote")
+            place = _Place(node, _KINDS.get(node.tag, place.kind), language or None, depth)
         waiting += [(child, place) for child in node.children]
 
 
@@ -180,7 +183,7 @@ def _run(texts: list[tuple[Piece, _Place]]) -> Iterator[Run]:
             piece._replace(is_fixed=True) if _primary(place.language) != _primary(language) else piece
             for piece, place in texts
         ]
-        yield Run(pieces, texts[0][1].kind, language=language)
+        yield Run(pieces, texts[0][1].kind, language=language, depth=texts[0][1].depth)
 
 
 def _primary(language: str | None) -> str:

@@ -40,13 +40,28 @@ class Header(NamedTuple):
     is_attribution: bool = False  # "On Monday, Ann wrote:", whose message may be quoted one level deeper
 
 
-def read(source: str, writer: str | None = None) -> Iterator[Run]:
-    """The blocks of prose, each with its writer. `writer` wrote whatever is neither quoted nor under a header."""
+def read(source: str, writer: str | None = None, outermost: int | None = None) -> Iterator[Run]:
+    """The blocks of prose, each with its writer. The arguments are those of `passages`."""
+    bounds = line_bounds(source)
+    for numbers, name, kind in passages(source, writer, outermost):
+        start, end = bounds[numbers[0]][0], bounds[numbers[-1]][1]
+        for run in plain.read(source[start:end]):
+            yield run.moved(start)._replace(speaker=name, kind=kind if kind and run.kind != "heading" else run.kind)
+
+
+def passages(
+    source: str, writer: str | None, outermost: int | None = None
+) -> Iterator[tuple[list[int], str | None, str | None]]:
+    """(the numbers of its lines, its writer, any kind for its blocks) for each passage that one person wrote.
+
+    `writer` wrote whatever is under no header, and is quoted `outermost` deep: by default, the least in the text.
+    """
     bounds = line_bounds(source)
     headers = {header.lines.start: header for header in find_headers(source, bounds)}
     lines = [(number, *_split(source, *bounds[number])) for number in range(len(bounds))]
     lines = [line for line in lines if line[2]]
-    outermost = min((depth for _, depth, _ in lines), default=0)
+    if outermost is None:
+        outermost = min((depth for _, depth, _ in lines), default=0)
     # For each depth of quoting, the writer, and the kind that marks the blocks of someone who is not named.
     writers: dict[int, tuple[str | None, str | None]] = {outermost: (writer, None)}
     spoken: list[tuple[int, int, tuple[str | None, str | None]]] = []  # (message, line, author)
@@ -64,10 +79,7 @@ def read(source: str, writer: str | None = None) -> Iterator[Run]:
             name, kind = writers.get(depth, (None, "quote" if depth == outermost + 1 else "turn"))
             spoken.append((message, number, (name, kind or ("quote" if depth > outermost else None))))
     for (_, (name, kind)), group in groupby(spoken, key=lambda line: (line[0], line[2])):
-        numbers = [number for _, number, _ in group]
-        start, end = bounds[numbers[0]][0], bounds[numbers[-1]][1]
-        for run in plain.read(source[start:end]):
-            yield run.moved(start)._replace(speaker=name, kind=kind if kind and run.kind != "heading" else run.kind)
+        yield [number for _, number, _ in group], name, kind
 
 
 def find_headers(source: str, bounds: list[tuple[int, int]]) -> Iterator[Header]:
@@ -112,7 +124,7 @@ def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
     if (is_mail and not fields.keys().isdisjoint(("from", "to"))) or (
         "from" in fields and len(fields) > 1 and ("@" in fields["from"] or len(fields) > 2)
     ):
-        return Header(range(first, stop), _writer(fields.get("from", "")))
+        return Header(range(first, stop), writer_in(fields.get("from", "")))
     return None
 
 
@@ -122,7 +134,7 @@ def _foreign_fields(lines: list[tuple[int, str]], first: int) -> Header | None:
     values = [field[1] for field in fields if field]
     if len(values) < 4 or not re.search(r"@\S+[>\]]$", values[0]) or not re.search(r"\d{4}.*\d[:.]\d\d", values[1]):
         return None
-    return Header(range(first, first + len(values)), _writer(values[0]))
+    return Header(range(first, first + len(values)), writer_in(values[0]))
 
 
 def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
@@ -144,10 +156,10 @@ def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
         if not all(word[0].isupper() for word in who.split()):  # "On Monday, Ann wrote:"
             who = who.rpartition(", ")[2] if who.startswith("On ") else ""
     who = re.sub(r"^On \w+, ", "", who)
-    return Header(range(first, stop), _writer(who), is_attribution=True) if who else None
+    return Header(range(first, stop), writer_in(who), is_attribution=True) if who else None
 
 
-def _writer(sender: str) -> str | None:
+def writer_in(sender: str) -> str | None:
     """The name in `"Haas, Ingrid" <ih@example.com>`, or else the address."""
     name = name_in(english.ON_BEHALF.sub("", _ADDRESS.sub("", sender)).replace('"', "").strip(" '"))
     if address := not name and re.search(r"[\w.+-]+@[\w.-]+\w", sender):

@@ -1,15 +1,14 @@
 """Plain text: its blocks, told from how the lines lie, and the markup that people type inside them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import filterfalse, pairwise
 
 from more_itertools import split_before
 
 from coref_ext.markup.headings import is_heading, is_title, is_unfinished
+from coref_ext.markup.hyphens import Hyphens
 from coref_ext.markup.runs import Piece, Run, code, line_bounds, space, verbatim
 from coref_ext.text.lang.en import layout as english
 from coref_ext.text.lang.en.abbreviations import LEADING
@@ -38,9 +37,6 @@ _MARKED = re.compile(
     r"""|(?P<tag>\[\d\d?:\d\d(?::\d\d)?\]|</?(?:a|b|i|p|br|em|strong|div|span) ?/?>"""
     r"""|<[a-z]\w*(?:\s+[\w-]+=(?:"[^"<]*"|'[^'<]*'))+\s*/?>)"""
 )
-_LETTERS = re.compile(r"[^\W\d_]+")
-_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
-_SPLIT = re.compile(r"([^\W\d_]{2,30})([-‐\xad])$")
 
 
 @dataclass
@@ -206,6 +202,7 @@ class _InlineReader:
 
     def __init__(self, source: str) -> None:
         self.source = source
+        self._hyphens = Hyphens(source)
 
     def pieces(self, lines: Sequence[tuple[int, int]]) -> list[Piece]:
         """The pieces of the lines (start, end) of one block."""
@@ -213,7 +210,8 @@ class _InlineReader:
         pieces: list[Piece] = []
         done = 0
         for (start, end), following in pairwise([*lines, (0, 0)]):
-            end, joint = self._ending(start, end, *following)
+            length, joint = self._hyphens.ending(self.source[start:end], self.source[slice(*following)])
+            end = start + length
             done = max(done, start)
             while marks and marks[-1].start < end:
                 mark = marks.pop()
@@ -234,28 +232,3 @@ class _InlineReader:
                 yield Piece("", found.start(), left)
                 yield from self._marks(left, right)
                 yield Piece("", right, found.end())
-
-    def _ending(self, start: int, end: int, next_start: int, next_end: int) -> tuple[int, str]:
-        """Where the line's text ends, and what joins it to the next."""
-        if self.source[end - 1] not in "-‐\xad":
-            return end, "\n"
-        head = _SPLIT.search(self.source, max(start, end - 31), end)
-        tail = _LETTERS.match(self.source, next_start, next_end)
-        if not head or not tail or tail[0] in ("and", "or"):  # "pre- and post-war"
-            return end, "\n"
-        return (end - 1 if head[2] == "\xad" or self._is_one_word(head, tail[0]) else end), ""
-
-    def _is_one_word(self, head: re.Match[str], tail: str) -> bool:
-        """Whether the hyphen is only the typesetter's. The rest of the text is the dictionary."""
-        first, second = head[1].lower(), tail.lower()
-        if first + second in self._words:
-            return True
-        if f"{first}-{second}" in self._words or self.source[head.start() - 1 : head.start()] == "-":
-            return False
-        if (tail[0].isupper() and not head[1].isupper()) or first in english.HYPHENATED_PREFIXES:
-            return False
-        return not all(len(part) > 3 and self._words.get(part, 0) > 1 for part in (first, second))
-
-    @cached_property
-    def _words(self) -> Counter[str]:
-        return Counter(_WORD.findall(self.source.lower()))

@@ -37,6 +37,7 @@ class Run(NamedTuple):
     speaker: str | None = None
     in_html: bool = False  # an HTML block of a Markdown text
     language: str | None = None  # what the markup declares for it, such as HTML's lang="es"
+    depth: int = 0  # how many of HTML's block quotations it lies in
 
     def moved(self, shift: int) -> "Run":
         """The same run, `shift` characters later in the source."""
@@ -73,3 +74,15 @@ def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
 def line_bounds(source: str) -> list[tuple[int, int]]:
     """The (start, end) of each line, without its ending."""
     return [line.span(1) for line in _LINE.finditer(source) if line[0]]
+
+
+def pieces_within(pieces: list[Piece], start: int, end: int) -> Iterator[Piece]:
+    """The pieces of the characters from `start` up to `end` of their text."""
+    at = 0
+    for piece in pieces:
+        left, right = max(start - at, 0), min(end - at, len(piece.text))
+        at += len(piece.text)
+        if left < right and not piece.is_code and piece.is_verbatim:
+            yield piece._replace(text=piece.text[left:right], start=piece.start + left, end=piece.start + right)
+        elif left == 0 < right:
+            yield piece

@@ -8,7 +8,7 @@ from itertools import accumulate, groupby, pairwise
 
 from coref_ext.markup import mail
 from coref_ext.markup.labels import Frame, Label, after_time, find_labels, turns_of
-from coref_ext.markup.runs import Piece, Run, line_bounds, verbatim
+from coref_ext.markup.runs import Run, line_bounds, pieces_within, verbatim
 from coref_ext.text.lang.en import layout as english
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -114,7 +114,7 @@ def with_turns(source: str, runs: Iterable[Run]) -> Iterator[Run]:
         first = run_at(max(done - 1, 0))
         for number in range(run_at(done), min(run_at(end) + 1, len(runs))):
             run = runs[number]
-            run = run._replace(pieces=list(_within(run.pieces, done - starts[number], end - starts[number])))
+            run = run._replace(pieces=list(pieces_within(run.pieces, done - starts[number], end - starts[number])))
             if label is None:
                 yield run
                 continue
@@ -144,13 +144,13 @@ def without_mail_headers(source: str, runs: Iterable[Run]) -> Iterator[Run]:
         done, is_quoted = 0, is_quoted and run.kind != "heading"
         while headers and headers[-1][0] < at + len(own):
             start, end = headers[-1]
-            pieces = list(_within(run.pieces, done, start - at))
+            pieces = list(pieces_within(run.pieces, done, start - at))
             yield run._replace(pieces=pieces, kind="quote" if is_quoted else run.kind)
             done, is_quoted = end - at, start > 0
             if done > len(own):  # it goes on in the next block
                 break
             headers.pop()
-        pieces = list(_within(run.pieces, done, len(own))) if done else run.pieces
+        pieces = list(pieces_within(run.pieces, done, len(own))) if done else run.pieces
         yield run._replace(pieces=pieces, kind="quote" if is_quoted else run.kind)
         at += len(own) + 2
 
@@ -178,15 +178,3 @@ def _is_conversation(text: str, turns: list[tuple[Label, int]]) -> bool:
     return (_answer_each_other(named) and 4 * len(personal) >= len(set(names))) or (
         are_full_names and len(personal) > 1
     )
-
-
-def _within(pieces: list[Piece], start: int, end: int) -> Iterator[Piece]:
-    """The pieces of the characters from `start` up to `end` of their text."""
-    at = 0
-    for piece in pieces:
-        left, right = max(start - at, 0), min(end - at, len(piece.text))
-        at += len(piece.text)
-        if left < right and not piece.is_code and piece.is_verbatim:
-            yield piece._replace(text=piece.text[left:right], start=piece.start + left, end=piece.start + right)
-        elif left == 0 < right:
-            yield piece
