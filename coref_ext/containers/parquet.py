@@ -32,10 +32,10 @@ class Parquet(Table):
             chunks = [[group.column(number) for number in range(group.num_columns)] for group in groups]
             unpacked = sum(chunk.total_uncompressed_size for group in chunks for chunk in group)
             packed = sum(chunk.total_compressed_size for group in chunks for chunk in group)
+            first = chunks[0] if chunks else []
+            codecs = {chunk.path_in_schema: chunk.compression.replace("UNCOMPRESSED", "NONE") for chunk in first}
         if unpacked > (limit := max(limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKED_RATIO * packed)):
             raise InputError(f"it unpacks to {unpacked:,} bytes, and the limit for its size is {limit:,}")
-        first = chunks[0] if chunks else []
-        codecs = {chunk.path_in_schema: chunk.compression.replace("UNCOMPRESSED", "NONE") for chunk in first}
         self.settings = {
             "compression": codecs or "snappy",
             "use_deprecated_int96_timestamps": any(chunk.physical_type == "INT96" for chunk in first),

@@ -42,7 +42,7 @@ class Table(Container):
 
 def edited(cell: str, edits: Sequence[Edit]) -> str:
     """The cell with its edits, but for one that would open it with a name such as "@mara", and so make a formula."""
-    if edits and not cell[: edits[0].start].strip() and edits[0].text.lstrip().startswith(_FORMULA):
+    if edits and not cell[: edits[0].start].strip() and edits[0].text.lstrip(' \t"').startswith(_FORMULA):
         name, *edits = edits
         own = name.entity, name.confidence  # which a verb that agrees with the name has too
         edits = [edit for edit in edits if edit.text.startswith(_FORMULA) or (edit.entity, edit.confidence) != own]

@@ -1,7 +1,6 @@
 """Words that are split at the end of a line."""
 
 import re
-from collections import Counter
 from functools import cached_property
 
 from coref_ext.text.lang.en import layout as english
@@ -9,6 +8,7 @@ from coref_ext.text.lang.en import layout as english
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _SPLIT = re.compile(r"([^\W\d_]{2,30})([-‐\xad])$")
+_HALVES = re.compile(r"(?<![^\W\d_])[^\W\d_]++[-‐\xad][ \t]*+[\r\n][\s>]*+[^\W\d_]+")  # these are no words
 
 
 class Hyphens:
@@ -33,8 +33,8 @@ class Hyphens:
             return False
         if (tail[0].isupper() and not head[1].isupper()) or first in english.HYPHENATED_PREFIXES:
             return False
-        return not all(len(part) > 3 and self._words.get(part, 0) > 1 for part in (first, second))
+        return not all(len(part) > 3 and part in self._words for part in (first, second))
 
     @cached_property
-    def _words(self) -> Counter[str]:
-        return Counter(_WORD.findall(self._text.lower()))
+    def _words(self) -> set[str]:
+        return set(_WORD.findall(_HALVES.sub(" ", self._text.lower())))

@@ -75,6 +75,14 @@ def test_a_title_two_columns_and_a_note():
     assert ("road.¹\n" in part.text, part.text.endswith("\n\nshe = harbour.open\n")) == (True, True)
 
 
+def test_how_lines_are_joined():
+    lines = ["Her pretti-", "ness, and her pretti-", "ness again--", "and again."]
+    page = "".join(at(50, 100 + 12 * row, line) for row, line in enumerate(lines))
+    page += at(60, 148, "It is one full line.") + at(60, 160, "So is this one too.")
+    joined = "Her prettiness, and her prettiness again--and again."
+    assert text_of(page) == f"{joined}\n\nIt is one full line.\n\nSo is this one too.\n"
+
+
 def test_a_table_is_read_by_rows():
     rows = [["Name", "Race", "Time"], ["Mara", "North", "12"], ["Tom", "South", "14"]]
     page = "".join(at(50 + 100 * x, 100 + 12 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))

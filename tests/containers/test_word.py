@@ -12,6 +12,7 @@ from lxml import etree
 from coref_ext.common import limits
 from coref_ext.containers.opening import open_file
 from coref_ext.errors import InputError, MissingExtraError
+from coref_ext.rewriting.edits import Edit
 from tests.containers.support import SHE, blocks, written
 
 W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -151,6 +152,13 @@ def test_words_own_styles_give_the_kinds_of_block():
     assert [kind for kind, *_ in blocks(next(file.parts()))] == [*filter(None, styles.values()), "cell"]
     after = docx.Document(io.BytesIO(written(file, "Mara")))
     assert [(one.style.name, one.text) for one in after.paragraphs] == [(style, "Then Mara won.") for style in styles]
+
+
+@pytest.mark.parametrize(("start", "end", "text"), [(0, 0, "a"), (0, 3, "\0"), (2, 6, "a"), (5, 14, "a")])
+def test_an_edit_that_word_cannot_take_is_refused(start, end, text):
+    file = open_file(package(paragraph(run("she"), "<w:r><w:drawing/></w:r>", run(" won")) * 2))
+    with pytest.raises(InputError, match="cannot take the place"):
+        list(file.write([[Edit(start, end, text, 0, 1.0)]]))
 
 
 def test_a_transcript_has_speakers():

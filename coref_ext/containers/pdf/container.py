@@ -18,6 +18,7 @@ from coref_ext.markup.runs import Piece
 from coref_ext.rewriting.edits import Rewritten
 
 _PROSE = re.compile(f"[^{RAISED}]+")  # all but the numbers of footnotes
+_CLOSED_DASH = re.compile(r"[^\s-](?:[—–]|--)$")  # with no space before it, and so none after
 _MOST_LISTED = 10
 
 
@@ -63,7 +64,7 @@ class Pdf(Container):
                 offsets.append(len(text))
                 length, joint = hyphens.ending(line, following) if following else (len(line), "")
                 if kind != "code" and joint:
-                    joint = "" if line.endswith("—") and not line.endswith(" —") else " "
+                    joint = "" if _CLOSED_DASH.search(line) else " "
                 text += line[:length] + joint
             pieces = [Piece(found[0], *found.span()) for found in _PROSE.finditer(text) if kind != "code"]
             start = blocks.add(text, pieces, kind)

@@ -115,7 +115,8 @@ class _Joiner:
             return False
         if not ends_with_stop(above.text.rstrip(RAISED)) and not above.text.endswith(":"):
             return True
-        indent = (line.left - following.left) - (above.left - last.left)
+        # A paragraph's first line may be indented itself, so only a later one shows where its lines start.
+        indent = line.left - following.left - (above.left - last.left if len(block) > 1 else 0)
         is_hanging = len(block) == 1 and _ITEM.match(above.text)
         return not _ITEM.match(line.text) and (indent < 0.5 * size or bool(is_hanging))
 

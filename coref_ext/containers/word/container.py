@@ -8,6 +8,7 @@ from coref_ext.containers.blocks import Blocks
 from coref_ext.containers.word.editing import Editor
 from coref_ext.containers.word.package import Package
 from coref_ext.containers.word.reading import Reader
+from coref_ext.errors import InputError
 
 
 class Word(Container):
@@ -33,6 +34,8 @@ class Word(Container):
         paragraphs, editor = Reader(package).paragraphs(), Editor(package.trees.values(), self.track_changes)
         changed = set()
         for edit in reversed(own):
+            if not paragraphs:
+                raise InputError("it has no text to edit")
             number = bisect_right(self._starts, edit.start) - 1
             start, paragraph = self._starts[number], paragraphs[number]
             for copy in filter(None, [paragraph, paragraph.twin]):

@@ -1,13 +1,16 @@
 """Makes an edit in a paragraph's XML, outright or as a revision. The name takes its first letter's formatting."""
 
+import re
 from collections.abc import Iterable
 from copy import deepcopy
 from itertools import count
 
 from coref_ext.containers.word.package import Element, qualified, tag_of
 from coref_ext.containers.word.reading import Paragraph
+from coref_ext.errors import InputError
 
 AUTHOR = "coref-ext"
+_NOT_IN_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -21,11 +24,11 @@ class Editor:
 
     def replace(self, paragraph: Paragraph, start: int, end: int, text: str) -> None:
         """Put `text` in place of these characters of the paragraph."""
-        stretches = [
-            (atom.element, max(start - atom.start, 0), min(end - atom.start, len(atom.text)))
-            for atom in paragraph.atoms
-            if atom.text and atom.start < end and start < atom.start + len(atom.text)
-        ]
+        atoms = [one for one in paragraph.atoms if max(start, one.start) < min(end, one.start + len(one.text))]
+        is_prose = all(atom.role == "prose" for atom in atoms) and any(tag_of(atom.element) == "t" for atom in atoms)
+        if not is_prose or end > len(paragraph.text) or _NOT_IN_XML.search(text):
+            raise InputError(f"{text[:60]!r} cannot take the place of {paragraph.text[start:end][:60]!r} in Word")
+        stretches = [(one.element, max(start - one.start, 0), min(end - one.start, len(one.text))) for one in atoms]
         if self._track_changes:
             self._revise(stretches, text)
             return
