@@ -8,6 +8,7 @@ from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Conflict, EntityState, Partition, conflict
+from coref_ext.text.lang.en.pronouns import is_reflexive
 
 _SURE = 0.8  # a link that overrules a conflict
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
@@ -32,21 +33,15 @@ class EasyFirstClustering:
     def separate_arguments(self) -> None:
         """Keeps apart a subject and its object ("she saw her"), and an owner and the owned ("his aunt")."""
         table, clauses = self._table, self._table.clauses
-        ends: dict[int, int] = {}
-        for mention in sorted(table.in_tree | self._names.spelled.keys(), key=table.spans.__getitem__):
-            if mention not in table.replaced:
-                ends.setdefault(table.spans[mention].last, mention)  # the widest
-        for subject in ends.values():
-            span = table.spans[subject]
+        for mention in sorted((table.in_tree | self._names.spelled.keys()) - table.replaced.keys()):
+            span = table.spans[mention]
             owner = table.find(Span(span.first, span.first)) if span.first < span.last else None
             if owner is not None and table.is_he_or_she(owner) and clauses.gender_of(span) is not None:
-                self._partition.separate(subject, owner)
-            start = clauses.object_of(span)
-            if start in table.starting and clauses.is_subject(span):
-                other = table.best_at(start)
-                is_known = other is not None and (other in self._names.spelled or table.roles[other] is not Role.PHRASE)
-                if other is not None and is_known and clauses.is_object(table.spans[other]):
-                    self._partition.separate(subject, other)
+                self._partition.separate(mention, owner)
+            for word in clauses.objects_of(clauses.syntax.head_of(span)):
+                other = None if is_reflexive(clauses.words[word]) else table.headed_by(word)
+                if other is not None and (other in self._names.spelled or table.roles[other] is not Role.PHRASE):
+                    self._partition.separate(mention, other)
 
     def link(self, mentions: Iterable[int]) -> None:
         """Links each of these mentions to its antecedent, to another candidate, or to nothing."""
@@ -139,7 +134,7 @@ class EasyFirstClustering:
         span = table.spans[other]
         near = table.starting_in(span.first - _CLAUSE, span.last + _CLAUSE)
         spans = [table.spans[one] for one in near if is_named_person(one)]
-        return any(table.clauses.does_with(span, one) or table.clauses.does_with(one, span) for one in spans)
+        return any(table.clauses.share_a_verb(span, one) for one in spans)
 
     def _would_name(self, mention: int, antecedent: int) -> bool:
         """Whether the link would name a long chain of pronouns after one stray mention."""

@@ -23,7 +23,7 @@ class Kin:
         for mention, span in enumerate(table.spans):
             is_likely = table.probabilities[mention] > _LIKELY_MENTION and mention not in table.replaced
             found = table.clauses.sole_kin(span) if is_likely else None
-            if found and (owner := table.find(found[0])) is not None:
+            if found and (owner := table.headed_by(found[0])) is not None:
                 self._waiting.append((mention, owner, found[1]))
                 partition.separate(mention, owner)
         # For each (surname, relation), the people whose title would suit such a parent.

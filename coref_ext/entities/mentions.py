@@ -11,9 +11,11 @@ from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.lang.en import lexicon, pronouns
 from coref_ext.text.lang.en.clauses import Clauses
 from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.text.lang.en.reporting import ReportingClauses
 from coref_ext.text.quotations import nested_quotations, paragraph_starts
 
 _NEGLIGIBLE = 1e-3
+_MOST_MODIFIERS = 8  # words before a mention's head
 
 
 class Role(IntEnum):
@@ -39,7 +41,7 @@ class MentionTable:
 
     def __init__(self, decoded: DecodedSpans) -> None:
         self.document = document = decoded.document
-        self.clauses = Clauses(document.words, document.sentence_bounds)
+        self.clauses = Clauses(document)
         self._typed = decoded.typed
         self.may_add = document.mentions is None
         self.spans = list(map(Span._make, decoded.spans.tolist()))
@@ -59,7 +61,7 @@ class MentionTable:
         self._masses = decoded.links.probabilities[rows, columns].tolist()
 
         self.paragraphs = paragraph_starts(document)
-        self.quotations = nested_quotations(document, self.paragraphs)
+        self.quotations = [one for one in nested_quotations(document, self.paragraphs) if not self._is_alias(one.span)]
         inside = np.full(len(document.words), -1)
         for number, ((first, last), _, _) in enumerate(self.quotations):
             inside[first : last + 1] = number
@@ -67,9 +69,20 @@ class MentionTable:
         self.quotation_at: list[int] = inside.tolist()
         lengths = np.diff(document.sentence_bounds)
         self.sentence_at: list[int] = np.repeat(np.arange(len(lengths)), lengths).tolist()
+        self.reporting = ReportingClauses(self.clauses, self.paragraphs, self.quotation_at)
+        # For each quotation, the word that the narration gives it to, if any.
+        self.reporters = [self.reporting.speaker(quoted.span) for quoted in self.quotations]
+        self._reporting_words = set(self.reporters)
 
         headings = (block for block in document.source.blocks or [] if block.kind == "heading")
         self._heading_words = {index for start, stop, _ in headings for index in range(start, stop)}
+
+    def _is_alias(self, quoted: Span) -> bool:
+        """Whether the marks hold a name and no more: `known as "Red"`, or `Ann "Red" Hale`."""
+        tags, (first, last) = self.clauses.tags, quoted
+        is_name = all(tag in ("NNP", ".", ",") for tag in tags[first : last + 1])
+        is_inside = tags[first - 2] == tags[last] == tags[last + 2] == "NNP"
+        return is_name and (first in self.clauses.renamed or is_inside)
 
     def _role(self, span: Span) -> Role:
         first, last = span
@@ -99,10 +112,20 @@ class MentionTable:
         """The likeliest mention that starts at a word. A possessive gives way to the phrase that it starts."""
 
         def rank(mention: int) -> tuple[bool, float]:
-            return not self.clauses.may_be_possessive(self.spans[mention]), self.probabilities[mention]
+            return not self.clauses.is_possessive(self.spans[mention]), self.probabilities[mention]
 
         found = [self.replaced.get(mention, mention) for mention in self.starting.get(index, ())]
         return max(found, key=rank, default=None)
+
+    def headed_by(self, word: int) -> int | None:
+        """The likeliest mention whose head is this word, or is in one name with it."""
+        syntax = self.clauses.syntax
+        heads = {word, *syntax.dependents(word, "flat")}
+        if syntax.relations[word] in ("compound", "flat", "nmod:desc"):
+            heads.add(syntax.heads[word])
+        near = (self.replaced.get(one, one) for one in self.starting_in(word - _MOST_MODIFIERS, word + 1))
+        found = (one for one in near if self.spans[one].last >= word and syntax.head_of(self.spans[one]) in heads)
+        return max(found, key=self.probabilities.__getitem__, default=None)
 
     def candidates(self, mention: int) -> list[tuple[int, float]]:
         """(antecedent, probability) for all but the negligible."""
@@ -115,6 +138,10 @@ class MentionTable:
         """The antecedent that the model chose, or ROOT."""
         chosen = self.antecedents[mention]
         return self.replaced.get(chosen, chosen)
+
+    def is_quoted(self, name: Span) -> bool:
+        """Whether the narration gives a quotation to this name."""
+        return not self._reporting_words.isdisjoint(range(name.first, name.last + 1))
 
     def depth(self, mention: int) -> int:
         """How many quotations a mention is inside."""

@@ -67,5 +67,5 @@ def _pair_before(partition: Partition, names: Names, pronoun: int) -> Pair | Non
     subjects = list(filter(clauses.is_subject, spans))
     if len(people) != 2 or not subjects:
         return None
-    is_one_clause = any(clauses.does_with(subject, other) for subject in subjects for other in spans)
+    is_one_clause = any(clauses.share_a_verb(subject, other) for subject in subjects for other in spans)
     return tuple(people), ONE_CLAUSE if is_one_clause else APART

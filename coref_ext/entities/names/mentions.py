@@ -177,9 +177,7 @@ def _classify(table: MentionTable, usage: Usage) -> None:
         impersonal += 0.5 * (usage.type not in _BEINGS)
         impersonal += before in lexicon.LOCATIVES and syntax.relations[head] != "nmod:poss"
         personal += 0.4 * (syntax.relations[head] == "vocative")
-        nearby = table.quotation_at[max(0, first - 3) : last + 5]
-        speaks = before in lexicon.SPEECH_VERBS or table.clauses.speaks(Span(first, last))
-        personal += speaks and max(nearby) != min(nearby)
+        personal += table.is_quoted(Span(first, last))
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
     is_typed = usage.type == "person" and syntax.tags[last] != "NNPS" and neuter < personal + 0.5

@@ -42,7 +42,7 @@ class SpeakerResolver:
         # The pronouns and names of each quotation, in order. Those outside any are under -1.
         self._inside: dict[int, list[int]] = defaultdict(list)
         for mention in sorted({*names.spelled, *(one for one, role in enumerate(table.roles) if role)}, key=self._at):
-            if table.roles[mention] is not Role.SPEAKER or table.clauses.is_speaker(self._at(mention)):
+            if table.roles[mention] is not Role.SPEAKER or table.clauses.tags[self._at(mention)].startswith("PRP"):
                 self._inside[table.quotation_at[self._at(mention)]].append(mention)
 
     def _at(self, mention: int) -> int:

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
-from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Partition
-from coref_ext.text.lang.en.lexicon import BEFORE_SPEAKER, Gender
+from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.text.syntax import SUBJECTS
 
 
 @dataclass
@@ -35,23 +35,20 @@ class TurnFinder:
     def turns(self, depth: int) -> list[Turn]:
         """The turns among the quotations of one depth. Titles and borrowed phrases are in none."""
         table, paragraphs = self._table, [*self._table.paragraphs, len(self._table.document.words)]
-        numbers = [number for number, quoted in enumerate(table.quotations) if quoted.depth == depth]
-        spoken = []
-        for number in numbers:
-            span = table.quotations[number].span
-            tag = self._tag_after(span)
-            if tag is not None or self._clauses.is_speech(span) or self._clauses.leads_in(span.first - 2):
-                spoken.append((number, tag))
+        spoken = [
+            number
+            for number, (span, own_depth, _) in enumerate(table.quotations)
+            if own_depth == depth and (table.reporters[number] is not None or table.reporting.is_speech(span))
+        ]
         turns: list[Turn] = []
         end = 0  # of the last quotation, past its mark
-        for place, (number, tag) in enumerate(spoken):
+        for place, number in enumerate(spoken):
             span, _, resumes = table.quotations[number]
             paragraph = bisect_right(paragraphs, span.first)
             opening, start = span.first - 1, max(end, paragraphs[paragraph - 1])
             last = turns[-1] if turns else None
             is_same_paragraph = last is not None and end > paragraphs[paragraph - 1]
-            lead = self._tag_before(start if start < opening or is_same_paragraph else end, opening, last)
-            tag = lead if tag is None else tag
+            tag = self._tag(table.reporters[number])
             actor = self._subject_before(start, opening, end if is_same_paragraph else None)
             clue = actor if tag is None else tag
             if last is None or not (resumes or (is_same_paragraph and self._goes_on(last, clue, opening - end))):
@@ -61,7 +58,7 @@ class TurnFinder:
             last.tag = tag if last.tag is None else last.tag
             last.actor = actor if last.actor is None else last.actor
             end = span.last + 2
-            following = table.quotations[spoken[place + 1][0]].span.first if place + 1 < len(spoken) else None
+            following = table.quotations[spoken[place + 1]].span.first if place + 1 < len(spoken) else None
             if last.tag is None and last.actor is None and (following is None or following > paragraphs[paragraph]):
                 last.actor = next(iter(self._subjects(end, min(end + 12, paragraphs[paragraph]))), None)
             self._read(last, number)
@@ -77,34 +74,9 @@ class TurnFinder:
         one, other = self._partition[clue], self._partition[known]
         return one is other or (not one.has_phrase and one.genders <= other.genders and bool(one.genders))
 
-    def _tag_after(self, quotation: Span) -> int | None:
-        table = self._table
-        if quotation.last + 2 >= len(table.quotation_at):
-            return None
-        start = self._clauses.tag_subject(quotation)
-        if start is None or start >= len(table.quotation_at):
-            return None
-        if table.quotation_at[start] > table.quotation_at[quotation.last + 1]:
-            return None
-        if bisect_right(table.paragraphs, start) != bisect_right(table.paragraphs, quotation.last):
-            return None
-        mention = table.best_at(start)
-        if mention is None and self._clauses.words[start] in BEFORE_SPEAKER:
-            mention = table.best_at(start + 1)
-        if mention is None or not self._clauses.is_tag(quotation, span := table.spans[mention]):
-            return None
-        return mention if table.gender(mention) is not Gender.NEUTER or self._clauses.speaks(span) else None
-
-    def _tag_before(self, start: int, opening: int, last: Turn | None) -> int | None:
-        """The subject in `Ann turned and said, "`."""
-        if opening <= start or not self._clauses.leads_in(opening - 1):
-            return None
-        sentence = self._bounds[self._table.sentence_at[opening - 1]]
-        if sentence < start and last is not None and last.tag is not None:
-            return None  # it is the end of the last quotation's tag
-        subjects = self._subjects(max(start, sentence), opening)
-        speaking = [one for one in subjects if self._clauses.speaks(self._table.spans[one])]
-        return speaking[-1] if speaking else next(iter(subjects), None)
+    def _tag(self, word: int | None) -> int | None:
+        mention = None if word is None else self._table.headed_by(word)
+        return None if mention is None or self._table.gender(mention) is Gender.NEUTER else mention
 
     def _subject_before(self, start: int, opening: int, last_end: int | None) -> int | None:
         """The first subject of the nearest sentence that has one. The last quotation's own sentence does not count."""
@@ -122,20 +94,14 @@ class TurnFinder:
 
     def _subjects(self, start: int, stop: int) -> list[int]:
         """The people who are subjects in this stretch."""
-        table, found = self._table, []
-        for index in range(start, stop):
-            mention = table.best_at(index) if index in table.starting else None
-            if mention is not None and self._may_speak(mention) and self._clauses.is_subject(table.spans[mention]):
-                found.append(mention)
-        return found
+        words = (word for word in range(start, stop) if self._clauses.syntax.relations[word] in SUBJECTS)
+        return [one for one in map(self._table.headed_by, words) if one is not None and self._may_speak(one)]
 
     def _may_speak(self, mention: int) -> bool:
         table, entity = self._table, self._partition.get(mention)
         if table.roles[mention] is not Role.PHRASE:
             return table.roles[mention] is Role.SPEAKER or table.is_he_or_she(mention)
-        if entity is not None and (entity.is_person or entity.is_gendered):
-            return True
-        return table.probabilities[mention] > 0.2 and self._clauses.speaks(table.spans[mention])
+        return entity is not None and (entity.is_person or entity.is_gendered)
 
     def _read(self, turn: Turn, number: int) -> None:
         table, spelled = self._table, self._names.spelled
