@@ -88,9 +88,8 @@ def characters(
 def _read_book(
     path: Path, format: str | None, encoding: str | None, column: str | None, word_limit: Callable[[], int]
 ) -> Document:
-    from coref_ext.collection.reading import read_book
+    from coref_ext.collection.reading import read_book, without_boilerplate
     from coref_ext.containers.opening import open_file
-    from coref_ext.containers.text import Text
     from coref_ext.markup.files import check_encoding
     from coref_ext.markup.reading import check_model_limit
 
@@ -101,11 +100,11 @@ def _read_book(
         if len(part.text) > limits.MAX_MODEL_WORDS:  # a shorter book may be faulted before the model loads
             check_model_limit(part.text, part.format, word_limit())
         import_spacy()
-        if isinstance(file, Text):
+        if part.runs is None:
             # A header's "Title: …" lines look like turns, so a seeming transcript is judged again without them.
             document = read_book(part.text, format or (None if part.format == "transcript" else part.format))
         else:
-            document = file.document_of(part)
+            document = file.document_of(part._replace(runs=without_boilerplate(part.text, part.runs)))
     if not document.words:
         raise InputError("it has no words", str(path))
     return document

@@ -1,11 +1,12 @@
 """A book's text as a `Document`, without what Project Gutenberg puts around it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from coref_ext.document import Document
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import read_text
+from coref_ext.markup.runs import Run
 
 # A marker starts a line or an HTML element. Markdown may escape its asterisks, and a long title wraps.
 _MARKER = re.compile(
@@ -36,6 +37,14 @@ def read_book(text: str, format: str | None = None) -> Document:
         body = body[:start] + re.sub(r"[^\r\n]", " ", body[start:end]) + body[end:]
     document = read_text(body, format or format_of(body))
     return document.with_source(raw=document.as_text._replace(text=text))
+
+
+def without_boilerplate(text: str, runs: Iterable[Run]) -> Iterator[Run]:
+    """The book's own blocks, where those of `text` are already known, as a Word file's are."""
+    stretches = list(_boilerplate(text))
+    return (
+        run for run in runs if run.pieces and not any(start <= run.pieces[0].start < end for start, end in stretches)
+    )
 
 
 def _boilerplate(text: str) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.containers.base import Edits
@@ -159,7 +159,7 @@ def _read(lines: Iterable[str], dialect: _Dialect) -> Iterator[_Row]:
             taken.append(line)
             yield line
 
-    quoting = csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE
     reader = csv.reader(
         noted(), delimiter=dialect.separator, quoting=quoting, skipinitialspace=dialect.is_spaced, strict=True
     )

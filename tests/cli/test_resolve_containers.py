@@ -93,6 +93,13 @@ def test_characters_reads_each_as_one_book(model, name):
     assert book.words == ["Mara", "said", "she", "won", "."]
 
 
+def test_characters_leaves_out_gutenbergs_header_in_word_too(model):
+    texts = ["This eBook is free.", "*** START OF THE PROJECT GUTENBERG EBOOK MARA ***", BEFORE]
+    Path("book.docx").write_bytes(package("".join(paragraph(run(text)) for text in texts)))
+    book = characters._read_book(Path("book.docx"), None, None, None, lambda: 100)
+    assert book.words == ["Mara", "said", "she", "won", "."]
+
+
 def test_python(model):
     resolver = Resolver(model)
     assert resolver.resolve_file("in/d.csv", "new/d.csv", column="body") == 1
