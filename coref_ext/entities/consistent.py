@@ -1,7 +1,6 @@
 """The `consistent` entity builder: the model's links, held to what names, genders and speakers allow."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -15,6 +14,7 @@ from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import PERSONAL, EntityState, Partition
 from coref_ext.entities.plurals import find_pairs
+from coref_ext.entities.rules import PRECISION
 from coref_ext.entities.speakers.resolution import SpeakerResolver
 
 
@@ -58,13 +58,13 @@ def _grouping(
     numbers = {entity: number for number, entity in enumerate(entities)}
     named = {number: name for entity, number in numbers.items() if (name := names.name_of(entity))}
 
-    links = [(one, other, clustering.probability(one)) for one, other in clustering.accepted.items()]
-    joins = [*partition.joins, *links]
-    # A rule says who is meant. The span that it was given may still have the wrong edges.
-    ruled = [(one, other, mass * (0.7 + 0.3 * table.probabilities[one])) for one, other, mass in partition.joins]
-    confidences = _confidences(spans, [*ruled, *links])
-    for mention, _, mass in ruled:
-        confidences[mention] = max(confidences[mention], mass)
+    rules = {
+        Join(spans[one], None if other is None else spans[other], PRECISION[rule] * weight): rule
+        for one, other, rule, weight in partition.joins
+    }
+    links = (Join(spans[one], spans[other], clustering.probability(one)) for one, other in clustering.accepted.items())
+    joins = [*rules, *links]
+    confidences = _confidences(joins)
 
     @cache
     def name_of(entity: EntityState) -> Name | None:
@@ -85,21 +85,24 @@ def _grouping(
 
     return Grouping(
         clusters=[[spans[mention] for mention in entity.members] for entity in entities],
-        confidences=[[confidences.get(one, table.probabilities[one]) for one in entity.members] for entity in entities],
-        joins=[Join(spans[one], None if other is None else spans[other], mass) for one, other, mass in joins],
+        confidences=[
+            [confidences.get(spans[one], table.probabilities[one]) for one in own.members] for own in entities
+        ],
+        joins=joins,
         names=named,
         quotations=[quotation(number) for number, quoted in enumerate(table.quotations) if quoted.depth == 1],
         plurals={spans[they]: (tuple(map(part, pair)), mass) for they, (pair, mass) in find_pairs(partition, names)},
         people={number: _gender(one) for one, number in numbers.items() if one.is_person or one.is_gendered},
+        rules=rules,
     )
 
 
-def _confidences(spans: list[Span], joins: Sequence[tuple[int, int | None, float]]) -> dict[int, float]:
+def _confidences(joins: list[Join]) -> dict[Span, float]:
     """Each mention's surest join to an earlier one, or else to a later one."""
-    backward: dict[int, float] = {}
-    forward: dict[int, float] = {}
-    for one, other, probability in joins:
-        earlier, later = (one, one) if other is None else sorted((one, other), key=spans.__getitem__)
+    backward: dict[Span, float] = {}
+    forward: dict[Span, float] = {}
+    for span, other, probability in joins:
+        earlier, later = sorted((span, other or span))
         backward[later] = max(backward.get(later, 0.0), probability)
         forward[earlier] = max(forward.get(earlier, 0.0), probability)
     return forward | backward

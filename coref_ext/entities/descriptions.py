@@ -6,7 +6,6 @@ from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import EntityState, Partition, conflict
 from coref_ext.text.lang.en.lexicon import PARENTS_TITLES
 
-SAME_KIN, PARENT_BY_SURNAME = 0.8, 0.7  # how often each rule is right
 _LIKELY_MENTION = 0.3
 # The mass that stands for "none of them": a chain with a description may well be someone new.
 _NULL_MASS_PRONOUNS, _NULL_MASS_DESCRIPTION = 0.2, 0.6
@@ -43,9 +42,9 @@ class Kin:
                 self._waiting.append((mention, owner, relation))
                 continue
             self._joined.append((mention, owner, relation))
-            partition.try_join(mention, first.setdefault((partition[owner], relation), mention), SAME_KIN)
+            partition.try_join(mention, first.setdefault((partition[owner], relation), mention), "same_kin")
             if not partition[mention].characters and (parent := self._parent(partition[owner], relation)) is not None:
-                partition.try_join(mention, parent, PARENT_BY_SURNAME)
+                partition.try_join(mention, parent, "parent_by_surname")
 
     def _parent(self, child: EntityState, relation: str) -> int | None:
         forms = child.characters[0].forms if child.characters else []
@@ -80,4 +79,4 @@ def join_unnamed_chains(partition: Partition) -> None:
             mass, mention, other = max(options)
             null_mass = _NULL_MASS_DESCRIPTION if chain.has_phrase else _NULL_MASS_PRONOUNS
             if (share := mass / (sum(option[0] for option in options) + null_mass)) > _LEAST_SHARE:
-                partition.join(mention, other, 0.85 * share)
+                partition.join(mention, other, "unnamed_chain", share)

@@ -72,6 +72,7 @@ class Grouping:
     # From a model that has learned entity types and singletons.
     typed: TypedSpans | None = field(default=None, repr=False, compare=False)
     annotations: dict[Span, Annotation] = field(default_factory=dict, compare=False)  # the model's heads
+    rules: dict[Join, str] = field(default_factory=dict)  # the rule behind each join that is not the model's
 
 
 def connected_components(decoded: DecodedSpans) -> Grouping:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.entities.names.characters import HABIT, Character
@@ -52,14 +53,22 @@ class EntityState:
         return bool(genders := self.genders) and genders <= PERSONAL
 
 
+class RuleJoin(NamedTuple):
+    """A join that a rule made. Its probability is the rule's `PRECISION`, times `weight`."""
+
+    mention: int
+    other: int | None  # None: a name from outside the text
+    rule: str
+    weight: float = 1.0
+
+
 class Partition:
     """Each mention's entity so far. `partition[mention]` starts one of its own for a mention that has none."""
 
     def __init__(self, table: MentionTable) -> None:
         self.table = table
         self._entities: dict[int, EntityState] = {}
-        # (mention, other, probability). `other` is None for a name given from outside the text.
-        self.joins: list[tuple[int, int | None, float]] = []
+        self.joins: list[RuleJoin] = []
 
     def __getitem__(self, mention: int) -> EntityState:
         entity = self._entities.get(mention)
@@ -85,10 +94,10 @@ class Partition:
             one.apart.add(two)
             two.apart.add(one)
 
-    def join(self, mention: int, other: int, probability: float | None = None) -> None:
-        """Merges their entities. A rule gives its probability; that of a model's link is settled at the end."""
-        if probability is not None and mention != other:
-            self.joins.append((mention, other, probability))
+    def join(self, mention: int, other: int, rule: str | None = None, weight: float = 1.0) -> None:
+        """Merges their entities, by a rule or else by one of the model's links."""
+        if rule is not None and mention != other:
+            self.joins.append(RuleJoin(mention, other, rule, weight))
         kept, gone = self[mention], self[other]
         if kept is gone:
             return
@@ -111,11 +120,11 @@ class Partition:
             shared = tuple(character for character in kept.characters if character in gone.characters)
             kept.characters = shared or max(kept.characters, gone.characters, key=_most_mentions)
 
-    def try_join(self, mention: int, other: int, probability: float) -> bool:
+    def try_join(self, mention: int, other: int, rule: str, weight: float = 1.0) -> bool:
         """Merges their entities unless they conflict, and says whether it did."""
         if conflict(self[mention], self[other]):
             return False
-        self.join(mention, other, probability)
+        self.join(mention, other, rule, weight)
         return True
 
 

@@ -24,8 +24,7 @@ class Character:
     usages: list[Usage] = field(default_factory=list)
     given: Name | None = None  # a speaker, or one of the user's cast
     is_person: bool = False
-    # How likely each form is to mean this character, where it was a rule that said so.
-    certainty: dict[NameForm, float] = field(default_factory=dict)
+    rules: dict[NameForm, str] = field(default_factory=dict)  # the rule that gave it each form
 
     @property
     def forms(self) -> list[NameForm]:
@@ -93,7 +92,7 @@ class CharacterIndex:
         for form, term in usages.items():
             if form not in self.of and term.stands_for and len(party := self.of.get(term.stands_for.form, [])) == 1:
                 self.of[form] = party
-                self._attach(party[0], term, 0.97)
+                self._attach(party[0], term, "short_form")
         self._place_titles([usage for usage in names if usage.form.is_title])
 
     def _place_titles(self, usages: list[Usage]) -> None:
@@ -125,11 +124,11 @@ class CharacterIndex:
         self.of.setdefault(form, []).append(character)
         if form.words[0] in lexicon.PET_FORMS:
             self._by_pet_form[lexicon.PET_FORMS[form.words[0]]][character] = None
-        self._attach(character, self._usages.get(form) or Usage(form), 0.99)
+        self._attach(character, self._usages.get(form) or Usage(form), "given_name")
 
-    def _attach(self, character: Character, usage: Usage, certainty: float) -> None:
+    def _attach(self, character: Character, usage: Usage, rule: str) -> None:
         character.usages.append(usage)
-        character.certainty[usage.form] = certainty
+        character.rules[usage.form] = rule
         character.is_person |= usage.is_person
         if character.is_person:
             for one in character.usages:
@@ -141,17 +140,17 @@ class CharacterIndex:
         form = usage.form
         sharing = self._by_word.get(form.words[-1]) or self._by_pet_form.get(lexicon.PET_FORMS.get(form.words[0]), {})
         found = [one for one in sharing if self._fits(usage, one)] if len(sharing) <= _MOST_NAMESAKES else []
-        certainty = 0.97 if len(found) == 1 and not (form.title and len(form.words) == 1) else 0.85
+        rule = "short_form" if len(found) == 1 and not (form.title and len(form.words) == 1) else "likeliest_form"
         found = self._likeliest(usage, found) if len(found) > 1 else found
         self.of[form] = found or [Character()]
         if len(found) == 1 and (child := self._rival_first_name(usage, found[0])):
             found[0].usages.remove(child)
             self.of[child.form] = [Character()]
-            self._attach(self.of[child.form][0], child, 0.99)
+            self._attach(self.of[child.form][0], child, "same_person")
         if len(found) > 1:
             usage.is_person = True
         else:
-            self._attach(self.of[form][0], usage, certainty if found else 0.99)
+            self._attach(self.of[form][0], usage, rule if found else "same_person")
 
     def _fits(self, usage: Usage, character: Character) -> bool:
         form, forms = usage.form, character.forms

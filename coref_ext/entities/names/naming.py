@@ -9,15 +9,12 @@ from coref_ext.entities.grouping import Name
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.characters import Character, CharacterIndex
 from coref_ext.entities.names.mentions import Occurrence, Usage, choose_mentions, find_usages
-from coref_ext.entities.partition import EntityState, Partition
+from coref_ext.entities.partition import EntityState, Partition, RuleJoin
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.proper_names import NameForm
 from coref_ext.text.lang.en.word_classes import APOSTROPHE_S
 from coref_ext.text.names import as_read
 
-# How often each rule is right.
-SAME_PERSON, SAME_THING, STATED_ALIAS = 0.98, 0.92, 0.9
-LINKED_NAMESAKE, NEAREST_NAMESAKE = 0.8, 0.55
 _LIKELY_MENTION = 0.5
 _RARE = 10  # times fewer uses than another form
 
@@ -49,7 +46,7 @@ class Names:
             if span.contains(after):  # "Duke of York" and "York"
                 partition.separate(one, other)
             elif self._table.clauses.are_aliases(span, after) and not (partition[one].given and partition[other].given):
-                partition.join(other, one, STATED_ALIAS)
+                partition.join(other, one, "stated_alias")
 
     def _join_form(self, usage: Usage, found: list[tuple[int, Occurrence]]) -> None:
         table, partition, characters = self._table, self._partition, self.characters.of[usage.form]
@@ -69,9 +66,9 @@ class Names:
             elif usage.is_person or usage.has_term or self._is_plain_mention(mention, name):
                 if first is None:
                     first = mention
-                    self.attach(mention, characters[0], characters[0].certainty[usage.form])
+                    self.attach(mention, characters[0], characters[0].rules[usage.form])
                 else:
-                    partition.join(mention, first, SAME_PERSON if usage.is_person else SAME_THING)
+                    partition.join(mention, first, "same_person" if usage.is_person else "same_thing")
 
     def _is_plain_mention(self, mention: int, name: Span) -> bool:
         """Whether a thing's name is surely a mention of it, and not as in "an English town" or "northern Spain"."""
@@ -82,7 +79,7 @@ class Names:
         """Whether the mention's form of name has more than one character."""
         return mention in self.spelled and len(self.characters.of[self.spelled[mention][0]]) > 1
 
-    def attach(self, mention: int, character: Character, probability: float) -> None:
+    def attach(self, mention: int, character: Character, rule: str) -> None:
         """Makes `mention` one of the character's."""
         partition, anchor = self._partition, self.anchors.setdefault(character, mention)
         if anchor == mention:
@@ -95,8 +92,8 @@ class Names:
                     entity.evidence[2:] = 0.0, 0.0
             entity.given = character if character.given else None
         if character.given:
-            partition.joins.append((mention, None, probability))
-        partition.join(mention, anchor, None if character.given else probability)
+            partition.joins.append(RuleJoin(mention, None, rule))
+        partition.join(mention, anchor, None if character.given else rule)
 
     def decide_namesakes(self, depth: int) -> None:
         """Joins each shared name that is still unlinked, like a surname, to the character last named, or the next."""
@@ -117,7 +114,7 @@ class Names:
                 nearest.append((start > here, abs(start - here), other))
             for rank, (*_, other) in enumerate(sorted(nearest)):
                 is_confirmed = not rank and partition[mention] is partition[other]
-                if partition.try_join(mention, other, LINKED_NAMESAKE if is_confirmed else NEAREST_NAMESAKE):
+                if partition.try_join(mention, other, "linked_namesake" if is_confirmed else "nearest_namesake"):
                     break
 
     def name_of(self, entity: EntityState) -> Name | None:

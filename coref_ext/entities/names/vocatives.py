@@ -7,7 +7,6 @@ from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.entities.speakers.dialogue import Exchange
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
 
-NARRATORS_NAME = 0.85  # how often the rule is right
 _LEAST_CALLS = 4
 _LEAST_AGREEMENT = 0.6
 
@@ -28,7 +27,7 @@ def name_narrator(partition: Partition, names: Names, narrator: int) -> None:
             called.setdefault(person, mention)
     for person, count in votes.most_common():
         if not entity.characters and person.characters and count > 3 * person.characters[0].narrated:
-            partition.join(narrator, called[person], NARRATORS_NAME)
+            partition.join(narrator, called[person], "narrators_name")
             break
     for character, mention in names.anchors.items():
         if character.narrated > 1:
@@ -66,4 +65,4 @@ def join_nicknames(partition: Partition, nicknames: list[Calls], exchanges: list
             own = partition[calls[0][1]]
             is_titled = own.characters[0].forms[0].title and person.characters
             if not is_titled and not own.genders.isdisjoint(person.genders) and person not in own.apart:
-                partition.join(calls[0][1], hearers[person], heard[person])
+                partition.join(calls[0][1], hearers[person], "nickname", heard[person])

@@ -16,13 +16,8 @@ from coref_ext.entities.speakers.turns import Turn, TurnFinder
 from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER
 
-# How often each rule is right.
-GIVEN_SPEAKER, ONE_VOICE, INTRODUCED, SPOKESMAN = 0.98, 0.97, 0.9, 0.85
-CALLED, ONLY_OTHER, ANSWERED = 0.9, 0.82, 0.55
-SAID, HEARD = 0.93, 0.78  # times the dialogue model's probability
 _PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
-_ASIDE = 0.65  # deep in a long turn, "you" is often anyone
-_LEAST_ATTRIBUTION, _SURE = 0.4, 0.65
+_LEAST_ATTRIBUTION, _SURE = 0.4, 0.75
 
 
 class SpeakerResolver:
@@ -77,7 +72,7 @@ class SpeakerResolver:
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if label is not None:
                 for mention in own:
-                    self._names.attach(mention, self._names.characters.speakers[label], GIVEN_SPEAKER)
+                    self._names.attach(mention, self._names.characters.speakers[label], "given_name")
                 self.resolved.update(own)
             elif own and has_narrator:
                 self._narrator = self._resolve_narrator(own)
@@ -90,7 +85,7 @@ class SpeakerResolver:
         for mention, (_, name) in self._names.spelled.items():
             index = table.clauses.spokesman_of(name)
             if index is not None and (we := table.find(Span(index, index))) is not None:
-                self._partition.try_join(we, mention, SPOKESMAN)
+                self._partition.try_join(we, mention, "spokesman")
 
     def _resolve_narrator(self, own: list[int]) -> int | None:
         """A narrator says "I" throughout. Passages far apart in a third-person book are different people's letters."""
@@ -104,7 +99,7 @@ class SpeakerResolver:
     def _join_all(self, own: list[int]) -> int:
         self._partition[own[0]].is_person = True
         for mention in own[1:]:
-            self._partition.join(mention, own[0], ONE_VOICE)
+            self._partition.join(mention, own[0], "one_voice")
         return own[0]
 
     def _apply_constraints(self, mentions: list[int], speaker: int | None, listener: int | None) -> None:
@@ -127,7 +122,7 @@ class SpeakerResolver:
         one, other = self._partition[name], self._partition[speaker]
         is_label = other.given is not None and not other.has_phrase  # "Speaker 1" may be anyone
         if one.is_person and (is_label or not conflict(one, other)):
-            self._partition.join(speaker, name, INTRODUCED)
+            self._partition.join(speaker, name, "introduced")
 
     def _resolve_listeners(self, speakers: list[str | None]) -> None:
         """A given speaker's "you" is whoever is called by name, or else the other side of the exchange."""
@@ -141,10 +136,10 @@ class SpeakerResolver:
             mentions, own = list(group), names.characters.speakers.get(labels[turn] or "")
             before, after = labels[turn - 1] if turn else None, labels[turn + 1] if turn + 1 < len(labels) else None
             if are_two:
-                other, probability = before or after, ONLY_OTHER
+                other, rule = before or after, "only_other"
             else:
                 is_answer = before == after or table.clauses.words[starts[turn] - 1] == "?"
-                other, probability = before if is_answer else None, ANSWERED
+                other, rule = before if is_answer else None, "answered"
             called = [
                 mention
                 for mention in mentions
@@ -157,10 +152,10 @@ class SpeakerResolver:
                 sentence = table.sentence(mention)
                 nearest = bisect_right(called, sentence, key=table.sentence) - 1
                 if nearest >= 0 and sentence - table.sentence(called[nearest]) <= 2:
-                    self._resolve(mention, Guess(called[nearest], CALLED))
+                    self._resolve(mention, Guess(called[nearest], 1.0), "called")
                 elif own and other and self._is_personal(mention):
                     is_aside = sentence - table.sentence_at[starts[turn]] > 2 and not self._is_asked(mention)
-                    names.attach(mention, names.characters.speakers[other], probability * (_ASIDE if is_aside else 1))
+                    names.attach(mention, names.characters.speakers[other], "aside" if is_aside else rule)
                     self.resolved.add(mention)
 
     def _is_one_listener(self, mention: int) -> bool:
@@ -178,8 +173,8 @@ class SpeakerResolver:
         table = self._table
         return table.clauses.words[table.document.sentence_bounds[table.sentence(mention) + 1] - 1] == "?"
 
-    def _resolve(self, mention: int, guess: Guess) -> None:
-        if self._partition.try_join(mention, guess.mention, guess.probability):
+    def _resolve(self, mention: int, guess: Guess, rule: str) -> None:
+        if self._partition.try_join(mention, guess.mention, rule, guess.probability):
             self.resolved.add(mention)
 
     def resolve_quotations(self, depth: int) -> None:
@@ -198,7 +193,7 @@ class SpeakerResolver:
             if speaker is not None:
                 self.of_quotation.update(dict.fromkeys(turn.quotations, speaker.mention))
                 for mention in own:
-                    self._resolve(mention, speaker)
+                    self._resolve(mention, speaker, "said")
             elif own:
                 self._join_all(own)
                 if previous is not None and turn.gap <= 0:
@@ -206,7 +201,7 @@ class SpeakerResolver:
             previous = speaker.mention if speaker else next(iter(own), None)
             if listener is not None:
                 for mention in filter(self._is_one_listener, mentions):
-                    self._resolve(mention, listener)
+                    self._resolve(mention, listener, "heard")
             for mention in turn.discussed if turn.called else ():
                 if len(partition[turn.called[0]].characters) > 1 == len(partition[mention].characters):
                     partition.separate(turn.called[0], mention)  # "Mr. Dale, where is your brother Tom?"
@@ -214,18 +209,15 @@ class SpeakerResolver:
             self._apply_constraints(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
 
     def _accepted(self, turn: Turn, exchange: Exchange) -> tuple[Guess | None, Guess | None]:
-        speaker, listener = (
-            Guess(one.mention, trust * one.probability) if one and one.probability > _LEAST_ATTRIBUTION else None
-            for one, trust in zip(exchange, (SAID, HEARD), strict=True)
-        )
+        speaker, listener = (one if one and one.probability > _LEAST_ATTRIBUTION else None for one in exchange)
         partition = self._partition
         if turn.tag is not None:
             if speaker is None:
-                speaker = Guess(turn.tag, SAID)
+                speaker = Guess(turn.tag, 1.0)
             elif partition[turn.tag] is not partition[speaker.mention]:
-                partition.try_join(turn.tag, speaker.mention, speaker.probability)
+                partition.try_join(turn.tag, speaker.mention, "said", speaker.probability)
             elif not partition[turn.tag].characters:  # whoever "he" is, he says it
-                speaker = Guess(turn.tag, SAID)
+                speaker = Guess(turn.tag, 1.0)
         if speaker and listener and partition[speaker.mention] is partition[listener.mention]:
             listener = None
         return speaker, listener

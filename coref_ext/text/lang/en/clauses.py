@@ -85,11 +85,6 @@ class Clauses:
         """Whether a mention is a clause's subject."""
         return self.syntax.relations[self.syntax.head_of(span)] in SUBJECTS
 
-    def speaks(self, span: Span) -> bool:
-        """Whether a mention says or thinks something: it is the subject of a verb that takes a clause."""
-        verb = self.syntax.heads[self.syntax.head_of(span)]
-        return self.is_subject(span) and bool(self.syntax.dependents(verb, "ccomp"))
-
     def objects_of(self, subject: int) -> Iterator[int]:
         """The heads of the other arguments of a subject's verbs: "Ann met her, and looked at him"."""
         syntax, first = self.syntax, self.syntax.heads[subject]

@@ -23,7 +23,6 @@ def _by_gender(*lists: str) -> dict[str, Gender]:
 PRONOUN_GENDERS = _by_gender(
     "he him his himself", "she her hers herself", "it its itself", "they them their theirs themselves"
 )
-OBJECT_PRONOUNS = word_set("him her them")
 ADDRESSED = word_set("you your yours yourself thou thee thy thine thyself")
 
 TITLE_GENDERS = _by_gender(
@@ -91,30 +90,18 @@ GREETINGS = word_set(
     "hey hi hello thanks dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
 )
 EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
-BEFORE_SPEAKER = NOUN_GENDERS.keys() | word_set("poor old young little")  # as in "said old Tom"
 FORMS_OF_ADDRESS = TITLES | word_set(
     "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"
 )
 # A program's labels for its own user, or for a voice that it cannot place.
 ANONYMOUS_SPEAKERS = {"me", "you", "unknown", "unknown speaker", "unidentified speaker"}
-ALSO_NAMES = word_set("will may")
 # Before a name, these bring in someone else who bears it.
 NAMESAKES = word_set("another other different second")
 NAMING = word_set("named called")
 
 ELIDED = word_set("t tis twas twere twill em cause til n ee im er")  # after an apostrophe
-SPEECH_VERBS = word_set(
-    """said says say asked asks ask replied replies answered answers cried cries exclaimed shouted shouts whispered
-    whispers murmured muttered added adds continued continues observed remarked returned rejoined retorted responded
-    inquired enquired demanded declared repeated began interrupted interposed resumed pursued suggested explained
-    explains insisted urged pleaded protested agreed admitted announced called yelled screamed roared growled snapped
-    sighed laughed sobbed gasped groaned stammered faltered thought thinks told tells wrote writes stated noted notes
-    argued warned recalled concluded commented tweeted quoth ejaculated mused grumbled went spoke"""
-)
-# Those that show a sentence to go on after a closing quote: "Why?" Mara asked.
+# Verbs that show a sentence to go on after a closing quote: "Why?" Mara asked.
 REPORTING_VERBS = word_set("said says asked asks cried replied shouted whispered exclaimed called yelled added")
-# After these, subject and object may be one: "Ann is her", "Tom calls himself Thomas".
-LINKING_VERBS = word_set("became become becomes remained remains seemed seems meant means signed")
 
 
 def is_opening_word(word: str) -> bool:
