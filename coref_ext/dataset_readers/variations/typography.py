@@ -113,6 +113,7 @@ class Heading(Variation):
         document = document.with_source(blocks=[Block(0, size, "heading"), *blocks], format="text").with_labels(
             annotations=annotations and {moved(span): one._replace(head=None) for span, one in annotations.items()},
             soft_labels=soft_labels and {moved(span): one for span, one in soft_labels.items()},
+            parse=None,
         )
         pairs = passage.known_pairs and [
             pair._replace(pronoun=moved(pair.pronoun), other=moved(pair.other)) for pair in passage.known_pairs
