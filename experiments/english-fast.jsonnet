@@ -1,6 +1,6 @@
 // coref://english-fast: the paper's GNNCR on five layers of DistilRoBERTa with LoRA, with entity types.
 // This is its last stage of training. `make models` first runs the earlier ones, in recipes/english-fast/.
-// The shipped weights are a mean of this stage's and the one before's.
+// The shipped weights are a mean of this stage's and the one before's, with a syntax head that is trained on that mean.
 local typed = import 'lib/typed.libsonnet';
 local previous_stage = 'runs/english-fast-final/model.tar.gz';
 
@@ -26,6 +26,7 @@ local previous_stage = 'runs/english-fast-final/model.tar.gz';
       },
       dropout: 0.1,
     },
+    syntax_head: { type: 'biaffine' },
     mention_detector+: typed.model.mention_detector,
     antecedent_pruner+: { separate_speakers: true },
     decoder+: { link_threshold: -1 },

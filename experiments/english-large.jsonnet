@@ -1,5 +1,6 @@
 // coref://english-large: GNNCR with our departures, on 20 frozen layers of RoBERTa-large, with entity types.
 // This is its last stage of training. `make models` first runs the earlier ones, in recipes/english-large/.
+// Two epochs are too few for the syntax head, which it then trains anew.
 local typed = import 'lib/typed.libsonnet';
 
 (import 'gnncr.jsonnet') {
@@ -19,6 +20,7 @@ local typed = import 'lib/typed.libsonnet';
         cache_in_int8: true,
       },
     },
+    syntax_head: { type: 'biaffine' },
     mention_detector+: typed.model.mention_detector,
     antecedent_pruner+: { separate_speakers: true },
     entity_builder: { type: 'consistent' },

@@ -5,10 +5,9 @@ models: $(foreach name,english english-fast english-large multilingual,runs/$(na
 
 # Each stage of training, as "its archive: what it reads | its config".
 # The shipped configs record the two folders named -final, so those keep their names.
-runs/english-head/model.tar.gz: | recipes/english/1-head.jsonnet
-runs/english-distilled/model.tar.gz: runs/english-head/model.tar.gz runs/teacher-labels.jsonl | recipes/english/2-distilled.jsonnet
-runs/english/model.tar.gz: runs/english-distilled/model.tar.gz runs/constructed.tsv | experiments/english.jsonnet
+runs/english/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | experiments/english.jsonnet
 
+runs/english-fast-labeller/model.tar.gz: | recipes/english-fast/labeller.jsonnet
 runs/english-fast-head/model.tar.gz: | recipes/english-fast/1-head.jsonnet
 runs/english-fast-lora/model.tar.gz: runs/english-fast-head/model.tar.gz | recipes/english-fast/2-lora.jsonnet
 runs/english-fast-model-labelled/model.tar.gz: runs/english-fast-lora/model.tar.gz runs/model-labelled.jsonl | recipes/english-fast/3-model-labelled.jsonnet
@@ -19,10 +18,6 @@ runs/english-fast/model.tar.gz: runs/english-fast-final/model.tar.gz | experimen
 runs/english-large-head/model.tar.gz: | recipes/english-large/1-head.jsonnet
 runs/english-large-final/model.tar.gz: runs/english-large-head/model.tar.gz runs/constructed.tsv | recipes/english-large/2-constructed.jsonnet
 runs/english-large/model.tar.gz: runs/english-large-final/model.tar.gz | experiments/english-large.jsonnet
-
-# Whether the labelled pronouns pay: no part of `models`.
-runs/english-with-pronouns/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | recipes/english/with-pronouns.jsonnet
-runs/english-without-pronouns/model.tar.gz: runs/constructed.tsv | recipes/english/without-pronouns.jsonnet
 
 runs/english-gold/model.tar.gz: | recipes/english-gold.jsonnet
 runs/multilingual/model.tar.gz: | experiments/multilingual.jsonnet
@@ -38,13 +33,20 @@ runs/%-small: runs/%/model.tar.gz
 	rm -rf $@
 	$(BIN)/allennlp export $< $@
 
-runs/english-fast-unblended: runs/english-fast/model.tar.gz
+runs/english-fast-last runs/english-large-last: runs/%-last: runs/%/model.tar.gz
 	rm -rf $@
 	$(BIN)/allennlp export $< $@
 
-runs/english-fast-small: runs/english-fast-final-small runs/english-fast-unblended
+runs/english-fast-mean: runs/english-fast-final-small runs/english-fast-last
 	rm -rf $@
 	$(BIN)/python -m recipes.blend $^ $@ --share 0.7
+
+# These two get their syntax head last.
+runs/english-fast-small: runs/english-fast-mean
+runs/english-large-small: runs/english-large-last
+runs/english-fast-small runs/english-large-small:
+	rm -rf $@
+	$(BIN)/python -m recipes.syntax $^ $@
 
 # The data that is made, and not downloaded.
 TEACHERS ?= runs/english-large-head/model.tar.gz runs/english-gold/model.tar.gz
@@ -52,7 +54,7 @@ TEACHERS ?= runs/english-large-head/model.tar.gz runs/english-gold/model.tar.gz
 runs/teacher-labels.jsonl: runs/unlabelled.jsonl $(filter runs/%,$(TEACHERS))
 	$(BIN)/python -m recipes.data.teacher_labels $< $@ $(TEACHERS)
 
-runs/model-labelled.jsonl: runs/english-head/model.tar.gz
+runs/model-labelled.jsonl: runs/english-fast-labeller/model.tar.gz
 	$(BIN)/python -m recipes.data.label_text $< $@
 
 runs/unlabelled.jsonl: | install

@@ -78,7 +78,7 @@ def main(
     output: Path,
     train: str = "coref://ontogum-typed/train-commercial",
     dev: str = "coref://ontogum-typed/dev",
-    epochs: int = 12,
+    epochs: int = 16,
 ) -> None:
     """Write MODEL, with a new syntax head, to the folder OUTPUT."""
     archive = load_archive(model)

@@ -10,6 +10,7 @@ from coref_ext.dataset_readers.loader import CorefLoader, Corpus
 from coref_ext.dataset_readers.partial_labels import KnownPair, known_pairs
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
+from coref_ext.dataset_readers.variations.typography import Heading
 from coref_ext.dataset_readers.variations.variation import Variation
 from coref_ext.document import Annotation, Document, Labels, Parse, SoftLabel, Span
 from tests.support import DOCUMENTS, TRAIN
@@ -81,6 +82,12 @@ def test_her_becomes_him_or_his_by_its_tag_or_else_by_the_next_word(text, tags, 
     parse = tags and Parse(tags.split(), [-1, 0, 0], ["root", "dep", "dep"])
     (passage,) = varied("genders", Document([text.split()], clusters=[], labels=Labels(parse=parse)))
     assert passage.document.words[1] == expected
+
+
+def test_a_heading_drops_the_parse_whose_words_it_would_shift():
+    parsed = Document([["Mara", "won"]]).with_labels(parse=Parse(["NNP", "VBD"], [1, -1], ["nsubj", "root"]))
+    (varied,) = Heading()(Passage(parsed), Random(0))
+    assert varied.document.labels.parse is None
 
 
 def test_short_texts_keep_only_their_own_mentions():

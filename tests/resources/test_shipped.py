@@ -17,6 +17,7 @@ from recipes.data import label_text
 from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast", "english-large", "multilingual"]
+MADE = {"runs/constructed.tsv", "runs/pronouns.jsonl"}  # recipes/ gives their sources
 F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under theirs, which rounding moves
 # `english-fast` finds these links, but just under the default confidence.
 EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
@@ -24,11 +25,11 @@ EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_is_small(name):
-    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 20_000_000
+    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 23_000_000  # the wheel may have 95 MB
 
 
 @pytest.mark.parametrize(
-    "name", ["english/1-head", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
+    "name", ["english-fast/labeller", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
 )
 def test_the_first_runs_read_only_text_for_commercial_use(name):
     data = Params.from_file(ROOT / f"recipes/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
@@ -50,7 +51,7 @@ def test_the_first_runs_read_only_text_for_commercial_use(name):
 )
 def test_the_last_runs_read_only_text_for_commercial_use(name, corpora):
     data = json.loads((MODELS / name / "config.json").read_text())["train_data_path"]
-    assert set(data.values()) - {"runs/constructed.tsv"} == {f"coref://{corpus}" for corpus in corpora.split()}
+    assert set(data.values()) - MADE == {f"coref://{corpus}" for corpus in corpora.split()}
 
 
 @pytest.mark.slow
@@ -93,7 +94,6 @@ def entities(result):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     documents = list(read_data("coref://ontogum/dev"))[2::7]
     pairs = zip(documents, shipped.resolve_all(documents), strict=True)
@@ -101,7 +101,6 @@ def test_f1_on_a_few_dev_documents(shipped, corpora, request):
     assert f1 > F1_FLOORS[request.node.callspec.id]
 
 
-@pytest.mark.slow
 @pytest.mark.slow
 def test_the_readmes_example(shipped):
     result = shipped.resolve("Mara said she won the race. Tom saw her finish it.")
@@ -120,25 +119,21 @@ def test_the_readmes_example(shipped):
     ],
 )
 @pytest.mark.slow
-@pytest.mark.slow
 def test_rewriting(shipped, text, resolved, request):
     is_doubted = request.node.callspec.params["shipped"] == "english-fast" and text in EVEN_ODDS
     assert shipped.resolve(text, **{"min_confidence": 0.4} if is_doubted else {}).resolved == resolved
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_a_pronoun_before_its_name(shipped):
     assert shipped.resolve("Before she left, Mara ate.").resolved == "Before Mara left, Mara ate."
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_tiny_input_has_no_clusters(shipped):
     assert [result.clusters for result in shipped.resolve_all(["Hi", "Hi.", "", " "])] == [[]] * 4
 
 
-@pytest.mark.slow
 @pytest.mark.slow
 def test_two_speakers_who_say_i_are_two_entities(shipped):
     said = [{"speaker": "Ines", "text": "I like my tea."}, {"speaker": "Tom", "text": "I like my coffee."}]
@@ -148,7 +143,6 @@ def test_two_speakers_who_say_i_are_two_entities(shipped):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipped):
     words = ["Mara", "said", "she", "won", ".", "Tom", "said", "he", "saw", "her", "."]
     result = shipped.resolve({"tokens": words, "mentions": [[0, 0], [2, 2], [5, 5]]})
@@ -156,7 +150,6 @@ def test_only_given_mentions_are_clustered_and_each_link_has_a_probability(shipp
     assert all(0.5 < confidence <= 1 for confidence in result.confidences[0])
 
 
-@pytest.mark.slow
 @pytest.mark.slow
 def test_two_people_over_five_encoder_windows_are_two_entities(shipped):
     chance = random.Random(0)
@@ -184,13 +177,11 @@ def large():
     ],
 )
 @pytest.mark.slow
-@pytest.mark.slow
 def test_the_large_model_links_a_pronoun_to_a_later_name_or_an_object(large, text, expected):
     assert entities(large.resolve(text)) == expected
 
 
 @pytest.mark.parametrize("name", ["english", "english-fast", "english-large"])
-@pytest.mark.slow
 @pytest.mark.slow
 def test_the_english_models_give_types_and_singletons(name, large):
     model = large if name == "english-large" else coref_ext.load(f"coref://{name}")
@@ -207,7 +198,6 @@ def test_the_english_models_give_types_and_singletons(name, large):
         ("Boeing hired Lena in May. They sell planes.", "Boeing sells planes."),
     ],
 )
-@pytest.mark.slow
 @pytest.mark.slow
 def test_types_tell_two_people_from_a_firm_and_a_person(large, text, ending):
     assert large.resolve(text, min_confidence=0).resolved[-len(ending) :] == ending
@@ -226,7 +216,6 @@ def multilingual():
         ("de", "Der Arzt besuchte Anna. Sie war krank.", {"Anna", "Sie"}),
     ],
 )
-@pytest.mark.slow
 @pytest.mark.slow
 def test_the_multilingual_model_links_pronouns(multilingual, language, text, pair):
     assert pair in map(set, entities(multilingual.resolve({"text": text, "language": language})))
