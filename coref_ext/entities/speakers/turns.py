@@ -75,8 +75,13 @@ class TurnFinder:
         return one is other or (not one.has_phrase and one.genders <= other.genders and bool(one.genders))
 
     def _tag(self, word: int | None) -> int | None:
-        mention = None if word is None else self._table.headed_by(word)
-        return None if mention is None or self._table.gender(mention) is Gender.NEUTER else mention
+        table = self._table
+        if word is None or (mention := table.headed_by(word)) is None or table.gender(mention) is Gender.NEUTER:
+            return None
+        # A book or a firm may be the subject of "says", but a line like "Example:" needs a person.
+        is_subject = self._clauses.syntax.relations[word] in SUBJECTS and self._clauses.is_nominal(word)
+        is_able = self._may_speak(mention) or table.type_of([table.spans[mention]]) in (None, "person", "organization")
+        return mention if is_subject or is_able else None
 
     def _subject_before(self, start: int, opening: int, last_end: int | None) -> int | None:
         """The first subject of the nearest sentence that has one. The last quotation's own sentence does not count."""
