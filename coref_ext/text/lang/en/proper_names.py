@@ -9,6 +9,8 @@ from typing import NamedTuple
 from coref_ext.document import Document, Span
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
+from coref_ext.text.lang.en.pronouns import is_pronoun
+from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
@@ -80,14 +82,21 @@ def find_names(document: Document) -> Iterator[Span]:
     votes: Counter[str] = Counter()  # a word that is mostly a proper noun is always one
     capitals = [index for index, word in enumerate(words) if not word[:2].islower() and word[:1].isalpha()]
     for index in capitals:
-        votes[words[index]] += 1 if syntax.tags[index].startswith("NNP") else -1
+        votes[words[index]] += 1 if _is_proper(syntax, index) else -1
     starts, runs = set(document.sentence_bounds), list[Span]()
     for index in capitals:
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
             runs[-1] = Span(runs[-1].first, index)
-        elif syntax.tags[index].startswith("NNP") or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
+        elif _is_proper(syntax, index) or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
             runs.append(Span(index, index))
     return (run for run in runs if run.last - run.first < _LONGEST_NAME and len(document.text_of(run)) > 1)
+
+
+def _is_proper(syntax: Syntax, index: int) -> bool:
+    """A closed class's tag on a word outside that class is the tagger's slip at a name that it has not seen."""
+    word, tag = syntax.words[index].lower(), syntax.tags[index]
+    is_slip = tag in ("DT", "PRP", ",") and word.isalpha() and word not in FUNCTION_WORDS and not is_pronoun(word)
+    return tag.startswith("NNP") or is_slip
 
 
 def _plain(word: str) -> str:
