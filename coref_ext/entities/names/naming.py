@@ -133,7 +133,7 @@ class Names:
             return None
         # A fuller form that only a heading or a notice has, in capitals, is no better a name.
         best = forms[0]
-        fuller = [form for form in forms if _extends(form, best) and not written[form][0].isupper()]
+        fuller = [form for form in forms if _extends(form, best, entity.is_person) and not written[form][0].isupper()]
         # A rare "Miss Jane Hale" may be the sister of the usual "Miss Hale".
         if fuller and (not best.title or _RARE * sum(len(by_form[form]) for form in fuller) >= len(by_form[best])):
             best = min(fuller, key=lambda form: (len(form.words) == 1, -len(by_form[form]), len(form.words)))
@@ -169,10 +169,9 @@ class Names:
         return min(spellings, key=lambda one: (one[0].isupper(), -counts[one[0]], one[1].last - one[1].first))
 
 
-def _extends(full: NameForm, short: NameForm) -> bool:
-    """Whether `short` is one word of a longer name, or lacks only its "Inc." or its "II"."""
-    if short.suffix or full.words == short.words:
-        return bool(full.suffix) and not short.suffix
-    if len(short.words) == 1:
-        return short.words[0] in full.words
-    return full.words[:-1] == short.words and full.words[-1] in lexicon.LEGAL_FORMS
+def _extends(full: NameForm, short: NameForm, is_person: bool) -> bool:
+    """Whether `full` says more. A person's middle names do not, and "the Court" may not be "the Court of Appeals"."""
+    if short.suffix != full.suffix and (short.suffix or full.suffix not in lexicon.GENERATIONS):
+        return False
+    is_whole = is_person and len(short.words) > 1 and short.suffix == full.suffix
+    return not is_whole and {*short.words, short.suffix} - {""} < {*full.words, full.suffix} - {""}

@@ -96,7 +96,7 @@ def _is_proper(syntax: Syntax, index: int) -> bool:
     """A closed class's tag on a word outside that class is the tagger's slip at a name that it has not seen."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
     is_slip = tag in ("DT", "PRP", ",") and word.isalpha() and word not in FUNCTION_WORDS and not is_pronoun(word)
-    return tag.startswith("NNP") or is_slip
+    return tag.startswith("NNP") or (is_slip and syntax.tags[index + 1 : index + 2] == ["NNP"])
 
 
 def _plain(word: str) -> str:
@@ -148,14 +148,15 @@ def after_titles(syntax: Syntax, name: Span) -> int:
 def is_head(syntax: Syntax, mention: Span, name: Span) -> bool:
     """Whether `mention` means whoever has the `name` in it: "my friend Ann", but not "Ann's dog" or "Tom and Ann"."""
     before, after = syntax.tags[mention.first : name.first], syntax.tags[name.last + 1 : mention.last + 1]
-    if after in ([], ["POS"]) and _MODIFIERS.issuperset(before):
+    is_indefinite = syntax.words[mention.first].lower() in ("a", "an")  # "a Ford" is any of them
+    if after in ([], ["POS"]) and _MODIFIERS.issuperset(before) and not is_indefinite:
         return True
     head = syntax.head_of(mention)
     is_list = any(one <= mention.last for one in syntax.dependents(head, "conj"))
     if is_list or (after[1:] and after[0] == "POS") or (after and after[0].startswith(("NN", "CC"))):
         return False
     if name.first <= head <= name.last:
-        return True
+        return not is_indefinite or _plain(syntax.words[name.first]) in lexicon.TITLES
     if syntax.tags[head].startswith("NNP") and _plain(syntax.words[head]) not in lexicon.TITLES:
         return False  # "Paris, France"
     own = syntax.head_of(name)
@@ -171,7 +172,7 @@ def whole_name(syntax: Syntax, mention: Span, name: Span) -> Span:
             word, tag = syntax.words[index], syntax.tags[index]
             if (word[:1].isupper() and tag[:2] in ("NN", "JJ")) or (tag == "CD" and index == edge + step):
                 edge = index
-            elif word not in ("of", "the", "and", "-"):
+            elif word not in ("of", "the", "and", "-") and not (step < 0 and tag in ("IN", "POS")):
                 break
         return edge
 
