@@ -2,17 +2,18 @@
 
 import hashlib
 import io
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.common.storage import digest_of
 from coref_ext.document import Document
-from coref_ext.errors import InputError
+from coref_ext.errors import DataWarning, InputError
 from coref_ext.markup.reading import check_model_limit, read_runs, read_text, runs_of
 from coref_ext.markup.runs import Piece, Run
 from coref_ext.rewriting.edits import Edit
@@ -47,6 +48,7 @@ class Container(ABC):
     encoding: str | None = None
     column: str | None = None
     track_changes: bool = False
+    notes: list[str] = field(default_factory=list, init=False)  # what `warn` was told
 
     media_type = "text/plain"  # of what `write` gives
     is_binary = False
@@ -106,6 +108,11 @@ class Container(ABC):
     def with_places(self, line: dict[str, Any]) -> dict[str, Any]:
         """A document's JSON result, with what only the file knows of its edits, such as their pages."""
         return line
+
+    def warn(self, cause: str) -> None:
+        """Say that some of the file is not read."""
+        self.notes.append(cause)
+        warnings.warn(f"{self.name or 'the file'}: {cause}", DataWarning, stacklevel=3)
 
     def open(self) -> BinaryIO:
         """The file's bytes, from their start."""

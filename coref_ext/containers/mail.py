@@ -1,7 +1,6 @@
 """A message, or a mailbox of them. All but the edited bodies comes back byte for byte."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +9,7 @@ from itertools import chain, pairwise
 from coref_ext.common import limits
 from coref_ext.containers import mime
 from coref_ext.containers.base import Container, Edits, Part
-from coref_ext.errors import DataWarning, InputError
+from coref_ext.errors import InputError
 from coref_ext.markup import html_mail, mail
 from coref_ext.markup.files import TextFile
 from coref_ext.rewriting.edits import Rewritten
@@ -38,10 +37,10 @@ class Mail(Container):
             try:
                 bodies = self._bodies(message)
             except InputError as error:
-                self._warn(f"message {number} is left as it is: {error.cause}")
+                self.warn(f"message {number} is left as it is: {error.cause}")
                 continue
             if any(body.is_signed for body, _ in bodies):
-                self._warn(f"message {number} is not edited, since that would break its signature")
+                self.warn(f"message {number} is not edited, since that would break its signature")
             seen: Counter[str] = Counter()
             for body, file in bodies:
                 place = f"message {number}" + " html" * (body.format == "html")
@@ -70,9 +69,6 @@ class Mail(Container):
                     pieces += [message[done : body.start], mime.encoded(message, body, self.is_boxed, file, text)]
                     done = body.end
             yield (_with_length(b"".join(pieces) + message[done:]) if pieces else message) + gap
-
-    def _warn(self, warning: str) -> None:
-        warnings.warn(f"{self.name or 'the mail'}: {warning}", DataWarning, stacklevel=3)
 
     def _bodies(self, message: bytes) -> list[tuple[mime.Body, TextFile]]:
         envelope = _ENVELOPE.match(message)

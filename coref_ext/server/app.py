@@ -114,7 +114,7 @@ def _page_routes(service: Service) -> APIRouter:
     async def view_file(request: Request, query: Annotated[FileQuery, Query()]) -> Response:
         async with service.body(request) as body:
             file, results = await files.resolve(service, request, body, query)
-            return HTMLResponse(await service.off_loop(render_result, results, file.format, file.name))
+            return HTMLResponse(await service.off_loop(render_result, results, file))
 
     @routes.post("/save")
     async def save(request: Request, query: Annotated[FileQuery, Query()]) -> Response:

@@ -1,18 +1,19 @@
 """The page at `/`: a form, and below it the rewritten text and the HTML view's own section."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
+from coref_ext.containers.base import Container
 from coref_ext.containers.opening import output_name
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.edits import Edit
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.server.settings import Settings
-from coref_ext.server.wording import OPTIONS, TEXT_FORMATS, too_large
+from coref_ext.server.wording import OPTIONS, TEXT_FORMATS, as_sentence, too_large
 from coref_ext.view.page import section_of, templates
 
 
@@ -40,7 +41,7 @@ def _templates() -> Environment:
     return view.overlay(loader=ChoiceLoader([PackageLoader("coref_ext.server"), view.loader]))
 
 
-def render_form(model_name: str, settings: Settings, offered: Container[str]) -> str:
+def render_form(model_name: str, settings: Settings, offered: Collection[str]) -> str:
     """The page's HTML. `offered` names the options that the model can follow."""
     defaults = RewriteOptions()
     options = [(name, option, getattr(defaults, name)) for name, option in OPTIONS.items() if name in offered]
@@ -50,9 +51,9 @@ def render_form(model_name: str, settings: Settings, offered: Container[str]) ->
     )
 
 
-def render_result(results: Sequence[Resolution], format: str | None = None, name: str | None = None) -> bytes:
-    """The HTML for a pasted text or, with its `format` and `name`, a file: the edits marked, and the entities."""
-    format = format or results[0].document.source.format or "text"
+def render_result(results: Sequence[Resolution], file: Container | None = None) -> bytes:
+    """The HTML for a pasted text or a file: the edits marked, and the entities."""
+    format = file.format if file else results[0].document.source.format or "text"
     documents: list[_Shown] = []
     for number, result in enumerate(results):
         documents.append(_shown(result, number, documents[-1] if documents else None))
@@ -63,7 +64,8 @@ def render_result(results: Sequence[Resolution], format: str | None = None, name
         view=_entities(results[0]) if len(results) == 1 else None,
         format=format,
         read_as=TEXT_FORMATS[format].label if format in TEXT_FORMATS else None,
-        download=f"resolved{TEXT_FORMATS[format].ending}" if name is None else output_name(name),
+        download=output_name(file.name) if file else f"resolved{TEXT_FORMATS[format].ending}",
+        notes=[*map(as_sentence, dict.fromkeys(file.notes if file else []))],
         foreign=sum(result.warning is not None for result in results),
     )
     return html.encode("utf-8", "xmlcharrefreplace")

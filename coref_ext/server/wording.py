@@ -72,9 +72,10 @@ def for_the_page(status: int, cause: str, settings: Settings) -> str:
         return too_large(settings)
     for phrase, message in _BY_ADVICE.items():
         if phrase in cause:
-            return message.format(cause=_sentence(re.sub(r"[:.] [^:.]*$", "", cause.partition(phrase)[0])))
-    return _sentence(cause)
+            return message.format(cause=as_sentence(re.sub(r"[:.] [^:.]*$", "", cause.partition(phrase)[0])))
+    return as_sentence(cause)
 
 
-def _sentence(cause: str) -> str:
+def as_sentence(cause: str) -> str:
+    """With a capital and a full stop."""
     return f"{cause[:1].upper()}{cause[1:].removesuffix('.')}."

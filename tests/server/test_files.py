@@ -1,10 +1,14 @@
 """Files as bodies, over real HTTP."""
 
 import io
+import re
+from email.message import EmailMessage
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from tests.containers.test_pdf import PICTURE, at, pdf
 
 TABLE = b"id;body\r\n007;Mara said she won.\r\n008;\r\n009;Ann said she lost.\r\n"
 
@@ -27,6 +31,23 @@ def test_a_table_lists_its_columns_until_one_is_chosen(service):
     assert (response.status_code, response.json()["columns"]) == (422, ["id", "body"])
     content = post(service, "/resolve/file", TABLE, name="a.csv", column="body").content
     assert content == TABLE.replace(b"she won", b"Mara won").replace(b"she lost", b"Ann lost")
+
+
+def test_a_mails_plain_and_html_parts_are_taken_back_together(service):
+    mail = EmailMessage()
+    mail["From"] = "tom@example.org"
+    mail.set_content("Mara said she won. Then she left.")
+    mail.add_alternative("<p>Mara said <b>she</b> won. Then she left.</p>", subtype="html")
+    groups = re.findall('data-group="(.*?)"', post(service, "/view/file", bytes(mail), name="a.eml").text)
+    assert groups[:2] == groups[2:]
+    assert len(set(groups)) == 2
+
+
+@pytest.mark.filterwarnings("ignore:.*no text on page")
+def test_the_page_says_what_was_not_read(service):
+    html = post(service, "/view/file", pdf(at(50, 100, "Mara said she won."), PICTURE), name="a.pdf").text
+    assert "There is no text on page 2." in html
+    assert 'data-name="a.pdf.txt"' in html
 
 
 def packed(text):

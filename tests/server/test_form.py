@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from coref_ext.rewriting.options import OPTION_NAMES
 from coref_ext.server.wording import OPTIONS
 from tests.browser import DESKTOP, PHONE, axe_faults, chromium_browser, overflows  # noqa: F401
+from tests.containers.test_word import members, package, paragraph, run
 
 pytestmark = pytest.mark.slow
 
@@ -141,6 +142,15 @@ def test_a_dropped_file_comes_back_as_it_was_saved_but_for_the_names_kept(servic
     page.click("#remove")
     expect(page.locator("textarea")).to_be_focused()
     assert (page.input_value("textarea"), page.text_content("#result")) == ("A draft", "")
+
+
+def test_word_comes_back_with_the_names_kept_as_revisions(service, visit):
+    page = visit(service)
+    choose(page, "a.docx", package(paragraph(run("Mara said s"), run("he won. She left."))))
+    page.locator(".edit").last.click()
+    page.check("#track")
+    xml = members(downloaded(page, lambda: page.click("#download"))[1])["word/document2.xml"]
+    assert (xml.count(b"<w:ins "), xml.count(b"Mara"), b"She left." in xml) == (1, 2, True)
 
 
 def test_on_a_phone_a_table_asks_for_its_column(service, visit):

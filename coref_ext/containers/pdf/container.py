@@ -1,7 +1,6 @@
 """A PDF as one document, which comes back as text."""
 
 import re
-import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,7 +11,7 @@ from coref_ext.containers.base import Container, Edits, Part
 from coref_ext.containers.blocks import Blocks
 from coref_ext.containers.pdf.characters import RAISED, Page, read_pages
 from coref_ext.containers.pdf.paragraphs import paragraphs_of
-from coref_ext.errors import DataWarning, InputError
+from coref_ext.errors import InputError
 from coref_ext.markup.hyphens import Hyphens
 from coref_ext.markup.runs import Piece
 from coref_ext.rewriting.edits import Rewritten
@@ -78,6 +77,5 @@ class Pdf(Container):
             raise InputError("it has no text, so it may be a scan: run OCR on it first")
         if pictures := [str(number) for number, page in enumerate(pages, 1) if page.is_picture]:
             listed = ", ".join(pictures[:_MOST_LISTED]) + ", …" * (len(pictures) > _MOST_LISTED)
-            cause = f"there is no text on page {listed}. If that is a scan, run OCR on it first"
-            warnings.warn(f"{self.name or 'the PDF'}: {cause}", DataWarning, stacklevel=2)
+            self.warn(f"there is no text on page {listed}. If that is a scan, run OCR on it first")
         return pages
