@@ -24,7 +24,7 @@ _LONGEST_WITH_CLAUSE = 10
 # A pronoun takes the noun that it is nearest to, where the path from there to the entity's name is less sure.
 _SURE = 0.9
 _HANDLE = re.compile(r"[A-Z]|\S*[a-z][A-Z]\S*|.*[\d_].*")
-_DETERMINER = re.compile(r"(?i)^(the|this|these) ")
+_DEFINITE = DEMONSTRATIVES | {"the"}
 _REMARK = re.compile(r"(?<=\S) \([^()]*\)$")
 
 
@@ -149,8 +149,11 @@ class _Names:
             return None  # a role: "she was elected Fellow of Science"
         if mention.kind is Kind.DESCRIPTION:
             restricted = phrases.with_restriction(mention.span, extent)
-            if phrases.words[extent.first].lower() in ("a", "an"):
-                # "A woman with asthma" introduces someone, who is "the woman" from then on.
+            last = (restricted or extent).last
+            is_unwieldy = last - extent.first >= _LONGEST_WITH_CLAUSE or phrases.tags[last] in ("IN", "TO")
+            determiner = phrases.words[extent.first].lower()
+            if determiner in ("a", "an") or (is_unwieldy and determiner in _DEFINITE):
+                # Once "a woman with asthma" has been introduced, she is "the woman".
                 restricted = phrases.without_phrases(extent)
                 mention = mention._replace(core=restricted)
             if restricted is None or self.entity.is_vague(mention.core):
@@ -171,7 +174,8 @@ class _Names:
         spellings = defaultdict(list)
         for span, referent in self.usable.items():
             written = as_read(document, referent.entity.name.core)
-            bare = _DETERMINER.sub("", written)
+            determiner, _, rest = written.partition(" ")
+            bare = rest if determiner.lower() in _DEFINITE else written
             if not forms.isdisjoint((written.casefold(), bare.casefold())) or span == name.span:
                 self.anchors[span] = 1.0
                 if name.text in (written, bare):

@@ -27,6 +27,11 @@ from coref_ext.entities.grouping import Name
             ". The 52-year-old female has used drops.",
         ),
         ("We saw {1 a boy who had fallen off a wall}. {1 His} arm was broken.", ". The boy's arm was broken."),
+        (
+            "{1 The code that reads each line of a file into a new string} is old. We wrote {1 it}.",
+            "We wrote the code.",
+        ),
+        ("I read {1 parts of the (revised) law} and liked {1 them}.", "and liked parts of the (revised) law."),
         ("We treat {1 patients with asthma} if {1 they} ask.", "if patients with asthma ask."),
     ],
 )

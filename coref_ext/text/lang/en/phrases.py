@@ -181,8 +181,10 @@ class Phrases:
         if self.words[index] not in _BREAKS or index == last:
             return False
         before, word, after = self.words[index - 1 : index + 2]
+        if word in _PAIRS:  # not "parts of the [ Trail ]"
+            return not self.is_function_word(index - 1)
         if word != ",":
-            return word in _PAIRS or not (before[:1].isdigit() and after[:1].isdigit())
+            return not (before[:1].isdigit() and after[:1].isdigit())
         is_year = after.isdigit() and len(after) == 4
         head = self.syntax.heads[index]
         is_list = may_be_list and index < head <= last and self.relations[head] == "conj"
