@@ -17,7 +17,7 @@ from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.sentences import sentence_around
 from coref_ext.text.syntax import SUBJECTS
 
-_ATTACHED_MARKER = re.compile(r"(?<=\w)['’\"]s$|(?<=s)['’]$")
+_ATTACHED_MARKER = re.compile(r"(?<=\w)['’]s$|(?<=s)['’]$")
 # Nouns and adjectives that stand in for others, as pronouns do.
 _PRO_FORMS = word_set(
     "one thing things stuff guy guys same whole first second third last next latter former following rest kind sort lot"

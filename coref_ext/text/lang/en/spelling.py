@@ -94,7 +94,8 @@ class Spelling:
             return name
         is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
         is_one = is_person or (len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last))
-        ends_in_plural = name.endswith("s") and self.phrases.tags[core.last] in ("NNS", "NNPS") and not is_one
+        is_many = self.phrases.tags[core.last] in ("NNS", "NNPS") or (name.startswith("the ") and is_plural(last))
+        ends_in_plural = name.endswith("s") and is_many and not is_one
         is_written_bare = name.endswith("s") and last in entity.bare_possessives
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")
 
