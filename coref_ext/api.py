@@ -25,6 +25,7 @@ require_allennlp()
 
 with collection_paused():
     import coref_ext.plugin  # noqa: F401
+from coref_ext.models.explanation.result import Explanation  # noqa: E402
 from coref_ext.modules.encoding.precision import Precision  # noqa: E402
 from coref_ext.predictors.batching import document_batches  # noqa: E402
 from coref_ext.predictors.loading import load_predictor  # noqa: E402
@@ -110,6 +111,14 @@ class Resolver:
             target.parent.mkdir(parents=True, exist_ok=True)
             write_output(target.resolve(), file.write(edits(file)), [source])
         return total
+
+    def explain(self, text: Text, *, candidates: int = 3, all_spans: bool = False, **options: Any) -> Explanation:
+        """Why each mention got its link: a table when printed or shown in a notebook, or JSON by `to_json`.
+
+        It has each mention's best `candidates` and, with `all_spans`, the kept spans that are no mentions too. The
+        other keywords are those of `resolve`.
+        """
+        return self.predictor.explain(self._document(text, self._settings(options)[0]), candidates, all_spans)
 
     def _settings(self, options: dict[str, Any]) -> tuple[dict[str, Any], RewriteOptions]:
         keys = {key: value for key in _LINE_KEYS if (value := options.pop(key, None)) is not None}

@@ -17,6 +17,8 @@ from coref_ext.document import Document, Span
 from coref_ext.errors import CorefError, InputError, LanguageWarning
 from coref_ext.formats.json.lines import document_from_json, format_line, parse_line
 from coref_ext.formats.lines import Line
+from coref_ext.models.explanation.building import explain
+from coref_ext.models.explanation.result import Explanation
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
 from coref_ext.modules.encoding.half_batches import in_halves
 from coref_ext.modules.encoding.precision import Precision
@@ -119,6 +121,11 @@ class CorefPredictor(Predictor):
             .on_words()
             for number, passage in enumerate(passages)
         ]
+
+    def explain(self, document: Document, candidates: int, all_spans: bool) -> Explanation:
+        """Why each mention of one document gets its link. Gold clusters are ignored."""
+        instance = self._dataset_reader.text_to_instance(replace(document, clusters=None))
+        return explain(self._model, Passage.of(instance), candidates, all_spans)
 
     def predict_documents(self, documents: Sequence[Document]) -> list[JsonDict]:
         """A JSON result for each document of one batch."""
