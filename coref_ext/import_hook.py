@@ -29,7 +29,11 @@ EXTENSIONS = {
         "training.configs:check_keys_and_values",
         "training.configs:name_the_class_in_errors",
     ],
-    "allennlp.common.params": ["training.recovery:write_config_whole", "training.configs:find_imports_among_ours"],
+    "allennlp.common.params": [
+        "training.recovery:write_config_whole",
+        "training.configs:find_imports_among_ours",
+        "training.configs:let_one_override_set_every_seed",
+    ],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
     "allennlp.common.registrable": ["training.archives.allennlp_hooks:guard_class_names"],
     "allennlp.models.archival": ["training.archives.allennlp_hooks:extend_archival"],

@@ -9,6 +9,8 @@ from coref_ext.resources.shipped import EXPERIMENTS
 
 # Classes here have **kwargs, but would ignore or reject an unknown key. Others may take any key that way.
 NO_USE_FOR_KWARGS = ("coref_ext.", "allennlp.training.gradient_descent_trainer")
+ALLENNLP_SEEDS = ("random_seed", "numpy_seed", "pytorch_seed")
+LARGEST_SEED = 2**32 - 1  # NumPy's
 
 
 def check_keys_and_values(from_params: Any) -> None:
@@ -66,3 +68,21 @@ def find_imports_among_ours(params: Any) -> None:
     def evaluate_file(original: Callable[..., str], *args: Any, **kwargs: Any) -> str:
         folders = [str(EXPERIMENTS / "ontonotes"), str(EXPERIMENTS)]  # the last wins; the first serves "../lib"
         return original(*args, **{"jpathdir": folders, **kwargs})
+
+
+def let_one_override_set_every_seed(params: Any) -> None:
+    """The override `seed` sets AllenNLP's three seeds and our loader's, except any that is overridden by name."""
+
+    @around(params, "with_overrides")
+    def with_overrides(change: Callable[..., Any], /, original: Any, overrides_dict: Any, prefix: str = "") -> Any:
+        if prefix or "seed" not in overrides_dict or "seed" in original:  # a config's own `seed` is an ordinary key
+            return change(original, overrides_dict, prefix)
+        others = dict(overrides_dict)
+        if type(seed := others.pop("seed")) is not int or not 0 <= seed <= LARGEST_SEED:
+            raise CorefError(f"the seed must be a whole number from 0 to {LARGEST_SEED:,}, not {seed!r}")
+        config = change(original, dict.fromkeys(ALLENNLP_SEEDS, seed) | others)
+        loader = config.get("data_loader")
+        is_named = "data_loader.seed" in others or "seed" in (others.get("data_loader") or {})
+        if isinstance(loader, dict) and loader.get("type") == "coref_ext" and not is_named:
+            loader["seed"] = seed
+        return config
