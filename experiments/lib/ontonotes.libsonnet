@@ -1,10 +1,15 @@
 // The papers' own settings, for OntoNotes and a GPU. The data and the vectors are yours to supply, by these variables:
 //   ONTONOTES_TRAIN, ONTONOTES_DEV    CoNLL-2012 files, folders or globs
 //   GLOVE                             glove.840B.300d.txt
-//   TURIAN                            Turian's 50 dimensions (lee2017)
-//   GLOVE_HEADS                       GloVe's 300 dimensions from a window of 2 (the other three)
-//   ELMO_OPTIONS, ELMO_WEIGHTS        ELMo (lee2018)
-local common = (import 'base.libsonnet') {
+//   TURIAN                            Turian's 50 dimensions (the settings lee2017 and lee2017_elmo)
+//   GLOVE_HEADS                       GloVe's 300 dimensions from a window of 2 (elmo and bert)
+//   ELMO_OPTIONS, ELMO_WEIGHTS        ELMo (lee2017_elmo and elmo)
+local data = (import 'base.libsonnet') {
+  train_data_path: std.extVar('ONTONOTES_TRAIN'),
+  validation_data_path: std.extVar('ONTONOTES_DEV'),
+};
+
+local common = data {
   local setting = self,
   sizes:: {
     layers: [150, 150],
@@ -17,8 +22,6 @@ local common = (import 'base.libsonnet') {
   },
   vectors:: { glove: { file: std.extVar('GLOVE'), dim: 300 } },
 
-  train_data_path: std.extVar('ONTONOTES_TRAIN'),
-  validation_data_path: std.extVar('ONTONOTES_DEV'),
   dataset_reader+: {
     token_indexers: { characters: { type: 'characters', min_padding_length: 5 } } + {
       [name]: { type: 'single_id', namespace: name }
@@ -66,6 +69,22 @@ local separateHeads(contextual) = {
   },
 };
 
+local withElmo = {
+  dataset_reader+: { token_indexers+: { elmo: { type: 'elmo_characters' } } },
+  model+: {
+    word_encoder+: {
+      token_embedders+: {
+        elmo: {
+          type: 'elmo_token_embedder',
+          options_file: std.extVar('ELMO_OPTIONS'),
+          weight_file: std.extVar('ELMO_WEIGHTS'),
+          dropout: 0,
+        },
+      },
+    },
+  },
+};
+
 {
   lee2017: common + decay + {
     vectors+:: { turian: { file: std.extVar('TURIAN'), dim: 50 } },
@@ -75,21 +94,13 @@ local separateHeads(contextual) = {
     },
   },
 
-  elmo: common + decay + separateHeads('elmo') + {
-    dataset_reader+: { token_indexers+: { elmo: { type: 'elmo_characters' } } },
-    model+: {
-      word_encoder+: {
-        token_embedders+: {
-          elmo: {
-            type: 'elmo_token_embedder',
-            options_file: std.extVar('ELMO_OPTIONS'),
-            weight_file: std.extVar('ELMO_WEIGHTS'),
-            dropout: 0,
-          },
-        },
-      },
-    },
+  // The same, with ELMo at the LSTM's input.
+  lee2017_elmo: self.lee2017 + withElmo + {
+    model+: { word_encoder+: { head_inputs: ['characters', 'glove', 'turian'] } },
   },
+
+  // Lee et al.'s (2018), with ELMo and their "hyperparameter tuning".
+  elmo: common + decay + separateHeads('elmo') + withElmo,
 
   // Kantor and Globerson's, which GNNCR takes over.
   bert: common + separateHeads('transformer') + {
@@ -106,5 +117,17 @@ local separateHeads(contextual) = {
       },
     },
     trainer+: { moving_average: { type: 'exponential', decay: 0.9999 } },
+  },
+
+  // After Joshi et al.'s (2019) for BERT-base, which needs none of the vectors. Sentence distance stands in for their
+  // segment distance, and spans are of words, not word pieces.
+  whole_encoder: data + (import 'whole-encoder.libsonnet') + {
+    encoder:: { model_name: 'google-bert/bert-base-cased', window_pieces: 128 },
+    sizes:: common.sizes { layers: [3000], dropout: 0.3 },
+    priors:: ['distance'],
+    features+:: ['sentence_distance'],
+    data_loader+: { window_words: 1200 },  // about 11 windows of the encoder
+    model+: { mention_detector+: { spans_per_word: 0.4, width_prior: true } },
+    trainer+: { learning_rate_scheduler+: { warmup_steps: 5600 } },  // a tenth of 20 passes over 2,802 documents
   },
 }
