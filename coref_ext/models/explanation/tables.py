@@ -72,9 +72,7 @@ def as_text(explanation: Explanation) -> str:
 def as_html(explanation: Explanation) -> str:
     """The same for a notebook, which lends its own styles."""
     columns, shown = _columns(explanation), explanation.mentions[:NOTEBOOK_MENTIONS]
-    legend = (
-        f"<li><b>{escape(name)}</b>: {escape(text)}</li>" for name, text in _legend(explanation, columns)
-    )
+    legend = (f"<li><b>{escape(name)}</b>: {escape(text)}</li>" for name, text in _legend(explanation, columns))
     parts = [f"<p>{escape(' '.join(_summary(explanation)))}</p><ul>{''.join(legend)}</ul>"]
     for mention in shown:
         heading, rows, chosen, notes = _section(explanation, mention, columns)
