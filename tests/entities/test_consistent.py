@@ -102,11 +102,6 @@ def test_a_younger_brother_keeps_his_first_name():
     assert found == [["Mr. Dale"] * 4, ["Mr. Tom Dale"] * 4]
 
 
-def test_a_nephew_is_not_the_uncle_whom_the_narrator_calls_by_title():
-    found = texts("[Mr. Dale] rode out. Then [Mr. Tom Dale] came. " * 4 + "Then [Tom] sat. Then [Tom Dale] ate. " * 12)
-    assert sorted(map(set, found), key=len) == [{"Mr. Dale"}, {"Mr. Tom Dale", "Tom", "Tom Dale"}]
-
-
 @pytest.mark.parametrize(("name", "uses", "are_one"), [("Cecily Dale", 4, False), ("Tom Dale", 1, True)])
 def test_in_a_family_a_title_does_not_go_to_someone_often_named_who_never_takes_its_pronoun(name, uses, are_one):
     text = (

@@ -79,7 +79,6 @@ class CharacterIndex:
         self.speakers: dict[str, Character] = {}
         self._by_word: dict[str, dict[Character, None]] = defaultdict(dict)
         self._by_pet_form: dict[int | None, dict[Character, None]] = defaultdict(dict)
-        self._sentences: dict[NameForm, set[tuple[int, int]]] = {}
         self._titles: dict[str, set[str]] = defaultdict(set)
         for form in usages:
             self._titles[form.words[-1]].add(form.title)
@@ -143,10 +142,6 @@ class CharacterIndex:
         rule = "short_form" if len(found) == 1 and not (form.title and len(form.words) == 1) else "likeliest_form"
         found = self._likeliest(usage, found) if len(found) > 1 else found
         self.of[form] = found or [Character()]
-        if len(found) == 1 and (child := self._rival_first_name(usage, found[0])):
-            found[0].usages.remove(child)
-            self.of[child.form] = [Character()]
-            self._attach(self.of[child.form][0], child, "same_person")
         if len(found) > 1:
             usage.is_person = True
         else:
@@ -154,10 +149,8 @@ class CharacterIndex:
 
     def _fits(self, usage: Usage, character: Character) -> bool:
         form, forms = usage.form, character.forms
-        if usage.is_thing or not (usage.is_person or character.is_person):
+        if not usage.is_person and (usage.is_thing or usage.takes_article or not character.is_person):
             return False
-        if not usage.is_person and usage.takes_article:
-            return character.usages[0].takes_article and form.words == forms[0].words[-1:]
         if not character.is_person and (character.usages[0].is_thing or character.is_epithet):
             return False  # "the Alice Fund" is not Alice's full name
         gender = _clear_gender(usage.pronouns) if form.gender is None else form.gender
@@ -177,8 +170,8 @@ class CharacterIndex:
         own = [one for one in character.usages if one.form.title]
         if any(len(one.form.words) == 1 and one.form.title != form.title for one in own) and len(character.usages) == 1:
             return False  # "Dr. Hale" and "Mr. Hale", with no full name to join them
-        if form.title not in lexicon.PERSONAL_TITLES:
-            return True  # a post does not run in a family
+        if form.title not in lexicon.COURTESY_TITLES:
+            return True
         genders = {lexicon.TITLE_GENDERS.get(title) for title in self._titles[form.words[-1]]} - {None}
         if character.count >= HABIT:  # by now a pronoun would have shown the title's gender
             genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
@@ -186,42 +179,22 @@ class CharacterIndex:
             return False
         # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
         in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
-        is_habit = min(in_full, len(usage.occurrences)) >= HABIT and 3 * in_full >= character.count
-        if is_habit and character.given is None:
-            return False
-        first_name = self._rival_first_name(usage, character)
-        if first_name and not 0 < in_full < HABIT:
-            return False
-        others = (one for one in character.usages if one is not first_name and one.form.words != form.words)
-        together = len(self._places(usage) & set().union(*map(self._places, others)))
         fewest = min(len(usage.occurrences), character.count)
-        return not together or (fewest > 3 and (together == 1 or together < 0.04 * fewest))
-
-    def _rival_first_name(self, usage: Usage, character: Character) -> Usage | None:
-        """A narrator who says both "Mrs. Hale" and "Ann" means two people, as a rule a parent and a child."""
-        least = {lexicon.MR: HABIT, lexicon.MRS: 2}.get(usage.form.title)
-        if least is None or character.given or len(usage.form.words) > 1 or usage.narrated < least:
-            return None
-        surname = character.forms[0].words[-1:]
-        bare = (one for one in character.usages if not one.form.title and len(one.form.words) == 1)
-        found = next((one for one in bare if one.form.words != surname and one.narrated >= least), None)
-        return found if usage.form.words == surname else None
+        if min(in_full, fewest) >= HABIT and 3 * in_full >= character.count and character.given is None:
+            return False
+        # One voice seldom has two names for one person in a sentence: "John Hale and Mrs. Hale".
+        others = (self._places(one) for one in character.usages if one.form.words != form.words)
+        return HABIT * len(self._places(usage) & set().union(*others)) <= fewest
 
     def _places(self, usage: Usage) -> set[tuple[int, int]]:
-        """Each sentence that uses the form, with the voice that does."""
-        if usage.form not in self._sentences:
-            table, starts = self._table, (occurrence.span.first for occurrence in usage.occurrences)
-            self._sentences[usage.form] = {(table.sentence_at[one], table.quotation_at[one]) for one in starts}
-        return self._sentences[usage.form]
+        table, starts = self._table, (occurrence.span.first for occurrence in usage.occurrences)
+        return {(table.sentence_at[one], table.quotation_at[one]) for one in starts}
 
     def _likeliest(self, usage: Usage, found: list[Character]) -> list[Character]:
         form = usage.form
         found = [one for one in found if one.is_person] or found
         if form.title:
             found = [one for one in found if any(used.title == form.title for used in one.forms)] or found
-        elif usage.pronouns[Gender.FEMALE] < 0.5:
-            # A wife is not called by her husband's name without her title.
-            found = [one for one in found if one.forms[0].title != lexicon.MRS] or found
         best, *others = sorted(found, key=lambda one: (-one.count, _first_seen(one)))
         # The surname that a biography repeats is its subject's, whatever relatives it lists.
         is_subject = len(usage.occurrences) >= max(5, 1.5 * sum(one.count for one in found))
@@ -244,8 +217,6 @@ def _order(usage: Usage, first_names: set[str]) -> tuple[int, ...]:
 
 def _is_short_for(short: NameForm, full: NameForm) -> bool:
     if short.suffix and full.suffix and short.suffix != full.suffix:
-        return False
-    if full.words[0] in lexicon.DEPUTIES and short.words[0] != full.words[0]:
         return False
     if len(short.words) > 1:
         if (short.suffix in lexicon.GENERATIONS) != (full.suffix in lexicon.GENERATIONS):

@@ -82,6 +82,7 @@ def test_a_company_is_apart_from_its_executive(post):
         "[King Charles I] lost the war. Later [King Charles II] came home.",
         "[Farmer Oakes] keeps forty ewes. At the fair we met [Mrs. Oakes].",
         "[Constable Reed] walked the beat. In the shop we met [Miss Reed].",
+        "We invited [John Hale] and [Mrs. Hale].",
         "The train stopped at [Wenlow St. Anne|l]. Then [Anne] waved.",
         "The bus goes to [Hale Street|l]. Then [Hale] got off.",
         "[General Motors|o] makes cars. Then [Mr. Motors] bought one.",

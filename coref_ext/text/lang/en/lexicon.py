@@ -80,6 +80,7 @@ PARENTS_TITLES = {
     **dict.fromkeys(("mr", "monsieur", "herr", "signor", "señor"), "father"),
     **dict.fromkeys(("mrs", "mme", "frau", "signora", "señora"), "mother"),
 }
+COURTESY_TITLES = PARENTS_TITLES.keys() | word_set("miss ms dr lady")  # several of a family may bear these
 LEGAL_FORMS = word_set("inc ltd co corp llc llp plc l.p n.a gmbh")
 LOCATIVES = word_set("in at near into")
 CALENDAR = word_set(
