@@ -163,11 +163,6 @@ def test_a_father_is_the_familys_mister():
     assert [(0, 1), (8, 9)] in grouping.clusters
 
 
-def test_a_shared_name_in_a_call_is_someone_present():
-    text = '[Mr. Tom Dale] came in.\n\n"[Mr. Sam Dale] is ill," said [Ann].\n\n"Sit down, [Mr. Dale]!" said [Ruth].'
-    assert texts(text) == [["Mr. Tom Dale", "Mr. Dale"]]
-
-
 def test_a_cast_is_kept_whole_and_apart():
     cast = [CastMember("Ann Dale", ("Nan", "the widow")), CastMember("Ann Frost", ("Ann",)), CastMember("Unseen")]
     document, grouping = build("[Nan] met [Ann]. [The widow] paid. Then [Ann Dale] left.", {1: {0: 0.99}}, cast=cast)

@@ -102,14 +102,10 @@ class Names:
         for mention in sorted(self.spelled, key=spans.__getitem__):
             if len(characters := self.characters.of[self.spelled[mention][0]]) == 1:
                 places[characters[0]].append((spans[mention].first, mention))
-        # Whoever is called by name is present, and so is named by the narration and not only talked about.
-        present = {one: [place for place in own if not self._table.depth(place[1])] for one, own in places.items()}
         for mention in (one for one in self._undecided if self._table.depth(one) == depth):
             here, nearest = spans[mention].first, []
             characters = self.characters.of[self.spelled[mention][0]]
-            is_call = depth > 0 and self._table.clauses.is_vocative(self.spelled[mention][1])
-            among = present if is_call and any(map(present.get, characters)) else places
-            for own in filter(None, map(among.get, characters)):
+            for own in filter(None, map(places.get, characters)):
                 start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
                 nearest.append((start > here, abs(start - here), other))
             for rank, (*_, other) in enumerate(sorted(nearest)):
@@ -136,7 +132,9 @@ class Names:
         fuller = [form for form in forms if _extends(form, best, entity.is_person) and not written[form][0].isupper()]
         # A rare "Miss Jane Hale" may be the sister of the usual "Miss Hale".
         if fuller and (not best.title or _RARE * sum(len(by_form[form]) for form in fuller) >= len(by_form[best])):
-            best = min(fuller, key=lambda form: (len(form.words) == 1, -len(by_form[form]), len(form.words)))
+            best = min(
+                fuller, key=lambda form: (len(form.words) == 1, bool(form.title), -len(by_form[form]), len(form.words))
+            )
         name, span = written[best]
         # "Dr." and "Sir" stay before a full name. A post does not, nor a longer title like "First Lady".
         if best.title and len(best.words) > 1 and NameForm.of(name.split()).title not in lexicon.PERSONAL_TITLES:

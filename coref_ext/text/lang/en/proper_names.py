@@ -15,7 +15,6 @@ from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
-POSSESSIVE = word_set("'s ’s ' ’ s")  # the last has lost its apostrophe to an encoding
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _DEFINERS = word_set("( hereinafter hereafter")
@@ -83,8 +82,11 @@ def find_names(document: Document) -> Iterator[Span]:
     capitals = [index for index, word in enumerate(words) if not word[:2].islower() and word[:1].isalpha()]
     for index in capitals:
         votes[words[index]] += 1 if _is_proper(syntax, index) else -1
-    starts, runs = set(document.sentence_bounds), list[Span]()
+    starts, runs, counts = set(document.sentence_bounds), list[Span](), Counter(words)
     for index in capitals:
+        is_common = index in starts and counts[words[index].lower()] > counts[words[index]]  # "Poor Ann"
+        if is_common and syntax.relations[index] in _INSIDE and _plain(words[index]) not in lexicon.TITLES:
+            continue
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
             runs[-1] = Span(runs[-1].first, index)
         elif _is_proper(syntax, index) or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:

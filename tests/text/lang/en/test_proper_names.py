@@ -11,6 +11,7 @@ from tests.parses import parsed
     ("text", "names"),
     [
         ("Drivers rejected the Welsh offer from Veltra.", ["Veltra"]),
+        ("Poor Winterbourne was poor, and poor he stayed.", ["Winterbourne"]),
         ("After the fall of Troy Helen went home.", ["Troy", "Helen"]),
         ("We met Ana de la Cruz and Catherine the Great.", ["Ana de la Cruz", "Catherine the Great"]),
         ("We sued Pinewood Analytics, Inc. in Dover, Kent.", ["Pinewood Analytics, Inc.", "Dover", "Kent"]),
