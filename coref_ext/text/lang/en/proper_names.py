@@ -16,6 +16,7 @@ from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_PLURAL = re.compile(r"[^aeious]s$")
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _DEFINERS = word_set("( hereinafter hereafter")
 _DEFINING = r"(?:herein\w*|hereafter|referred|to|as|called|known|the|,) "
@@ -84,9 +85,10 @@ def find_names(document: Document) -> Iterator[Span]:
         votes[words[index]] += 1 if _is_proper(syntax, index) else -1
     starts, runs, counts = set(document.sentence_bounds), list[Span](), Counter(words)
     for index in capitals:
-        is_common = index in starts and counts[words[index].lower()] > counts[words[index]]  # "Poor Ann"
-        if is_common and syntax.relations[index] in _INSIDE and _plain(words[index]) not in lexicon.TITLES:
-            continue
+        is_common = index in starts and counts[words[index].lower()] > counts[words[index]]
+        is_modifier = syntax.tags[index + 1 : index + 2] == ["NNP"] and not syntax.dependents(index, "flat")
+        if is_common and is_modifier and _plain(words[index]) not in lexicon.TITLES:
+            continue  # "Poor Ann"
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
             runs[-1] = Span(runs[-1].first, index)
         elif _is_proper(syntax, index) or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
@@ -97,8 +99,8 @@ def find_names(document: Document) -> Iterator[Span]:
 def _is_proper(syntax: Syntax, index: int) -> bool:
     """A closed class's tag on a word outside that class is the tagger's slip at a name that it has not seen."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
-    is_slip = tag in ("DT", "PRP", ",") and word.isalpha() and word not in FUNCTION_WORDS and not is_pronoun(word)
-    return tag.startswith("NNP") or (is_slip and syntax.tags[index + 1 : index + 2] == ["NNP"])
+    is_slip = tag in ("DT", "PRP", "PRP$") and word.isalpha() and word not in FUNCTION_WORDS and not is_pronoun(word)
+    return tag.startswith("NNP") or (is_slip and not _PLURAL.search(word))
 
 
 def _plain(word: str) -> str:
