@@ -97,10 +97,11 @@ def find_names(document: Document) -> Iterator[Span]:
 
 
 def _is_proper(syntax: Syntax, index: int) -> bool:
-    """A closed class's tag on a word outside that class is the tagger's slip at a name that it has not seen."""
+    """Whether the word is a proper noun. The tagger slips at some names, above all at a text's first word."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
-    is_slip = tag in ("DT", "PRP", "PRP$") and word.isalpha() and word not in FUNCTION_WORDS and not is_pronoun(word)
-    return tag.startswith("NNP") or (is_slip and not _PLURAL.search(word))
+    may_be_slip = tag in ("DT", "PRP", "PRP$") or (index == 0 and tag != "NNS" and syntax.tags[1:2] != ["NNP"])
+    is_other = word in FUNCTION_WORDS or is_pronoun(word) or _PLURAL.search(word) or not word.isalpha()
+    return tag.startswith("NNP") or (may_be_slip and not is_other)
 
 
 def _plain(word: str) -> str:
