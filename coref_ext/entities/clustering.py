@@ -7,7 +7,7 @@ from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import Conflict, EntityState, Partition, conflict
+from coref_ext.entities.partition import PERSONAL, Conflict, EntityState, Partition, conflict
 from coref_ext.text.lang.en.pronouns import is_reflexive
 
 _SURE = 0.8  # a link that overrules a conflict
@@ -66,7 +66,8 @@ class EasyFirstClustering:
             found = conflict(partition[mention], partition[antecedent])
             if -mass < _LEAST_NAMING and self._would_name(mention, antecedent):
                 continue
-            if found is Conflict.NONE or self._overrules(mention, antecedent, -mass, found):
+            is_singular_they = found is Conflict.GENDER and table.antecedent(mention) == ROOT
+            if found is Conflict.NONE or is_singular_they or self._overrules(mention, antecedent, -mass, found):
                 self._accept(mention, antecedent)
             else:
                 refused.append(mention)
@@ -119,7 +120,7 @@ class EasyFirstClustering:
         if mass < _LEAST_FALLBACK_HE_SHE or other not in self._names.spelled or not table.is_typed_person(other):
             return None
         is_near = table.sentence(pronoun) - table.sentence(other) <= 1
-        is_free = not (self._partition[other].is_gendered or self._is_one_of_two(pronoun, other))
+        is_free = len(self._partition[other].genders & PERSONAL) != 1 and not self._is_one_of_two(pronoun, other)
         return other if is_near and is_free else None
 
     def _is_one_of_two(self, pronoun: int, other: int) -> bool:
