@@ -4,6 +4,7 @@ import json
 import random
 import tempfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import torch
 import typer
 from allennlp.models.archival import load_archive
-from more_itertools import constrained_batches
+from more_itertools import chunked, constrained_batches
 from safetensors.torch import load_file, save
 from torch import Tensor
 
@@ -20,6 +21,7 @@ from coref_ext.common.storage import copy_files
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.evaluation.attachment import attachment_scores
+from coref_ext.modules.encoding.frozen import FrozenTransformer
 from coref_ext.modules.layers import Dropout
 from coref_ext.modules.syntax_head import SyntaxHead
 from coref_ext.resources.shipped import shipped_model
@@ -32,17 +34,28 @@ SEED = 13
 BATCH_WORDS = 600
 LEARNING_RATE = 3e-3
 INPUT_DROPOUT = 0.2
+ALONE, LONGEST_ALONE = 1500, 16  # sentences, and the words of one
 
 Sentence = tuple[Document, Tensor]  # with its (T, D) word vectors
 
 
 def encoded(archive: Any, corpus: str) -> Iterator[Sentence]:
     """Each sentence, encoded once and within its document."""
+    has_cache = isinstance(archive.model.word_encoder.transformer, FrozenTransformer)  # which only training uses
     for passage in map(Passage.of, archive.dataset_reader.read(corpus)):
-        with torch.no_grad(), archive.model.training_run():  # which uses a frozen encoder's cache
+        with torch.no_grad(), archive.model.training_run() if has_cache else nullcontext():
             vectors = archive.model.word_encoder([passage])[0].head
         for start, stop in pairwise(sorted(set(passage.document.sentence_bounds))):
             yield passage.document.excerpt(start, stop), vectors[start:stop]
+
+
+def alone(archive: Any, sentences: list[Sentence]) -> Iterator[Sentence]:
+    """Some short sentences again, each as a whole text: the encoder gives a text's first word unusual features."""
+    short = [document for document, _ in sentences if len(document.words) <= LONGEST_ALONE]
+    for batch in chunked(random.Random(SEED).sample(short, min(len(short), ALONE)), 64):
+        with torch.no_grad():
+            vectors = archive.model.word_encoder([Passage(document) for document in batch])
+        yield from zip(batch, (one.head for one in vectors), strict=True)
 
 
 def trained_head(train: list[Sentence], dev: list[Sentence], epochs: int) -> SyntaxHead:
@@ -78,11 +91,12 @@ def main(
     output: Path,
     train: str = "coref://ontogum-typed/train-commercial",
     dev: str = "coref://ontogum-typed/dev",
-    epochs: int = 16,
+    epochs: int = 12,
 ) -> None:
     """Write MODEL, with a new syntax head, to the folder OUTPUT."""
     archive = load_archive(model)
-    head = trained_head(list(encoded(archive, train)), list(encoded(archive, dev)), epochs)
+    sentences = list(encoded(archive, train))
+    head = trained_head([*sentences, *alone(archive, sentences)], list(encoded(archive, dev)), epochs)
     with (
         opened(shipped_model(model) or Path(model)) as source,
         tempfile.TemporaryDirectory(dir=output.parent) as scratch,
