@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from statistics import mean
+from statistics import mean, mode
 from typing import Annotated
 
 import typer
@@ -12,9 +12,10 @@ from coref_ext.document import Cluster, Span
 from coref_ext.entities.rules import PRECISION
 from coref_ext.resolution import Resolution
 from coref_ext.resources import read_data
+from coref_ext.text.lang.en.pronouns import LISTENER
 from coref_ext.text.syntax import Syntax
 
-CORPORA = ["coref://ontogum/train-commercial", "coref://litbank/0/train-other-novels"]
+CORPORA = ["coref://ontogum/train-commercial"]
 PRIOR_JOINS = 10  # each rule starts with this many joins, as often right as the average rule's
 SUREST = 0.99
 
@@ -30,13 +31,18 @@ def verdicts(key: list[Cluster], result: Resolution) -> Iterator[Verdict]:
     def entity(span: Span) -> int | None:
         return by_span.get(span, by_head.get(head_of(span)))
 
-    # A join to a name from outside the text, such as a speaker's, is judged against the first such in its cluster.
-    given = {join.span for join in grouping.rules if join.other is None}
-    firsts = {span: own[0] for own in (sorted(given.intersection(one)) for one in grouping.clusters) for span in own}
+    # A name from outside the text, such as a speaker's, means the entity of most of the mentions that are joined to it.
+    given = {join.span for join in grouping.rules if join.other is None and entity(join.span) is not None}
+    meant: dict[Span, int | None] = {}
+    for cluster in grouping.clusters:
+        if own := [entity(span) for span in cluster if span in given]:
+            meant |= dict.fromkeys(cluster, mode(own))
     for (span, other, probability), rule in grouping.rules.items():
-        other = other or firsts[span]
-        if other != span and entity(other) is not None:  # the key has no opinion of a mention that it lacks
-            yield rule, probability / PRECISION[rule], entity(span) == entity(other)
+        wanted = meant.get(span) if other is None else entity(other)
+        # A key may lack a mention for many reasons, but a "you" that it lacks means nobody in particular.
+        is_judged = entity(span) is not None or result.document.words[span.first].lower() in LISTENER
+        if is_judged and wanted is not None:
+            yield rule, probability / PRECISION[rule], entity(span) == wanted
 
 
 def precisions(judged: Iterable[Verdict]) -> dict[str, tuple[float, int]]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from coref_ext.decoding import ROOT
-from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import PERSONAL, Conflict, EntityState, Partition, conflict
@@ -17,8 +16,6 @@ _LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
 _LOST = 0.08
 _JUST_NAMED = 0.25  # the mass that a refusal gives to each person just named
 _RECENT, _CLAUSE = 30, 10  # words
-_LEAST_NAMING = 0.5
-_SPEECH_ROLES = (Role.SPEAKER, Role.LISTENER)
 
 
 class EasyFirstClustering:
@@ -28,20 +25,17 @@ class EasyFirstClustering:
         self._partition, self._table, self._names = partition, partition.table, names
         self.accepted: dict[int, int] = {}  # each mention's antecedent
         self._fallbacks: dict[int, float] = {}
-        self._postponed: list[int] = []
 
     def separate_arguments(self) -> None:
-        """Keeps apart a subject and its object ("she saw her"), and an owner and the owned ("his aunt")."""
-        table, clauses = self._table, self._table.clauses
-        for mention in sorted((table.in_tree | self._names.spelled.keys()) - table.replaced.keys()):
-            span = table.spans[mention]
-            owner = table.find(Span(span.first, span.first)) if span.first < span.last else None
-            if owner is not None and table.is_he_or_she(owner) and clauses.gender_of(span) is not None:
-                self._partition.separate(mention, owner)
-            for word in clauses.objects_of(clauses.syntax.head_of(span)):
-                other = None if is_reflexive(clauses.words[word]) else table.headed_by(word)
-                if other is not None and (other in self._names.spelled or table.roles[other] is not Role.PHRASE):
-                    self._partition.separate(mention, other)
+        """Keeps apart a verb's subject and its object, where one is a name and one a pronoun: "Ann saw her"."""
+        table, clauses, spelled = self._table, self._table.clauses, self._names.spelled
+        for mention, span in enumerate(table.spans):
+            if mention in spelled or table.roles[mention] is not Role.PHRASE:
+                for word in clauses.objects_of(clauses.syntax.head_of(span)):
+                    is_beside = table.quotation_at[word] == table.quotation_at[span.first]
+                    other = table.headed_by(word) if is_beside and not is_reflexive(clauses.words[word]) else None
+                    if other is not None and (table.roles[other] if mention in spelled else other in spelled):
+                        self._partition.separate(mention, other)
 
     def link(self, mentions: Iterable[int]) -> None:
         """Links each of these mentions to its antecedent, to another candidate, or to nothing."""
@@ -54,9 +48,6 @@ class EasyFirstClustering:
                     refused.append(mention)
                 elif (person := self._singular_they(mention)) is not None:
                     queue.append((True, -self._mass(mention, person), mention, person))
-            elif self._awaits_speaker(mention, antecedent):
-                refused.append(mention)
-                self._postponed.append(mention)
             elif self._is_incompatible(mention, antecedent):
                 refused.append(mention)
             elif antecedent != mention:
@@ -64,8 +55,6 @@ class EasyFirstClustering:
         # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
         for _, mass, mention, antecedent in sorted(queue):
             found = conflict(partition[mention], partition[antecedent])
-            if -mass < _LEAST_NAMING and self._would_name(mention, antecedent):
-                continue
             is_singular_they = found is Conflict.GENDER and table.antecedent(mention) == ROOT
             if found is Conflict.NONE or is_singular_they or self._overrules(mention, antecedent, -mass, found):
                 self._accept(mention, antecedent)
@@ -73,13 +62,6 @@ class EasyFirstClustering:
                 refused.append(mention)
         for mention in sorted(refused):
             self._fall_back(mention)
-
-    def finish(self) -> None:
-        """Tries the links that had to wait for the speakers."""
-        for mention in self._postponed:
-            antecedent = self._table.antecedent(mention)
-            if mention not in self.accepted and not conflict(self._partition[mention], self._partition[antecedent]):
-                self._accept(mention, antecedent)
 
     def probability(self, mention: int) -> float:
         """The probability of a mention's link: the sum over its candidates in its entity, or its fallback's share."""
@@ -93,22 +75,15 @@ class EasyFirstClustering:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
 
-    def _awaits_speaker(self, mention: int, other: int) -> bool:
-        """In `"I know," he said`, it is "he" that must tell us who "I" is."""
-        return self._table.roles[other] in _SPEECH_ROLES and self._table.depth(other) > self._table.depth(mention)
-
     def _is_incompatible(self, mention: int, other: int) -> bool:
-        """Whether a link would join a person to a verb, or a heading to a mention that repeats none of its words."""
-        table, partition, clauses = self._table, self._partition, self._table.clauses
-        span, earlier = table.spans[mention], table.spans[other]
-        if clauses.is_verb(span) or clauses.is_verb(earlier):
-            return any(partition[one].is_person or partition[one].is_gendered for one in (mention, other))
+        """Whether a link would give "they" to one of two people, or a heading to a mention with none of its words."""
+        table, partition = self._table, self._partition
         if self._is_one_of_two(mention, other):
             return True
         if table.is_in_heading(mention) == table.is_in_heading(other) or partition[mention] is partition[other]:
             return False
         if table.roles[mention] is table.roles[other] is Role.PHRASE:
-            return not clauses.share_a_word(span, earlier)
+            return not table.clauses.share_a_word(table.spans[mention], table.spans[other])
         return table.is_he_or_she(mention) and len(partition[other].members) == 1
 
     def _singular_they(self, pronoun: int) -> int | None:
@@ -136,11 +111,6 @@ class EasyFirstClustering:
         near = table.starting_in(span.first - _CLAUSE, span.last + _CLAUSE)
         spans = [table.spans[one] for one in near if is_named_person(one)]
         return any(table.clauses.share_a_verb(span, one) for one in spans)
-
-    def _would_name(self, mention: int, antecedent: int) -> bool:
-        """Whether the link would name a long chain of pronouns after one stray mention."""
-        own, chain = self._partition[mention], self._partition[antecedent]
-        return mention in self._names.spelled and len(own.members) <= 2 < len(chain.members) and not chain.characters
 
     def _overrules(self, mention: int, antecedent: int, mass: float, found: Conflict) -> bool:
         """A sure link may give a thing a second name, and a person "they" or a new pronoun."""
@@ -170,7 +140,7 @@ class EasyFirstClustering:
         nearest: dict[EntityState, tuple[float, int]] = {}
         ruled_out = 0.0
         for other, mass in table.candidates(mention):
-            if self._awaits_speaker(mention, other) or self._is_incompatible(mention, other):
+            if self._is_incompatible(mention, other):
                 ruled_out += mass
             elif other != mention:
                 entity = partition[other]

@@ -39,7 +39,6 @@ def consistent_entities(decoded: DecodedSpans) -> Grouping:
         kin.join()
         clustering.link(mention for mention in by_depth[depth] if mention not in speakers.resolved)
         names.decide_namesakes(depth)
-    clustering.finish()
     kin.join()
     join_unnamed_chains(partition)
     alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(decoded.stands_alone).tolist()}

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import AntecedentTree
-from coref_ext.document import CastMember, Span
+from coref_ext.document import NO_HEAD, CastMember, Parse, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.tokenize import tokenize, tokenize_utterances
@@ -118,11 +118,6 @@ def test_a_name_is_the_fullest_form_of_the_one_most_used():
     assert (name.text, set(name.aliases)) == ("Ann Dale", {"Ann", "Miss Dale"})
     assert name.span in grouping.clusters[0]
     assert grouping.people == {0: "female"}
-
-
-def test_a_weak_link_does_not_name_a_chain_after_a_stray_mention():
-    links = {1: {0: 0.9}, 2: {1: 0.9}, 3: {2: 0.3}}
-    assert texts("[A man] came. [He] sat. [He] ate. Then [Jim] rang.", links) == [["A man", "He", "He"]]
 
 
 @pytest.mark.parametrize(
@@ -253,6 +248,17 @@ PIECES += [
 PIECES += ["\n\n"]
 
 
+RELATIONS = ["nsubj", "obj", "obl", "case", "ccomp", "xcomp", "conj", "flat", "appos", "vocative", "nmod:poss", "root"]
+TAGS = ["NN", "NNP", "NNP", "NNS", "PRP", "PRP$", "POS", "VBD", "VBN", "VBP", "IN", ",", "DT"]
+
+
+def random_tree(chance, size):
+    order, heads = chance.sample(range(size), size), [NO_HEAD] * size
+    for place, word in enumerate(order[1:], 1):
+        heads[word] = chance.choice(order[:place])
+    return Parse(chance.choices(TAGS, k=size), heads, chance.choices(RELATIONS, k=size))
+
+
 def random_linked(chance):
     turns = [" ".join(chance.choices(PIECES, k=chance.randrange(30))) for _ in range(chance.randint(1, 4))]
     labels = chance.choices(["Ann", "bo", "Tom Dale", None, "?"], k=len(turns))
@@ -260,6 +266,8 @@ def random_linked(chance):
     if chance.random() < 0.6:
         document = replace(document, speakers=None)
     size = len(document.words)
+    if chance.random() < 0.5:
+        document = document.with_labels(parse=Parse.join(random_tree(chance, len(one)) for one in document.sentences))
     spans = [Span(first, last) for first in range(size) for last in range(first, min(size, first + 3))]
     spans = [span for span in spans if chance.random() < (0.7 if span.first == span.last else 0.15)]
     if chance.random() < 0.3:

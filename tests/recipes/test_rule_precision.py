@@ -13,7 +13,7 @@ def judged(marked, key):
     return list(verdicts([[Span(word, word) for word in cluster] for cluster in key], result))
 
 
-@pytest.mark.parametrize(("key", "expected"), [([[0, 4]], [True]), ([[0], [4]], [False]), ([[0]], [False]), ([], [])])
+@pytest.mark.parametrize(("key", "expected"), [([[0, 4]], [True]), ([[0], [4]], [False]), ([[0]], [])])
 def test_the_key_judges_a_rules_join(key, expected):
     assert judged("[I] ran. Later [I] swam.", key) == [("one_voice", 1.0, right) for right in expected]
 

@@ -155,10 +155,6 @@ class _Scene:
                 speaker[numbers[person]] *= _DISCUSSED
                 listener[numbers[person]] *= _DISCUSSED
         self._weigh_links(turn, speaker, listener)
-        if turn.listener_gender is not None:
-            for number, person in enumerate(self._people):
-                if person.genders and turn.listener_gender not in person.genders:
-                    listener[number] *= _NOT_CALLED
 
     def _weigh_links(self, turn: Turn, speaker: np.ndarray, listener: np.ndarray) -> None:
         """The model's own links from the turn's "I", "you", "he" and "she" to the people of the scene."""

@@ -202,9 +202,6 @@ class SpeakerResolver:
             if listener is not None:
                 for mention in filter(self._is_one_listener, mentions):
                     self._resolve(mention, listener, "heard")
-            for mention in turn.discussed if turn.called else ():
-                if len(partition[turn.called[0]].characters) > 1 == len(partition[mention].characters):
-                    partition.separate(turn.called[0], mention)  # "Mr. Dale, where is your brother Tom?"
             sure = [guess.mention if guess and guess.probability > _SURE else None for guess in (speaker, listener)]
             self._apply_constraints(mentions, sure[0] if speaker else previous, next(iter(turn.called), sure[1]))
 

@@ -22,7 +22,6 @@ class Turn:
     called: list[int] = field(default_factory=list)  # names that it calls the listener by
     discussed: list[int] = field(default_factory=list)  # its other names
     pronouns: list[int] = field(default_factory=list)
-    listener_gender: Gender | None = None
 
 
 class TurnFinder:
@@ -114,8 +113,6 @@ class TurnFinder:
         for index in range(first, last + 1):
             if table.quotation_at[index] != number:
                 continue
-            if (gender := self._clauses.addressed_gender(index)) is not None:
-                turn.listener_gender = gender
             for mention in table.starting.get(index, ()):
                 if mention in spelled and self._partition[mention].is_person:
                     name = spelled[mention][1]

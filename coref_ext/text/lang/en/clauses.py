@@ -126,15 +126,6 @@ class Clauses:
         )
         return bool(first & second)
 
-    def is_verb(self, span: Span) -> bool:
-        """Whether a mention is only a verb."""
-        return span.first == span.last and self.tags[span.first].startswith("VB")
-
-    def addressed_gender(self, index: int) -> Gender | None:
-        """What a vocative like "sir" shows of the listener."""
-        gender = lexicon.NOUN_GENDERS.get(self.words[index])
-        return gender if gender in (Gender.MALE, Gender.FEMALE) and self.is_vocative(Span(index, index)) else None
-
     def is_self_introduction(self, span: Span) -> bool:
         """Whether the speaker gives this name as their own: "I am Ann", "My name is Ann"."""
         if self.is_possessive(span):

@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import takewhile
 
-from coref_ext.document import Span
+from coref_ext.document import NO_HEAD, Span
 from coref_ext.text.lang.en.clauses import Clauses
 from coref_ext.text.lang.en.word_classes import is_punctuation
 from coref_ext.text.syntax import SUBJECTS
 
 _DASHES = ("—", "–", "―", "--", "-")
 _PAUSES = (",", ":", *_DASHES)
-_BREAKS = (*_PAUSES, *". ! ? ; … ... \" “ ” ' ‘ ’ `` ''".split())
+_BREAKS = (*_PAUSES, *[".", "!", "?", ";", "…", "...", '"', "“", "”", "'", "‘", "’", "``", "''"])
 _UTTERANCES = ("ccomp", "parataxis", "root", "discourse", "vocative", "dep")  # a title is "appos" or "obj"
 
 
@@ -82,11 +82,13 @@ class ReportingClauses:
         found = syntax.dependents(syntax.heads[verb], "obj") if syntax.relations[verb] == "xcomp" else []  # "saw Ann"
         for word in takewhile(lambda word: self._quotation_at[word] == narration, (verb, *syntax.ancestors(verb))):
             found += syntax.dependents(word, *SUBJECTS)
-        # In `said Ann`, a parser may take Ann for the object.
-        found += (word for word in syntax.dependents(verb) if word > verb and self._is_bare(word))
+        # In `said Ann`, a parser may take Ann for the object, or for part of the quotation.
+        phrase = takewhile(lambda word: self._clauses.tags[word][0] in "NPDJR", range(verb + 1, len(self._words)))
+        found += filter(self._is_bare, phrase)
         return next((word for word in found if self._quotation_at[word] == narration), None)
 
     def _is_bare(self, word: int, *prepositions: str) -> bool:
         """Whether it heads a noun phrase with no preposition but these."""
-        is_head = self._syntax.relations[word] not in ("compound", "nmod:desc", "nmod:poss")
+        is_root = self._syntax.heads[word] == NO_HEAD
+        is_head = is_root or self._syntax.relations[word] not in ("compound", "flat", "nmod:desc", "nmod:poss")
         return is_head and self._clauses.is_nominal(word) and self._clauses.preposition(word) in (None, *prepositions)
