@@ -19,6 +19,7 @@ from coref_ext.formats.lines import source_name
 from coref_ext.formats.reading import read_file
 from coref_ext.formats.table import FORMAT_NAMES
 from coref_ext.formats.tools.brat import is_ann, text_file
+from coref_ext.formats.tools.label_studio import INTERFACE_ENDING
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import OUR_NAME
 
@@ -118,9 +119,8 @@ def _files_under(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[P
 def _read_found_files(files: list[Path], losses: Losses) -> Iterator[Document]:
     """Files that the user did not name one by one, so some may not be data."""
     brat_texts = {text_file(file) for file in files if is_ann(file)}
-    files = [
-        one for one in files if not (_DOCUMENTATION.search(one.name) or one.name in _TOOL_FILES or one in brat_texts)
-    ]
+    files = [one for one in files if not (one.name in _TOOL_FILES or one.name.endswith(INTERFACE_ENDING))]
+    files = [one for one in files if not (_DOCUMENTATION.search(one.name) or one in brat_texts)]
     for file in _without_copies(files, losses):
         try:
             yield from read_file(file, losses)

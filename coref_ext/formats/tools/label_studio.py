@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Annotated, Any
+from xml.etree import ElementTree
 
 from more_itertools import mark_ends
 from pydantic import BaseModel, Field
@@ -25,6 +26,9 @@ from coref_ext.formats.tools.standoff import Mark, Relation
 _KEPT = ("id", "format", "genre", "language")
 _TASK_KEY = re.compile(r'"data"\s*:\s*\{|"(?:annotations|predictions)"\s*:\s*\[\s*(?:$|\{)')
 _MOST_LINES_TO_A_TASK_KEY = 100
+INTERFACE_ENDING = ".interface.xml"
+# Label Studio reads "$name" in an interface as a variable, and XML cannot hold the rest.
+_NOT_IN_A_LABEL = re.compile(r"[$\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Value(BaseModel):
@@ -170,6 +174,27 @@ def texts(documents: Iterable[Document], losses: Losses) -> Iterator[str]:
         yield ("[" if is_first else ",\n") + jsonl.format_line(_task(document, losses)) + "]\n" * is_last
 
 
+def labels_of(document: Document) -> set[str]:
+    """The labels that the document's task uses."""
+    return {_label(standoff.type_of(document, span)) for cluster in document.clusters or [] for span in cluster}
+
+
+def interface(labels: Iterable[str]) -> str:
+    """The labelling interface for our tasks. Label Studio shows a region only if its label is listed here."""
+    view = ElementTree.Element("View")
+    ElementTree.SubElement(ElementTree.SubElement(view, "Relations"), "Relation", value="Coreference")
+    choices = ElementTree.SubElement(view, "Labels", name="label", toName="text")
+    for label in sorted({standoff.UNTYPED, *labels}):
+        ElementTree.SubElement(choices, "Label", value=label)
+    ElementTree.SubElement(view, "Text", name="text", value="$text")
+    ElementTree.indent(view)
+    return ElementTree.tostring(view, encoding="unicode") + "\n"
+
+
+def _label(type: str | None) -> str:
+    return _NOT_IN_A_LABEL.sub("_", type or standoff.UNTYPED)
+
+
 def _task(document: Document, losses: Losses) -> dict[str, Any]:
     losses.add_fields(document, *standoff.NOT_HELD)
     text = standoff.text_of(document)
@@ -182,7 +207,10 @@ def _task(document: Document, losses: Losses) -> dict[str, Any]:
     for entity, marks in enumerate(standoff.marks_of(document, losses), 1):
         ids = [f"e{entity}m{place}" for place in range(1, len(marks) + 1)]
         for id, (start, end, type, *_) in zip(ids, marks, strict=True):
-            value = {"start": start, "end": end, "text": text[start:end], "labels": [type or standoff.UNTYPED]}
+            value = {"start": start, "end": end, "text": text[start:end], "labels": [_label(type)]}
+            losses.add(
+                "types with a character that no label can have, written with _", type not in (None, _label(type))
+            )
             regions.append({"id": id, "type": "labels", "from_name": "label", "to_name": "text", "value": value})
         for before, after in pairwise(ids):
             relations.append({"type": "relation", "from_id": after, "to_id": before, "direction": "right"})
