@@ -51,6 +51,7 @@ AFTER_IMPORT = {
     "allennlp.modules.token_embedders.pretrained_transformer_embedder": ["compat.pretrained:patch_embedder"],
     "allennlp.nn.parallel.ddp_accelerator": ["compat.training:use_current_amp"],
     "allennlp.nn.util": ["compat.training:accept_bfloat16"],
+    "allennlp.training.callbacks.wandb": ["compat.wandb:patch_callback"],
     "allennlp.training.checkpointer": ["compat.training:allow_numpy_scalars"],
     "allennlp.training.gradient_descent_trainer": ["compat.training:use_current_amp"],
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": ["compat.training:drop_verbose"],

@@ -35,6 +35,11 @@ def require_archive(archive: str | os.PathLike[str]) -> None:
         raise CorefError(f"{archive}: no such archive")
 
 
+def weights_in(folder: Path) -> list[Path]:
+    """The weights files of an archive's or a run's folder. The first is the one that is loaded."""
+    return [file for name in (WEIGHTS, "weights.th", "best.th") for file in folder.glob(name)]
+
+
 @contextmanager
 def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
     """Open an archive and check that it is safe to load. Yields its folder, and the overrides to load it with."""
@@ -47,7 +52,7 @@ def checked_folder(path: Path, overrides: dict[str, Any]) -> Iterator[tuple[Path
             raise CorefError(f"its {META} is damaged")
         if (folder / ENCODER).is_dir():
             refuse_unsafe_keys(read_json(folder / ENCODER / CONFIG), "its encoder's config")
-        stored = [file for name in (WEIGHTS, "weights.th", "best.th") for file in folder.glob(name)]
+        stored = weights_in(folder)
         if base := Base.named_in(manifest):
             if NAME_KEY not in overrides:
                 overrides[NAME_KEY] = str(find_base(base.name, base.revision))
@@ -166,8 +171,11 @@ def _unpack_member(members: tarfile.TarFile, member: tarfile.TarInfo, folder: Pa
 
 
 def _refuse_links(folder: Path) -> None:
-    """For an archive that is already a folder."""
+    """For an archive that is already a folder. wandb leaves links in a run's, which has no manifest to name them."""
+    is_run = not (folder / MANIFEST).exists()
     for path in folder.rglob("*"):
+        if is_run and path.is_relative_to(folder / "wandb"):
+            continue
         if path.is_symlink() or not (path.is_file() or path.is_dir()):
             raise CorefError(NOT_PLAIN.format(path.relative_to(folder).as_posix()))
 
