@@ -1,6 +1,5 @@
 """Checkpoints from which a run that was killed at any moment goes on as if it had not been."""
 
-import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,8 @@ from allennlp.common.util import is_distributed
 from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.trainer import TrainerCheckpoint
 
-from coref_ext.common.storage import atomic_path
+from coref_ext.training.frozen_weights import BEST, LEFT_OUT, never_trained, read_whole, without_frozen
+from coref_ext.training.recovery import durable_file
 
 RandomState = dict[str, Any]
 
@@ -23,11 +23,17 @@ RandomState = dict[str, Any]
 class ResumableCheckpointer(Checkpointer):
     """AllenNLP's checkpointer, with the same settings, that writes whole files and keeps the random state.
 
+    A checkpoint leaves out the frozen weights, once `best.th` has them.
     `after_restore` and `during_epoch` are the interface `FollowsEpochs`.
     """
 
     _epoch_start: RandomState | None = None  # where the generators stood when this epoch began
     _restored: dict[str, Any] | None = None  # our part of the loaded checkpoint, until it has been used
+    _left_out_frozen = False  # of the last checkpoint that this worker wrote
+
+    def maybe_save_checkpoint(self, *args: Any, **kwargs: Any) -> bool:
+        """Save a checkpoint if one is due. True only for a whole one, since the trainer may link `best.th` to it."""
+        return super().maybe_save_checkpoint(*args, **kwargs) and not self._left_out_frozen
 
     def save_checkpoint(self, trainer: GradientDescentTrainer) -> None:  # type: ignore[override]
         """Save the model and the trainer, with each worker's random state and the gradient scaler."""
@@ -40,12 +46,21 @@ class ResumableCheckpointer(Checkpointer):
             is_best = at_epoch_end and trainer._should_validate_this_epoch and trainer._metric_tracker.is_best_so_far()
             scaler = trainer._scaler and trainer._scaler.state_dict()
             ours = {"random_states": random_states, "is_best": bool(is_best), "scaler": scaler}
+            model_state = self._without_frozen(trainer, checkpoint.model_state, is_best)
+            self._left_out_frozen = LEFT_OUT in model_state
             # A checkpoint is found by its model file, so that one is written last.
             _save_whole({**checkpoint.trainer_state, "coref_ext": ours}, self._training_state_path(*position))
-            _save_whole(checkpoint.model_state, self._model_state_path(*position))
+            _save_whole(model_state, self._model_state_path(*position))
         # Workers that write nothing must still agree on when the next checkpoint is due.
         self._last_save_num_epochs_completed, self._last_save_num_batches_in_epoch_completed = position
         super().save_checkpoint(trainer)  # finds both files written, and removes old checkpoints
+
+    def _without_frozen(self, trainer: GradientDescentTrainer, state: dict[str, Any], is_best: bool) -> dict[str, Any]:
+        frozen = set() if self.state_is_sharded else never_trained(trainer.model, trainer.optimizer) & state.keys()
+        best = Path(self._serialization_dir, BEST)
+        if frozen and is_best and not best.exists():  # the trainer would write it only after the checkpoint
+            self._save_best(trainer)
+        return without_frozen(state, frozen, best)
 
     def _remove_checkpoint(self, epochs_completed: int, batches_in_epoch_completed: int) -> None:
         # AllenNLP's pattern for batch 3 also matches batch 30, which may be the newest checkpoint.
@@ -58,6 +73,8 @@ class ResumableCheckpointer(Checkpointer):
         """Load the latest checkpoint, and keep our part of it for `after_restore` and `during_epoch`."""
         checkpoint = super().load_checkpoint()
         self._restored = None if checkpoint is None else checkpoint.trainer_state.get("coref_ext")
+        if checkpoint is not None and LEFT_OUT in checkpoint.model_state and (paths := self.find_latest_checkpoint()):
+            return checkpoint._replace(model_state=read_whole(Path(paths[0])))
         return checkpoint
 
     def after_restore(self, trainer: GradientDescentTrainer) -> None:
@@ -94,7 +111,7 @@ class ResumableCheckpointer(Checkpointer):
         catch_up()  # if the checkpoint came after the epoch's last batch
 
     def _save_best(self, trainer: GradientDescentTrainer) -> None:
-        name = f"best_w{self._rank}.th" if self.state_is_sharded else "best.th"
+        name = f"best_w{self._rank}.th" if self.state_is_sharded else BEST
         trainer._best_model_filename = str(Path(self._serialization_dir) / name)
         if self._is_primary or self.state_is_sharded:
             trainer._finalize_model()  # puts a moving average's values into the model
@@ -111,10 +128,8 @@ def _from_every_worker(value: object) -> list[Any]:
 
 
 def _save_whole(state: object, path: str) -> None:
-    with atomic_path(Path(path)) as partial, partial.open("wb") as file:
+    with durable_file(path) as file:
         torch.save(state, file)
-        file.flush()
-        os.fsync(file.fileno())  # Older checkpoints are removed next, so this one must be on the disk.
 
 
 def _get_random_state(device: torch.device) -> RandomState:

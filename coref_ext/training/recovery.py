@@ -2,14 +2,23 @@
 
 import os
 import shlex
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from coref_ext.common.patching import around
 from coref_ext.common.storage import atomic_path
 from coref_ext.training.interfaces import FollowsEpochs
+
+
+@contextmanager
+def durable_file(path: str | Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` only once it is whole and on the disk, since it may be the only copy of weights."""
+    with atomic_path(Path(path)) as partial, partial.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def write_config_whole(params: Any) -> None:
@@ -55,8 +64,8 @@ def make_trainer_recoverable(trainer_class: Any) -> None:
 
     @around(trainer_class, "_save_model_state")
     def save_model_state(original: Callable[..., None], self: Any, path: str) -> None:
-        with atomic_path(Path(path)) as partial:
-            original(self, partial)
+        with durable_file(path) as file:
+            original(self, file)
 
     @around(trainer_class, "_maybe_restore_checkpoint")
     def restore_checkpoint(original: Callable[..., None], self: Any) -> None:

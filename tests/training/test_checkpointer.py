@@ -150,8 +150,9 @@ def loaded_before_forking():
         (1, {}),
         (5, {"moving_average": {"type": "exponential", "decay": 0.5}}),
         (7, {"checkpointer": {"save_every_num_batches": 2}}),
+        (3, {"no_grad": ["layers.0"], "checkpointer": {"save_every_num_batches": 3}}),
     ],
-    ids=["epochs", "moving average", "within epochs"],
+    ids=["epochs", "moving average", "within epochs", "frozen weights"],
 )
 def test_a_run_killed_at_any_step_ends_as_an_unbroken_one(stride, settings, tmp_path):
     unbroken = in_own_process(lambda: train(tmp_path / "unbroken", **settings))
