@@ -24,11 +24,12 @@ from coref_ext.compat.patches import AFTER_IMPORT, DEFERRED_IMPORTS
 # Features for which AllenNLP has no hook of its own, in the form of `AFTER_IMPORT`.
 EXTENSIONS = {
     "allennlp.commands": ["import_hook:guard_plugin_imports", "import_hook:add_our_commands"],
-    "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone"],
+    "allennlp.commands.train": ["training.trainer:evaluate_on_test_alone", "training.console:report_the_run"],
     "allennlp.common.from_params": [
         "training.configs:check_keys_and_values",
         "training.configs:name_the_class_in_errors",
     ],
+    "allennlp.common.logging": ["training.console:keep_the_log_off_the_console"],
     "allennlp.common.params": [
         "training.recovery:write_config_whole",
         "training.configs:find_imports_among_ours",
@@ -36,9 +37,10 @@ EXTENSIONS = {
     ],
     "allennlp.common.plugins": ["import_hook:make_us_a_default"],
     "allennlp.common.registrable": ["training.archives.allennlp_hooks:guard_class_names"],
+    "allennlp.common.tqdm": ["training.console:use_our_bars"],
     "allennlp.models.archival": ["training.archives.allennlp_hooks:extend_archival"],
-    "allennlp.nn.util": ["training.archives.allennlp_hooks:read_safetensors"],
-    "allennlp.training.gradient_descent_trainer": ["training.trainer:extend_trainer"],
+    "allennlp.nn.util": ["training.archives.allennlp_hooks:read_our_weights"],
+    "allennlp.training.gradient_descent_trainer": ["training.console:report_epochs", "training.trainer:extend_trainer"],
     "allennlp.training.moving_average": ["training.recovery:keep_averaging_the_model"],
     "allennlp.training.util": ["training.recovery:recover_an_empty_folder"],
 }

@@ -12,6 +12,7 @@ from coref_ext.cli.allennlp.mistakes import users_mistakes
 from coref_ext.cli.failures import json_option
 from coref_ext.errors import CorefError, InputError
 from coref_ext.resources.data import find_source
+from coref_ext.training.console import wants_the_whole_log
 
 
 def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
@@ -28,7 +29,7 @@ def prefer_a_gpu(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def quiet_command() -> Iterator[None]:
     """Run a command with one-line errors, and without AllenNLP's log of each config key, unless its variables ask."""
-    if not {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"} & set(os.environ):
+    if not wants_the_whole_log():
         logging.getLogger().setLevel(logging.WARNING)
     with users_mistakes():
         yield

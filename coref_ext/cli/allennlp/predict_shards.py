@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -17,6 +19,10 @@ from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shard
 from coref_ext.resources.shipped import shipped_model
 from coref_ext.training.archives.digests import archive_digest
 from coref_ext.training.archives.loading import require_archive
+from coref_ext.training.console import wants_the_whole_log
+
+# Dask sets its log's level as it is imported, and each local worker starts the `allennlp` program's log anew.
+_QUIET = {"DASK_DISTRIBUTED__LOGGING__DISTRIBUTED": "warning", "ALLENNLP_LOG_LEVEL": "WARNING"}
 
 
 @Subcommand.register("predict-shards")
@@ -53,10 +59,21 @@ def _predict_shards(args: argparse.Namespace) -> None:
     options = (args.cuda_device, args.overrides, arguments, tuple(args.include_package), threads)
     model = ModelSpec(archive, archive_digest(archive), *options)
     sources = input_files([args.input_file])
-    with open_lines(args.input_file) as lines, connect(args.scheduler, args.workers) as client:
+    with open_lines(args.input_file) as lines, _quiet_cluster(), connect(args.scheduler, args.workers) as client:
         totals = predict_shards(client, model, lines, args.output_folder, args.shard_batches, sources, args.force)
     print(f"{args.output_folder} has {totals.shards:,} shards; {totals.skipped:,} were there", file=sys.stderr)
     faults = list(totals.left)
     if totals.bad_lines:
         faults.append(f"{totals.bad_lines:,} lines could not be used: each has an error line in the output")
     fail_for(faults)
+
+
+@contextmanager
+def _quiet_cluster() -> Iterator[None]:
+    added = {} if wants_the_whole_log() else {name: value for name, value in _QUIET.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]

@@ -11,8 +11,8 @@ from allennlp.commands.train import Train, train_model_from_args
 from allennlp.common import Params
 from more_itertools import always_iterable, collapse
 
-from coref_ext.cli.allennlp.mistakes import as_coref_errors, users_mistakes
-from coref_ext.cli.allennlp.options import option
+from coref_ext.cli.allennlp.mistakes import as_coref_errors
+from coref_ext.cli.allennlp.options import option, quiet_command
 from coref_ext.cli.allennlp.run_folder import claim, default_folder, run_folder
 from coref_ext.common.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
@@ -36,7 +36,7 @@ class CorefTrain(Train):
 
 
 def _train(args: argparse.Namespace) -> None:
-    with users_mistakes():
+    with quiet_command():
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
         _check_early(params)
         # A missing data path is refused here, before any worker starts.
@@ -48,6 +48,8 @@ def _train(args: argparse.Namespace) -> None:
                 claim(folder, config if is_default else None)
             args.serialization_dir, args.force = str(folder), False  # the folder is ready
             train_model_from_args(args)
+        if not args.dry_run:
+            print(f"The model is {folder / 'model.tar.gz'}")
 
 
 def _section(params: dict[str, Any], key: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Extends AllenNLP, so that it writes and opens archives through this package."""
 
+import io
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -31,16 +32,27 @@ def guard_class_names(registrable: Any) -> None:
         return original(cls, name)
 
 
-def read_safetensors(util: Any) -> None:
-    """Let AllenNLP read weights from a `.safetensors` file."""
+def read_our_weights(util: Any) -> None:
+    """Let AllenNLP read a `.safetensors` file, and a checkpoint that leaves its frozen weights out."""
 
     @around(util, "read_state_dict")
     def read_state_dict(original: Callable[..., Any], path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Any:
-        if Path(path).suffix != ".safetensors" or args or set(kwargs) - {"cuda_device"}:
-            return original(path, *args, **kwargs)
+        import torch
         from safetensors.torch import load_file
 
-        return load_file(path)
+        from coref_ext.training.frozen_weights import lacks_frozen, read_whole
+
+        if Path(path).suffix == ".safetensors":
+            state = load_file(path)
+        elif lacks_frozen(Path(path)):
+            state = read_whole(Path(path))
+        else:
+            return original(path, *args, **kwargs)
+        if not any(args) and not (kwargs.get("strip_prefix") or kwargs.get("ignore")):
+            return state
+        torch.save(state, pickled := io.BytesIO())  # AllenNLP renames and drops keys only as it reads a pickle
+        pickled.seek(0)
+        return original(pickled, *args, **kwargs)
 
 
 def extend_archival(archival: Any) -> None:
@@ -72,16 +84,24 @@ def extend_archival(archival: Any) -> None:
         overrides: str | dict[str, Any] = "",
         weights_file: str | None = None,
     ) -> Any:
+        import torch
         from allennlp.common.params import parse_overrides
 
         from coref_ext.resources.shipped import shipped_model
         from coref_ext.training.archives.loading import checked_folder
+        from coref_ext.training.frozen_weights import BEST, lacks_frozen, with_frozen
 
         given = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
         path = shipped_model(archive_file) or Path(archival.cached_path(archive_file))
         with collection_paused(), checked_folder(path, given) as (folder, merged), registered_classes_only():
-            ours = folder / WEIGHTS
-            return original(folder, cuda_device, merged, weights_file or (str(ours) if ours.exists() else None))
+            ours = str(folder / WEIGHTS) if (folder / WEIGHTS).exists() else None
+            if not weights_file or Path(weights_file).with_name(BEST).is_file() or not lacks_frozen(Path(weights_file)):
+                return original(folder, cuda_device, merged, weights_file or ours)
+            # A checkpoint that has left its run takes the frozen weights from the archive.
+            archive = original(folder, cuda_device, merged, ours)
+            trained = torch.load(weights_file, map_location="cpu", weights_only=True)
+            archive.model.load_state_dict(with_frozen(trained, archive.model.state_dict(), weights_file))
+            return archive
 
 
 def _is_ours(run: Path, archival: Any) -> bool:
