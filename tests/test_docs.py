@@ -35,6 +35,7 @@ def test_each_recipe_runs(page, allennlp, tmp_path, monkeypatch):
     Path("experiments").mkdir()
     Path("experiments/gnncr.jsonnet").write_text(f"import '{FIXTURES}/gnncr.jsonnet'")
     shutil.copy(ROOT / "experiments/fine-tune.jsonnet", "experiments")
+    Path("fixtures").symlink_to(FIXTURES)
     recipes = blocks(page)
     assert recipes
     for language, code in recipes:
