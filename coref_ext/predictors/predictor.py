@@ -109,18 +109,8 @@ class CorefPredictor(Predictor):
     def _resolve_passages(self, passages: list[Passage]) -> list[Resolution]:
         with torch.no_grad():
             output = self._model(passages, groupings=True)
-        return [
-            Resolution(
-                passage.document.with_labels(parse=output["parse"][number]),
-                output["clusters"][number],
-                output["confidences"][number],
-                {key: output[key][number] for key in TREE_KEYS},
-                output["grouping"][number],
-            )
-            .with_options(self.options)
-            .on_words()
-            for number, passage in enumerate(passages)
-        ]
+        results = resolutions([passage.document for passage in passages], output)
+        return [result.with_options(self.options).on_words() for result in results]
 
     def explain(self, document: Document, candidates: int, all_spans: bool) -> Explanation:
         """Why each mention of one document gets its link. Gold clusters are ignored."""
@@ -205,6 +195,20 @@ class CorefPredictor(Predictor):
         if allennlp_keys:
             output |= {key: value.tolist() for key, value in result.tree.items()}
         return output
+
+
+def resolutions(documents: Sequence[Document], output: dict[str, Any]) -> list[Resolution]:
+    """Each document's part of the output of a model that was asked for `groupings`."""
+    return [
+        Resolution(
+            document.with_labels(parse=output["parse"][number]),
+            output["clusters"][number],
+            output["confidences"][number],
+            {key: output[key][number] for key in TREE_KEYS},
+            output["grouping"][number],
+        )
+        for number, document in enumerate(documents)
+    ]
 
 
 def _given_id(value: object) -> dict[str, Any]:

@@ -6,6 +6,6 @@ import logging
 for _name in ("allennlp.common.registrable", "allennlp.common.plugins"):
     logging.getLogger(_name).setLevel(logging.WARNING)
 
-from coref_ext.cli.allennlp import archives, evaluate, predict, predict_shards, train  # noqa: E402
+from coref_ext.cli.allennlp import archives, evaluate, evaluator, inspection, predict, predict_shards, train  # noqa: E402
 
-__all__ = ["archives", "evaluate", "predict", "predict_shards", "train"]
+__all__ = ["archives", "evaluate", "evaluator", "inspection", "predict", "predict_shards", "train"]

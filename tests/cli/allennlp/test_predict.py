@@ -72,13 +72,14 @@ def test_scoring_the_predictions_on_a_corpus_agrees_with_evaluate(allennlp, arch
     corpus, output = tmp_path / "corpus.conllu", tmp_path / "out.jsonl"
     write_file([replace(one, sentences=one.sentences[::-1]) for one in DOCUMENTS], corpus)
     assert allennlp("predict", archive, corpus, "--use-dataset-reader", "--output-file", output)[0] == 0
-    status, printed, _ = allennlp("evaluate", archive, corpus, "--predictions-output-file", tmp_path / "batches.jsonl")
+    status, printed, _ = allennlp("evaluate", archive, corpus, "--predictions-output-file", tmp_path / "also.jsonl")
     scored = score_report(pair_documents(read_data(corpus), read_data(output)))["conll_f1"]
     assert status == 0
     assert 0 < json.loads(printed)["conll_f1"] == pytest.approx(scored) != 1
-    assert read_lines((tmp_path / "batches.jsonl").read_text())[0]["clusters"] == [
-        line["clusters"] for line in read_lines(output.read_text())
-    ]
+    assert list(read_data(tmp_path / "also.jsonl")) == list(read_data(output))
+    assert list(map(list, read_lines((tmp_path / "also.jsonl").read_text()))) == list(
+        map(list, read_lines(output.read_text()))
+    )
 
 
 @pytest.mark.parametrize(
