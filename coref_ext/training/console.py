@@ -20,7 +20,10 @@ logger = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LOGGED_BARS = 10
 # AllenNLP's warnings about what is normal. wandb asks for a key itself if it needs one.
-_ROUTINE = re.compile(r"patience was set to None|completed its entire epoch|variable 'WANDB_API_KEY'")
+_ROUTINE = re.compile(
+    r"patience was set to None|completed its entire epoch|variable 'WANDB_API_KEY'"
+    r"|^vocabulary serialization directory|^Parameter local_rank "
+)
 # The label of a bar that has none of its own. Outside a training run it is None, and bars are AllenNLP's.
 _stage = ContextVar[str | None]("stage", default=None)
 
