@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from coref_ext.document import NO_HEAD, Span
 from coref_ext.text.lang.en.clauses import Clauses
-from coref_ext.text.lang.en.word_classes import is_punctuation
+from coref_ext.text.lang.en.word_classes import CONJUNCTIONS, is_punctuation
 from coref_ext.text.syntax import SUBJECTS
 
 _DASHES = ("—", "–", "―", "--", "-")
@@ -38,7 +38,7 @@ class ReportingClauses:
         syntax, tags, words, mark = self._syntax, self._clauses.tags, self._words, quotation.last + 1
         is_signed = words[mark + 1] in _DASHES
         start = word = mark + 1 + (words[mark + 1] in _PAUSES)
-        if is_punctuation(words[start]) or syntax.relations[start] in ("cc", "mark"):
+        if is_punctuation(words[start]) or words[start] in CONJUNCTIONS or syntax.relations[start] == "mark":
             return None
         is_next_paragraph = bisect_right(self._paragraphs, start) != bisect_right(self._paragraphs, quotation.last)
         if not is_signed and (is_next_paragraph or words[quotation.last] == "."):
