@@ -11,7 +11,6 @@ from coref_ext.markup.editing import escape, is_editable
 from coref_ext.markup.subtitles import is_subtitles, repeated_captions
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.rewriting.penalties import with_penalties
 from coref_ext.rewriting.referents import Candidate, find_candidates
 from coref_ext.rewriting.surface_forms import SurfaceForm, SurfaceRealiser
 from coref_ext.rewriting.targets import Targets
@@ -58,8 +57,6 @@ class _Rewriter:
         self.document, self.words, self.options = document, document.words, options
         self.quotations = grouping.quotations or [Quotation(span) for span in find_quotations(document)]
         self.candidates = find_candidates(document, grouping)
-        if grouping.joins:  # clusters from elsewhere are taken as given
-            self.candidates = with_penalties(document, self.candidates)
         self.targets = Targets(document, self.candidates)
         self.realiser = SurfaceRealiser(self.targets, self._speakers(), options.speaker_pronouns)
         self.spelling, self._word = self.targets.spelling, partial(word_at, document.words)
