@@ -35,17 +35,17 @@ from coref_ext.predictors.predictor import CorefPredictor  # noqa: E402
 Text = str | list[str] | Mapping[str, Any] | Document
 # People known in advance: [{"name": "Emma Woodhouse", "aliases": ["Emma"]}].
 Characters = Sequence[Mapping[str, Any]]
-_LINE_KEYS = ("format", "language", "characters")
+_LINE_KEYS = ("format", "language", "characters", "context")
 
 
 class Resolver:
-    """A loaded model. `format`, `language` and `characters` are as on a JSON line, whose own keys win over them."""
+    """A loaded model. `format`, `language`, `characters` and `context` are as on a JSON line, whose own keys win."""
 
     def __init__(self, predictor: CorefPredictor) -> None:
         self.predictor = predictor
 
     def resolve(self, text: Text, **options: Any) -> Resolution:
-        """One text. The keywords are `format`, `language`, `characters` and those of `RewriteOptions`."""
+        """One text. The keywords are `format`, `language`, `characters`, `context` and those of `RewriteOptions`."""
         keys, chosen = self._settings(options)
         return self.predictor.resolve_documents([self._document(text, keys)])[0].with_options(chosen)
 
@@ -92,6 +92,8 @@ class Resolver:
         The other keywords are those of `resolve`. For entities, give `open_file(source).documents()` to `resolve_all`.
         """
         keys, chosen = self._settings(options)
+        if "context" in keys:
+            raise InputError("a file takes no context: give it to resolve, with the text")
         blank = self._document("", keys)  # has the language and the characters, checked
         source, target, total = Path(source), Path(target), 0
         if target.exists() and target.samefile(source):

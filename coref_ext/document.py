@@ -150,6 +150,8 @@ class Source:
     prose: Prose | None = None
     blocks: list[Block] | None = None  # they cover the words in order, and each is whole sentences
     has_sentences: bool = True  # False where none are marked, and `sentences` is one run of all the words
+    # Where the words open with a line's `context`: the document that follows it, which a result is cut back to.
+    new_text: Document | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from coref_ext.formats.conllu.nodes import Nodes
 from coref_ext.formats.conllu.syntax import with_predictions
 from coref_ext.formats.json.corefud import corefud_to_json
 from coref_ext.formats.json.lines import text_to_json
+from coref_ext.rewriting.context import InContext
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.rewriter import rewritten
@@ -58,6 +59,18 @@ class Resolution:
     options: RewriteOptions = field(default_factory=RewriteOptions, repr=False, compare=False)
     # Where the model took empty nodes for words: its result over those. This one has only the mentions of words.
     on_nodes: "Resolution | None" = field(default=None, repr=False, compare=False)
+    # Where the text came with a context: what was found in both, which rewriting takes its names from.
+    in_context: InContext | None = field(default=None, repr=False, compare=False)
+
+    def without_context(self) -> "Resolution":
+        """The result for the new text alone, where the model was given a context before it."""
+        if (new := self.document.source.new_text) is None:
+            return self
+        whole, parse = InContext(self.document, new, self._grouping), self.document.labels.parse
+        document = new.with_labels(parse=parse and parse.excerpt(whole.start, len(self.document.words)))
+        tree = {key: value - whole.start if key == "top_spans" else value for key, value in self.tree.items()}
+        own = whole.grouping
+        return Resolution(document, own.clusters, own.confidences, tree, own, self.options, in_context=whole)
 
     def on_words(self) -> "Resolution":
         """The result without the empty nodes, such as dropped subjects, that the model was given as words."""
@@ -205,7 +218,12 @@ class Resolution:
 
     @cached_property
     def _rewritten(self) -> Rewritten:
-        return rewritten(self.document, self._grouping, self.options)
+        return self._rewrite(self.options)
 
     def _rewritten_with(self, options: RewriteOptions) -> Rewritten:
-        return self._rewritten if options == self.options else rewritten(self.document, self._grouping, options)
+        return self._rewritten if options == self.options else self._rewrite(options)
+
+    def _rewrite(self, options: RewriteOptions) -> Rewritten:
+        if self.in_context and self.in_context.grouping.clusters == self._grouping.clusters:
+            return self.in_context.rewritten(options)
+        return rewritten(self.document, self._grouping, options)

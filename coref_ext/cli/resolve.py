@@ -59,6 +59,9 @@ def resolve(
     speaker_pronouns: Annotated[
         bool, typer.Option("--speaker-pronouns", help='Replace "I", "you" and "we" too.')
     ] = False,
+    descriptions: Annotated[
+        bool, typer.Option("--descriptions", help='Replace phrases like "the company" by their names too.')
+    ] = False,
     all_mentions: Annotated[
         bool, typer.Option("--all-mentions", help="Replace descriptions and short names too.")
     ] = False,

@@ -135,6 +135,7 @@ def make_component(
     keep_quotations: bool | None = None,
     once_per_sentence: bool | None = None,
     singletons: bool | None = None,
+    descriptions: bool | None = None,
 ) -> CorefComponent:
     """The factory behind `nlp.add_pipe("coref_ext")`. An option that is None keeps its default."""
     return CorefComponent(archive, prefix, cuda_device, precision, options_among(locals()), name)

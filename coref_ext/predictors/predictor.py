@@ -51,6 +51,7 @@ class CorefPredictor(Predictor):
         keep_quotations: bool = False,
         once_per_sentence: bool = False,
         singletons: bool = False,
+        descriptions: bool = False,
     ) -> None:
         if not isinstance(model, CorefResolver):
             raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
@@ -110,7 +111,7 @@ class CorefPredictor(Predictor):
         with torch.no_grad():
             output = self._model(passages, groupings=True)
         results = resolutions([passage.document for passage in passages], output)
-        return [result.with_options(self.options).on_words() for result in results]
+        return [result.without_context().with_options(self.options).on_words() for result in results]
 
     def explain(self, document: Document, candidates: int, all_spans: bool) -> Explanation:
         """Why each mention of one document gets its link. Gold clusters are ignored."""

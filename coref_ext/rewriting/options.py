@@ -20,6 +20,7 @@ class RewriteOptions:
     keep_quotations: bool = False  # change nothing inside quotation marks
     once_per_sentence: bool = False  # name an entity only where its sentence has not yet
     singletons: bool = False  # list what is mentioned once too; the rewritten text stays the same
+    descriptions: bool = False  # replace "the company" by its proper name too
 
     def __post_init__(self) -> None:
         for name in OPTION_NAMES:

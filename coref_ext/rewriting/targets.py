@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from coref_ext.document import Document, Span
+from coref_ext.rewriting.noun_phrases import NounPhrases
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Candidate, fits
 from coref_ext.text.lang.en import pronouns
@@ -12,7 +13,6 @@ from coref_ext.text.lang.en.idioms import is_idiom
 from coref_ext.text.lang.en.mentions import Kind
 from coref_ext.text.lang.en.spelling import Spelling
 from coref_ext.text.lang.en.word_classes import COPULAS, DEMONSTRATIVES
-from coref_ext.text.names import as_read
 from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import word_at
 
@@ -42,6 +42,7 @@ class Targets:
     def chosen(self, options: RewriteOptions) -> Iterator[Candidate]:
         """The mentions that the options ask for, in order, the outer before the inner."""
         covered_up_to: dict[int | None, int] = defaultdict(lambda: -1)
+        wants_nouns = options.descriptions or options.all_mentions
         for candidate in self.candidates:
             (span, core, kind), referent, _ = candidate
             # A mention inside another of its own entity: "the red [door]", "the woman with [her] dog".
@@ -58,7 +59,7 @@ class Targets:
                 is_needless = (introduces and link != ",") or self._is_in_own_clause(candidate)
                 if core in self.pronouns and is_wanted and not is_needless:
                     yield candidate
-            elif options.all_mentions and not is_inside and not introduces and self._says_less(candidate):
+            elif wants_nouns and not is_inside and not introduces and self._says_less(candidate, options):
                 yield candidate
 
     def _is_in_own_clause(self, candidate: Candidate) -> bool:
@@ -77,14 +78,23 @@ class Targets:
             return any(_is_noun(self._by_head[key, word]) for word in phrases if (key, word) in self._by_head)
         return False
 
-    def _says_less(self, candidate: Candidate) -> bool:
-        """Whether a mention that is no pronoun would gain by its entity's name."""
+    def _says_less(self, candidate: Candidate, options: RewriteOptions) -> bool:
+        """Whether a mention that is no pronoun would gain by its entity's name, and lose nothing."""
         (span, core, _), referent, _ = candidate
-        phrase = as_read(self.document, core).lower()
-        name = as_read(self.document, referent.entity.name.core) if referent.span else referent.given or ""
-        explains = (referent.number, span.first - 2) in self._noun_ends and self._word(span.first - 1) in _EQUATING
-        is_demonstrative = phrase in DEMONSTRATIVES and (referent.number, core.first - 1) not in self._noun_ends
-        return phrase != name.lower() and not explains and (_is_noun(candidate) or is_demonstrative)
+        if (referent.number, span.first - 2) in self._noun_ends and self._word(span.first - 1) in _EQUATING:
+            return False
+        if _is_noun(candidate):
+            return self._noun_phrases.gains_by_name(candidate, options)
+        syntax, word = self.syntax, core.first
+        is_demonstrative = word == core.last and self._word(word) in DEMONSTRATIVES
+        # In "do that", "half of those" and "that is why", it seldom means just what a noun phrase does.
+        is_subject = syntax.relations[word] in SUBJECTS and not syntax.dependents(syntax.heads[word], "cop")
+        is_relative = (referent.number, word - 1) in self._noun_ends
+        return options.all_mentions and is_demonstrative and is_subject and not is_relative
+
+    @cached_property
+    def _noun_phrases(self) -> NounPhrases:
+        return NounPhrases(self.document, self.candidates)
 
     def _is_replaceable(self, candidate: Candidate) -> bool:
         index = candidate.mention.core.first

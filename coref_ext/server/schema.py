@@ -13,6 +13,7 @@ class QueryOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    descriptions: bool = Field(False, description='Replace phrases like "the company" by their names too.')
     all_mentions: bool = Field(False, description="Replace descriptions and short names too.")
     speaker_pronouns: bool = Field(False, description='Replace "I", "you" and "we" too.')
     min_confidence: float = Field(

@@ -16,6 +16,7 @@ class Option(NamedTuple):
 # In the page's order.
 OPTIONS = {
     "speaker_pronouns": Option("Replace “I”, “you” and “we” too", "Priya's “I agree” becomes “Priya agrees”."),
+    "descriptions": Option("Replace descriptions too", "“The company” becomes “Norvane”."),
     "all_mentions": Option("Replace short names and descriptions too", "“Voss” and “the pilot” become “Mara Voss”."),
     "keep_quotations": Option("Leave quotations as they are", "In “She won,” said Tom, the “She” stays."),
     "once_per_sentence": Option("Name someone once per sentence", "“She said she won” becomes “Mara said she won”."),

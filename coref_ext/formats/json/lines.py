@@ -22,6 +22,7 @@ from coref_ext.formats.json.types import parsed, refuse
 from coref_ext.formats.lines import Line
 from coref_ext.markup.files import format_of
 from coref_ext.markup.reading import check_length, check_model_limit, read_text, read_utterances
+from coref_ext.text.context import after_context
 from coref_ext.text.lang import language_code
 from coref_ext.text.tokenize import tokenize, tokenize_utterances
 
@@ -71,7 +72,7 @@ def format_line(value: object) -> str:
 
 
 def document_from_json(value: object, *, gold: bool = True, max_words: int | None = None) -> Document:
-    """The document of one parsed line. With `gold=False`, its `clusters` are not looked at.
+    """The document of one parsed line. With `gold=False`, its `context` is read, and its `clusters` are not.
 
     `max_words` is the limit of the model that it is for: a text far past that is refused before it is split.
     """
@@ -123,7 +124,23 @@ def _document(value: object, gold: bool, losses: Losses, max_words: int | None =
         labels=Labels(pronoun_choice=values.pronoun_choice_of(line, words), findings=findings or None),
         conll=ConllDetails(header=line.conll_header),
     )
-    return with_corefud(values.with_entities(document, findings.get("entities"), losses), line, losses)
+    document = with_corefud(values.with_entities(document, findings.get("entities"), losses), line, losses)
+    return after_context(_context(line, language, max_words), document) if line.context else document
+
+
+def _context(line: JsonLine, language: str | None, max_words: int | None) -> Document:
+    if line.mentions is not None:
+        raise InputError("'mentions' cannot go with 'context', whose own mentions would not be among them")
+    with located("'context'"):
+        if isinstance(line.context, str):
+            check_length(line.context)
+            format = line.format or format_of(line.context.removeprefix("\ufeff"))
+            check_model_limit(line.context, format, max_words)
+            context = read_text(line.context, format, language)
+        else:
+            context = _utterances(line.context, line.format or "text", language, max_words)
+        check_words(context.words)
+    return context
 
 
 def _words(line: JsonLine, value: dict[str, Any], language: str | None, max_words: int | None) -> Document:
@@ -134,7 +151,7 @@ def _words(line: JsonLine, value: dict[str, Any], language: str | None, max_word
     if line.form == "sentences":
         return Document(content)
     if line.form == "utterances":
-        return _utterances(line, None if keeps_all else format or "text", language, max_words)
+        return _utterances(line.utterances, None if keeps_all else format or "text", language, max_words)
     if isinstance(content, str):
         if not format and not keeps_all:
             check_length(content)
@@ -168,8 +185,8 @@ def tokenized(text: str, language: str | None = None) -> Document:
     return tokenize(text, language)
 
 
-def _utterances(line: JsonLine, format: str | None, language: str | None, max_words: int | None) -> Document:
-    pairs = [(values.as_speaker(one.speaker), one.text) for one in line.utterances]
+def _utterances(turns: list[Any], format: str | None, language: str | None, max_words: int | None) -> Document:
+    pairs = [(values.as_speaker(one.speaker), one.text) for one in turns]
     check_model_limit("\n\n".join(text for _, text in pairs), format or "text", max_words)
     if format is not None:
         return read_utterances(pairs, format, language)

@@ -58,6 +58,21 @@ class _Utterance(_Object):
     text: StrictStr
 
 
+class _Turn(_Utterance):
+    """A turn of the context. It may also be a string, or a chat message with `role` and `content`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_its_keys(cls, value: object) -> object:
+        if isinstance(value, str):
+            return {"text": value}
+        if isinstance(value, dict) and "content" in value and "text" not in value:
+            return {"speaker": value.get("name") or value.get("role"), "text": value["content"]}
+        if not isinstance(value, dict) or "text" not in value:
+            raise must_be("a string, or an object with 'text' or 'content'")
+        return value
+
+
 class _Character(_Object):
     name: _ProperName
     aliases: Annotated[ListOf[_ProperName], of("names")] | None = None
@@ -152,6 +167,9 @@ class JsonLine(BaseModel, defer_build=True):
     )
     language: StrictStr = Field("", description="A code such as en. By default, the text says which.")
     characters: Characters | None = Field(None, description="People known in advance.")
+    context: OneOrList[Annotated[StrictStr, called("a string or a list of turns")], ListOf[_Turn]] = Field(
+        "", description="Earlier text or chat turns, which are read but not rewritten."
+    )
     id: Name = Field(None, description="Comes back with the answer.")
     genre: StrictStr = ""
     speakers: Speakers | None = Field(None, description="One for each sentence, or for each word.")
@@ -191,6 +209,7 @@ def keys_to_read(value: dict[str, Any], gold: bool) -> dict[str, Any]:
     is_read = {
         "language": given.get("language"),
         "doc_key": "id" not in given,
+        "context": not gold,  # a corpus's labels count only its own words
         "characters": not isinstance(given.get("characters"), int),  # some tables count a text's characters
         "format": not has_words or given.get("format") in FORMATS,
         "sentence_starts": has_tokens,
