@@ -36,12 +36,25 @@ class Entity(NamedTuple):
     type: str | None = None
 
 
-class Quote(NamedTuple):
-    """`start` and `end` slice quoted speech, without its marks, out of the input. `speaker` is a name, if known."""
-
+class _QuoteItems(NamedTuple):
     start: int
     end: int
     speaker: str | None
+
+
+class Quote(_QuoteItems):
+    """`start` and `end` slice quoted speech, without its marks, out of the input. `speaker` is a name, if known.
+
+    It unpacks as those three. `confidence`, in the speaker, is only an attribute, as some of `os.stat_result`'s are.
+    """
+
+    confidence: float | None = None
+
+    def __new__(cls, start: int, end: int, speaker: str | None, confidence: float | None = None) -> "Quote":
+        """A tuple of the first three."""
+        quote = super().__new__(cls, start, end, speaker)
+        quote.confidence = confidence
+        return quote
 
 
 @dataclass(frozen=True)
@@ -124,7 +137,10 @@ class Resolution:
     @cached_property
     def quotations(self) -> list[Quote]:
         """The quoted speech in the text, with who says it."""
-        return [Quote(*self.document.characters(one.span), one.speaker) for one in self._grouping.quotations]
+        return [
+            Quote(*self.document.characters(one.span), one.speaker, one.confidence if one.speaker else None)
+            for one in self._grouping.quotations
+        ]
 
     @cached_property
     def language(self) -> str:
@@ -183,7 +199,7 @@ class Resolution:
                 }
                 for entity in self.entities
             ],
-            "quotations": [quote._asdict() for quote in self.quotations],
+            "quotations": [quote._asdict() | {"confidence": quote.confidence} for quote in self.quotations],
         }
         line |= self._for_converting()
         # With these, `coref-ext view` can show the text as it was written.

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from coref_ext.document import Block, Cluster, Document, Span
+from coref_ext.entities.grouping import Quotation
 from coref_ext.resolution import Resolution
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER, is_pronoun
 from coref_ext.text.names import as_read
@@ -45,10 +46,12 @@ def find_people(result: Resolution, min_mentions: int = 1) -> list[Person]:
     return sorted(people, key=lambda person: (-len(person.mentions), person.mentions[0]))
 
 
-def speaker_names(result: Resolution, people: Sequence[Person]) -> list[str | None]:
-    """Who says each of the result's quotations, as `people` call them."""
+def named_quotations(result: Resolution, people: Sequence[Person]) -> Iterator[Quotation]:
+    """The result's quotations, with each speaker as `people` call them. One with no name has no confidence."""
     names: dict[int | None, str] = {person.entity: person.name for person in people}
-    return [names.get(one.entity, one.speaker) for one in (result.grouping.quotations if result.grouping else [])]
+    for quotation in result.grouping.quotations if result.grouping else []:
+        name = names.get(quotation.entity, quotation.speaker)
+        yield quotation._replace(speaker=name, confidence=quotation.confidence if name else None)
 
 
 def line_with_people(result: Resolution, people: Sequence[Person]) -> dict[str, Any]:
@@ -56,8 +59,8 @@ def line_with_people(result: Resolution, people: Sequence[Person]) -> dict[str, 
     line = result.to_json()
     for person in people:
         line["entities"][person.entity] |= {"name": person.name, "type": "person"}
-    for quotation, name in zip(line["quotations"], speaker_names(result, people), strict=True):
-        quotation["speaker"] = name
+    for quotation, named in zip(line["quotations"], named_quotations(result, people), strict=True):
+        quotation |= {"speaker": named.speaker, "confidence": named.confidence}
     return line
 
 

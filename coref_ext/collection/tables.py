@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from coref_ext.collection.people import Person, Places, speaker_names
+from coref_ext.collection.people import Person, Places, named_quotations
 from coref_ext.resolution import Resolution
 from coref_ext.text.names import as_read
 
@@ -31,13 +31,12 @@ def people_table(result: Resolution, people: Sequence[Person]) -> bytes:
 
 
 def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
-    """A row for each quotation: its speaker, its place and its text."""
-    places, quotations = Places(result.document), result.grouping.quotations if result.grouping else []
-    rows = []
-    for quotation, name in zip(quotations, speaker_names(result, people), strict=True):
-        span = quotation.span
-        rows.append([name or "", places.line(span.first), places.heading(span.first), as_read(result.document, span)])
-    return table(["speaker", "line", "heading", "text"], rows)
+    """A row for each quotation: its speaker, its place, its text, and how sure the speaker is."""
+    places, rows = Places(result.document), []
+    for span, speaker, _, confidence in named_quotations(result, people):
+        place = places.line(span.first), places.heading(span.first)
+        rows.append([speaker or "", *place, as_read(result.document, span), "" if confidence is None else confidence])
+    return table(["speaker", "line", "heading", "text", "confidence"], rows)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

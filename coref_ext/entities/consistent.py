@@ -78,9 +78,11 @@ def _grouping(
         span = table.quotations[number].span
         if number not in speakers.of_quotation:
             return Quotation(span)
-        speaker = partition[speakers.of_quotation[number]]
-        name = name_of(speaker)
-        return Quotation(span, name.text if name else None, numbers.get(speaker))
+        mention, probability = speakers.of_quotation[number]
+        if table.is_he_or_she(mention):  # "she said" is only as sure as who "she" is
+            probability *= confidences.get(spans[mention], 1.0)
+        name = name_of(partition[mention])
+        return Quotation(span, name.text if name else None, numbers.get(partition[mention]), round(probability, 3))
 
     return Grouping(
         clusters=[[spans[mention] for mention in entity.members] for entity in entities],

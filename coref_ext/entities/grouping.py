@@ -53,6 +53,7 @@ class Quotation(NamedTuple):
     span: Span
     speaker: str | None = None
     entity: int | None = None
+    confidence: float | None = None  # that this is the speaker
 
 
 @dataclass(frozen=True)

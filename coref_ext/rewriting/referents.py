@@ -101,7 +101,7 @@ def _without_speaker(document: Document, grouping: Grouping) -> set[int]:
     for start, stop, kind in document.source.blocks or []:
         if kind == "turn" and not (document.speakers and document.speakers[start]):
             places.update(range(start, stop))
-    for span, _, _ in grouping.quotations:
+    for span, *_ in grouping.quotations:
         places.difference_update(range(span.first, span.last + 1))
     words = document.words
     return {index for index in places if words[index].lower() in pronouns.ONE_SPEAKER}

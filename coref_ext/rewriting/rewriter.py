@@ -89,7 +89,7 @@ class _Rewriter:
     def _speakers(self) -> list[object]:
         """For each word, who says it: what "my" and "your" depend on."""
         speakers: list[object] = [*(self.document.speakers or [None] * len(self.words))]
-        for span, speaker, _ in self.quotations:
+        for span, speaker, *_ in self.quotations:
             speakers[span.first : span.last + 1] = [("quoted", speaker or span)] * (span.last - span.first + 1)
         return speakers
 

@@ -63,6 +63,7 @@ class QuotationOut(_Stretch):
     """Quoted speech, without its marks, and the name of its speaker if known."""
 
     speaker: str | None
+    confidence: float | None = Field(description="That this is the speaker.")
 
 
 class EditOut(_Stretch):

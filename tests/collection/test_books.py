@@ -39,8 +39,8 @@ def result(request):
     clusters = [spans("Tom"), spans("Bath"), spans("aunt", "her"), spans("Zoë"), spans("Ann"), spans("I", "my")[1:]]
     names = {0: Name("Tom"), 1: Name("Bath"), 3: Name("Zoë Reed", None, ("Zoë", "Miss Reed")), 4: Name("Ann")}
     quotations = [
-        Quotation(Span(spans("Come")[0].first, spans("please")[0].last), "Zoë Reed", 3),
-        Quotation(spans("No")[0], None, 5),
+        Quotation(Span(spans("Come")[0].first, spans("please")[0].last), "Zoë Reed", 3, 0.99),
+        Quotation(spans("No")[0], None, 5, 0.6),
         Quotation(spans("Hush")[0]),
     ]
     confidences = [[1.0] * len(cluster) for cluster in clusters]
@@ -111,9 +111,9 @@ def test_an_unknown_speakers_i_is_no_person():
 
 def test_each_quotation_has_its_speaker_and_place(result):
     assert rows(quotations_table(result, find_people(result)))[1:] == [
-        ["Zoë Reed", "7", "CHAPTER II", "Come, now, please"],
-        ["the narrator", "10", "CHAPTER II", "No"],
-        ["", "12", "CHAPTER II", "Hush"],
+        ["Zoë Reed", "7", "CHAPTER II", "Come, now, please", "0.99"],
+        ["the narrator", "10", "CHAPTER II", "No", "0.6"],
+        ["", "12", "CHAPTER II", "Hush", ""],
     ]
 
 
@@ -121,7 +121,11 @@ def test_the_page_has_the_tables_names_and_knows_their_people(result):
     line = line_with_people(result, find_people(result))
     people = {entity["name"] for entity in line["entities"] if entity.get("type") == "person"}
     assert people == {"Zoë Reed", "Tom", "the narrator", "Ann"}
-    assert [quotation["speaker"] for quotation in line["quotations"]] == ["Zoë Reed", "the narrator", None]
+    assert [(one["speaker"], one["confidence"]) for one in line["quotations"]] == [
+        ("Zoë Reed", 0.99),
+        ("the narrator", 0.6),
+        (None, None),
+    ]
 
 
 def test_an_edge_counts_the_paragraphs_that_two_people_share(result):

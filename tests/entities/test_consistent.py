@@ -175,6 +175,12 @@ def test_turns_alternate_until_someone_else_is_called():
     assert speakers("\n\n".join(lines)) == ["Ann", "Tom", "Ann", "Tom", "Ann", "Ruth"]
 
 
+def test_a_speaker_is_less_sure_the_further_from_a_name():
+    lines = ['"One," said [Ann].', '"Two," said [Tom].', '"Three."', '"Four."']
+    _, named, near, far = (one.confidence for one in build("\n\n".join(lines))[1].quotations)
+    assert 1 >= named > 0.95 > near > far
+
+
 def test_turns_alternate_backwards_too():
     assert speakers('"One."\n\n"Two," said [Tom].\n\n"Three," said [Ann].') == ["Ann", "Tom", "Ann"]
 

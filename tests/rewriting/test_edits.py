@@ -130,11 +130,13 @@ def test_names_aliases_and_quotations_come_from_the_grouping(resolution):
     result = resolution(
         '{1 Mara Voss} sat. "Go," {1 Voss} told {2 the dog}. {2 It} went.',
         names={0: Name("Mara Voss", Span(0, 1), ("Voss",))},
-        quotations=[Quotation(Span(5, 6), "Mara Voss", 0)],
+        quotations=[Quotation(Span(5, 6), "Mara Voss", 0, 0.9)],
     )
     line = result.to_json()
     assert [(one["name"], one["aliases"]) for one in line["entities"]] == [("Mara Voss", ["Voss"]), ("the dog", [])]
-    assert line["quotations"] == [{"start": 16, "end": 19, "speaker": "Mara Voss"}]
+    assert line["quotations"] == [{"start": 16, "end": 19, "speaker": "Mara Voss", "confidence": 0.9}]
+    start, end, speaker = quote = pickle.loads(pickle.dumps(result.quotations[0]))
+    assert (start, end, speaker, quote.confidence) == (16, 19, "Mara Voss", 0.9)
     assert not {"resolved", "edits"} & set(line)
     name, mentions, aliases, _ = pickle.loads(pickle.dumps(result.entities[0]))
     assert (name, len(mentions), aliases) == ("Mara Voss", 2, ("Voss",))

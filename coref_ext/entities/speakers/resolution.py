@@ -26,7 +26,7 @@ class SpeakerResolver:
     def __init__(self, partition: Partition, names: Names) -> None:
         self._partition, self._table, self._names = partition, partition.table, names
         self.resolved: set[int] = set()  # mentions that need none of the model's links
-        self.of_quotation: dict[int, int] = {}  # for each quotation, a mention of its speaker
+        self.of_quotation: dict[int, Guess] = {}  # each quotation's speaker
         self._narrator: int | None = None
         table = self._table
         if table.may_add:
@@ -191,7 +191,7 @@ class SpeakerResolver:
             speaker, listener = self._accepted(turn, exchange)
             own = [mention for mention in mentions if table.roles[mention] is Role.SPEAKER]
             if speaker is not None:
-                self.of_quotation.update(dict.fromkeys(turn.quotations, speaker.mention))
+                self.of_quotation.update(dict.fromkeys(turn.quotations, speaker))
                 for mention in own:
                     self._resolve(mention, speaker, "said")
             elif own:
