@@ -104,12 +104,13 @@ class CorefPrintResults(PrintResults):
 def _print_results(args: argparse.Namespace) -> None:
     if not Path(args.path).is_dir():
         raise CorefError(f"{args.path}: no such folder")
-    runs = {}
+    runs: dict[Path, dict[str, object]] = {}
     for path in sorted(Path(args.path).rglob(args.metrics_filename), key=str):
         with located(str(path)):
-            runs[path] = parse_line(path.read_text(encoding="utf-8", errors="replace"))
-        if not isinstance(runs[path], dict):
+            metrics = parse_line(path.read_text(encoding="utf-8", errors="replace"))
+        if not isinstance(metrics, dict):
             raise CorefError(f"{path} must hold a JSON object")
+        runs[path] = metrics
     if not runs and not args.keys:
         raise CorefError(f"there is no {args.metrics_filename} under {args.path}")
     keys = args.keys or list(dict.fromkeys(key for metrics in runs.values() for key in metrics))
