@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from coref_ext.document import Annotation, Cluster, Document, NodeMention, Span
-from coref_ext.entities.grouping import Grouping, Name
+from coref_ext.entities.grouping import Grouping, Identity, Name
 from coref_ext.formats.conllu.nodes import Nodes
 from coref_ext.formats.conllu.syntax import with_predictions
 from coref_ext.formats.json.corefud import corefud_to_json
@@ -121,12 +121,18 @@ class Resolution:
         confidences = [*linked.confidences, *([alone[span]] for span in sorted(alone))]
         return replace(self, clusters=clusters, confidences=confidences, options=options)
 
+    def with_identities(self, identities: dict[int, Identity]) -> "Resolution":
+        """A copy in which these entities, by index, have a collection's names and ids."""
+        return replace(self, grouping=replace(self._grouping, identities=identities))
+
     @cached_property
     def entities(self) -> list[Entity]:
         """One for each cluster, in the same order."""
         document, typed, entities = self.document, self._grouping.typed, []
         for number, (cluster, confidences) in enumerate(zip(self.clusters, self.confidences, strict=True)):
             name = self._grouping.names.get(number) or Name(name_of(document, cluster))
+            if (known := self._grouping.identities.get(number)) and known.name != name.text:
+                name = Name(known.name, aliases=tuple(one for one in (name.text, *name.aliases) if one != known.name))
             mentions = [
                 Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
                 for span, confidence in zip(cluster, confidences, strict=True)
@@ -201,6 +207,9 @@ class Resolution:
             ],
             "quotations": [quote._asdict() | {"confidence": quote.confidence} for quote in self.quotations],
         }
+        for number, known in self._grouping.identities.items():
+            if number < len(self.clusters):  # a singleton may have been dropped since
+                line["entities"][number]["id"] = known.id
         line |= self._for_converting()
         # With these, `coref-ext view` can show the text as it was written.
         if self.document.speakers is not None:

@@ -16,7 +16,7 @@ from coref_ext.dataset_readers.partial_labels import PartialCorpus
 from coref_ext.models.long_documents import Segments
 from tests.support import FIXTURES, ROOT, TRAIN
 
-RUNNABLE = "predicting", "training", "annotating", "extending", "scaling", "explaining"
+RUNNABLE = "predicting", "training", "annotating", "extending", "scaling", "collections", "explaining"
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*/*.md"), *ROOT.glob("*/README.md"), *ROOT.glob("benchmarks/**/*.md")]
 SUPPLIED_BY_US = {"self", "kwargs", "vocab", "reader", "data_path", "serialization_dir", "input_dim"}
 SUPPLIED_BY_US |= {"span_dim", "context_dim", "head_dim"}

@@ -15,6 +15,7 @@ def main() -> None:
 
         from coref_ext.cli.characters import characters
         from coref_ext.cli.convert import convert
+        from coref_ext.cli.entities import entities
         from coref_ext.cli.evaluation import compare, errors, score
         from coref_ext.cli.explain import explain
         from coref_ext.cli.failures import clear_failures
@@ -32,7 +33,7 @@ def main() -> None:
             pretty_exceptions_enable=False,
             context_settings={"help_option_names": ["-h", "--help"]},
         )
-        for command in resolve, explain, score, errors, compare, convert, view, characters, serve:
+        for command in resolve, explain, score, errors, compare, convert, view, characters, entities, serve:
             # Wrapped again, since Typer would end on Ctrl-C or a closed pipe without a word.
             app.command()(clear_failures()(command))
         app(prog_name="coref-ext")

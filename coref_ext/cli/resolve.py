@@ -1,7 +1,9 @@
 """`coref-ext resolve`."""
 
 import sys
+from contextlib import nullcontext
 from functools import cache
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -68,6 +70,9 @@ def resolve(
     singletons: Annotated[
         bool, typer.Option("--singletons", help="With --json, list what is mentioned only once too.")
     ] = False,
+    collection: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each name as this folder from `entities` has it.")
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Do finished files again, and replace files that are yours or were edited.")
     ] = False,
@@ -85,10 +90,15 @@ def resolve(
     check_encoding(encoding)
     if not paths and sys.stdin.isatty():
         raise CorefError("name a file or a folder to resolve, or send text to standard input")
-    version = (output and model_version(model), cuda_device, overrides)
+    names = None
+    if collection is not None:
+        from coref_ext.collection.api import Collection
+
+        names = Collection(collection, create=False)
+    version = (output and model_version(model), cuda_device, overrides, output and names and names.digest())
     language = language and language_code(language)
     settings = Settings(format, encoding, column, track_changes, language, as_json, options, version)
     load = cache(lambda: load_model(model, cuda_device, overrides))
-    ResolveRun(plan(paths or ["-"], output, as_json), settings, force).run(
-        load, lambda: word_limit(model, overrides, load)
-    )
+    with names or nullcontext():
+        run = ResolveRun(plan(paths or ["-"], output, as_json), settings, force, names)
+        run.run(load, lambda: word_limit(model, overrides, load))

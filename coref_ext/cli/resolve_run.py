@@ -38,6 +38,7 @@ from coref_ext.training.archives.digests import archive_digest, code_digest
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
+    from coref_ext.collection.api import Collection
     from coref_ext.resolution import Resolution
 
 
@@ -88,7 +89,8 @@ def model_version(model: str) -> object:
 class ResolveRun:
     """Carries out a `Plan`, and counts the files that were resolved, skipped or failed."""
 
-    def __init__(self, plan: Plan, settings: Settings, force: bool) -> None:
+    def __init__(self, plan: Plan, settings: Settings, force: bool, collection: Collection | None = None) -> None:
+        self.collection = collection
         self.plan = plan
         self.settings = settings
         self.force = force
@@ -204,6 +206,8 @@ class ResolveRun:
             if item.result is None:
                 return
             result = item.result.with_options(self.settings.options)
+            if self.collection is not None:
+                result = self.collection.named(result)
             if result.warning and not read.has_warned:
                 read.has_warned = True
                 _tell(f"warning: {', '.join(filter(None, [read.job.name, item.place]))}: {result.warning}")

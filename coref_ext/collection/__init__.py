@@ -1,1 +1,1 @@
-"""What `coref-ext characters` says of a book: its people, and who appears with whom."""
+"""Entities across documents, starting from `Collection` in `api.py`; and the people of one book."""

@@ -1,17 +1,21 @@
-"""A book's people and quotations as CSV, which a spreadsheet opens as it is."""
+"""CSV that a spreadsheet opens as it is, and the tables of a book's people and quotations."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import BinaryIO
 
 from coref_ext.collection.people import Person, Places, named_quotations
 from coref_ext.resolution import Resolution
 from coref_ext.text.names import as_read
 
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
-    r"""\s*[=+\-@＝＋－＠]
+    rf"""{_FORMULA.pattern}
     | (?=.*\d) (?: [\W\d] | e(?=[+-]?\d) | [ap]m\b | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* )+ $
     | (?:true|false) $""",
     re.IGNORECASE | re.VERBOSE,
@@ -40,10 +44,36 @@ def quotations_table(result: Resolution, people: Sequence[Person]) -> bytes:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With a byte-order mark, without which Excel misreads UTF-8. An apostrophe keeps a doubtful cell text."""
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    """A whole table, in which every string stays text."""
+    file = io.BytesIO()
+    with table_writer(file, header) as write:
+        write([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return file.getvalue()
+
+
+@contextmanager
+def table_writer(file: BinaryIO, header: Sequence[str]) -> Iterator[Callable[[Iterable[Iterable[object]]], None]]:
+    """Yields a function that writes rows. The file has a byte-order mark, without which Excel misreads UTF-8."""
+    file.write(codecs.BOM_UTF8)
+    text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(header)
-    for row in rows:
-        writer.writerow([f"'{cell}" if isinstance(cell, str) and _NOT_TEXT.match(cell) else cell for cell in row])
-    return file.getvalue().encode("utf-8-sig", "replace")
+    try:
+        yield writer.writerows
+    finally:
+        text.detach()
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe keeps a doubtful cell text."""
+    return f"'{cell}" if _NOT_TEXT.match(cell) else cell
+
+
+def as_key(cell: str) -> str:
+    """An id is guarded only against being a formula, so that one like "17" still joins two tables."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def as_written(cell: str) -> str:
+    """The cell that `as_text` was given."""
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell[1:]) else cell

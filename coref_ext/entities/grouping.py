@@ -47,6 +47,13 @@ class Name(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
+class Identity(NamedTuple):
+    """An entity's id in a collection, and the name that it has there."""
+
+    id: str
+    name: str
+
+
 class Quotation(NamedTuple):
     """Quoted speech, without its marks, and the speaker's name and entity (an index) where they are known."""
 
@@ -70,6 +77,7 @@ class Grouping:
     plurals: dict[Span, tuple[tuple[int | Name, ...], float]] = field(default_factory=dict)
     # The entities that are people, with "male" or "female" where the text shows it.
     people: dict[int, str | None] = field(default_factory=dict)
+    identities: dict[int, Identity] = field(default_factory=dict)  # by entity
     # From a model that has learned entity types and singletons.
     typed: TypedSpans | None = field(default=None, repr=False, compare=False)
     annotations: dict[Span, Annotation] = field(default_factory=dict, compare=False)  # the model's heads

@@ -16,6 +16,7 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document, Span
 from coref_ext.errors import CorefError, InputError, LanguageWarning
 from coref_ext.formats.json.lines import document_from_json, format_line, parse_line
+from coref_ext.formats.json.rows import as_row
 from coref_ext.formats.lines import Line
 from coref_ext.models.explanation.building import explain
 from coref_ext.models.explanation.result import Explanation
@@ -52,10 +53,11 @@ class CorefPredictor(Predictor):
         once_per_sentence: bool = False,
         singletons: bool = False,
         descriptions: bool = False,
+        as_table: bool = False,
     ) -> None:
         if not isinstance(model, CorefResolver):
             raise ConfigurationError(f"this predictor needs a coref_ext model, not a {type(model).__name__}")
-        for switch in (resolve, allennlp_keys):
+        for switch in (resolve, allennlp_keys, as_table):
             if switch not in (True, False):
                 raise CorefError(f"the predictor's switches take true or false, not {switch!r}")
         super().__init__(model, dataset_reader, frozen)
@@ -66,7 +68,7 @@ class CorefPredictor(Predictor):
         # Any option for rewriting asks for it.
         rewrites = min_confidence is not None or replace(self.options, singletons=False) != RewriteOptions()
         self.resolve = resolve or rewrites
-        self.allennlp_keys = allennlp_keys
+        self.allennlp_keys, self.as_table = allennlp_keys, as_table
         if precision is not None:
             model.run_in(precision)
 
@@ -159,7 +161,7 @@ class CorefPredictor(Predictor):
 
     def dump_line(self, outputs: JsonDict) -> str:
         """A result as one line of JSON."""
-        return format_line(outputs) + "\n"
+        return format_line(as_row(outputs) if self.as_table else outputs) + "\n"
 
     def predict(self, document: str) -> JsonDict:
         """The result for raw text, with allennlp-models' keys too, such as `top_spans`."""

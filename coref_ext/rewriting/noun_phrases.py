@@ -46,7 +46,7 @@ class NounPhrases:
         """Whether the options ask for this description or proper name, and its entity's name says all that it does."""
         (span, core, kind), referent, _ = candidate
         head = self.syntax.head_of(core)
-        name = referent.given or as_read(self.document, referent.span or core)
+        name = referent.fixed_name or as_read(self.document, referent.span or core)
         phrase = as_read(self.document, core)
         if phrase.lower() == name.lower() or not self._refers(span, core, head):
             return False

@@ -39,6 +39,13 @@ class Referent:
     members: tuple["Referent", ...] = ()
     is_person: bool = False
     gender: str | None = None
+    spelling: str | None = None  # a collection's name for the entity
+
+    @property
+    def fixed_name(self) -> str | None:
+        """The name, unless it is to be copied from `span`. A collection's replaces any proper name of the text's."""
+        is_named = self.span is None or self.entity.name.kind is Kind.PROPER
+        return self.spelling if is_named and self.spelling else self.given
 
     @property
     def key(self) -> object:
@@ -71,6 +78,8 @@ def find_candidates(document: Document, grouping: Grouping) -> dict[Span, Candid
             entity = NamedCluster(document, cluster)
             is_person = number in grouping.people or not entity.pronouns.isdisjoint(pronouns.OF_PEOPLE)
             nameless = Referent(number, entity, is_person=is_person, gender=grouping.people.get(number))
+            if known := grouping.identities.get(number):
+                nameless = replace(nameless, spelling=known.name)
             names = _Names(nameless, grouping.names.get(number), graph)
             if names.main is not None:
                 named[number] = names.main

@@ -42,8 +42,8 @@ class SurfaceRealiser:
             return None
         if referent.members:
             return self._listed([self.at(index, member, speakers_differ, depth) for member in referent.members])
-        if referent.span is None:
-            name = referent.given or ""
+        if referent.span is None or referent.fixed_name:
+            name = referent.fixed_name or ""
             marker = self.spelling.apostrophe + ("" if name.endswith("s") and not referent.is_singular else "s")
             possessive = name if name.endswith(APOSTROPHE_S) else name + marker
             return SurfaceForm(name, possessive, 1.0, frozenset([referent.key]))

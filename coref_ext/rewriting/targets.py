@@ -49,7 +49,8 @@ class Targets:
             is_inside = core.first <= covered_up_to[referent.number]
             if _is_noun(candidate):
                 covered_up_to[referent.number] = max(covered_up_to[referent.number], core.last)
-            if (name := referent.span) and core.first <= name.last and name.first <= core.last:
+            is_respelt = referent.fixed_name and core == referent.span
+            if (name := referent.span) and core.first <= name.last and name.first <= core.last and not is_respelt:
                 continue
             # "She is Mara" and "Mara, a doctor" would say nothing with the name on both sides.
             link = self._word(span.last + 1)

@@ -27,6 +27,11 @@ def _count_mentions(value: object) -> object:
     return value
 
 
+def _as_list(value: object) -> object:
+    """A table's row has an object in place of [first, last, type]."""
+    return [value.get(key) for key in ("first", "last", "type")] if isinstance(value, dict) else value
+
+
 def _tidy_name(name: str) -> str:
     if not name.strip():
         raise must_be("a name")
@@ -39,6 +44,7 @@ Speakers = Annotated[ListOf[OneOrList[Name, ListOf[Name]]], of("speakers")]
 _Span = Annotated[tuple[Whole, Whole], called("a span [first, last], two whole numbers")]
 _Spans = Annotated[ListOf[_Span], of("spans")]
 Clusters = Annotated[ListOf[_Spans], of("clusters"), BeforeValidator(_count_mentions)]
+_MentionType = Annotated[tuple[Whole, Whole, StrictStr], called("[first, last, type]"), BeforeValidator(_as_list)]
 _WordNumbers = Annotated[ListOf[Whole], of("word numbers")]
 _ProperName = Annotated[StrictStr, called("a name"), AfterValidator(_tidy_name)]
 
@@ -188,7 +194,7 @@ class JsonLine(BaseModel, defer_build=True):
     clusters: SkipJsonSchema[Clusters | None] = None
     predicted_clusters: SkipJsonSchema[Clusters | None] = None  # e2e-coref's output
     mention_heads: SkipJsonSchema[ListOf[Annotated[tuple[Whole, Whole, Whole], called("[first, last, head]")]]] = []
-    mention_types: SkipJsonSchema[ListOf[Annotated[tuple[Whole, Whole, StrictStr], called("[first, last, type]")]]] = []
+    mention_types: SkipJsonSchema[ListOf[_MentionType]] = []
     entities: SkipJsonSchema[Any] = None  # other tools have other shapes under these two keys
     quotations: SkipJsonSchema[Any] = None
 

@@ -1,0 +1,202 @@
+"""What is known of an entity, from one document or from many: its names, type and gender, and what surrounds it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from coref_ext.collection.frequencies import is_ordinary, is_plural, rank, rarity, topicality
+from coref_ext.collection.lines import PredictedLine
+from coref_ext.collection.names import Relation, index_keys, is_proper, parse, relation, without_article
+from coref_ext.text.lang.en.lexicon import PRONOUN_GENDERS, Gender
+
+_GENDERS = {Gender.MALE: "male", Gender.FEMALE: "female"}
+_CLEAR = 3  # so many times the other gender's count
+_COMPARED_NAMES = 6
+# What one document gives an entity: its chief words and names, and the words nearest the entity's first mentions.
+_TOPIC_WORDS, _NEIGHBOURS, _NEAR_WORDS = 20, 12, 12
+_REACH, _FIRST_MENTIONS = 8, 4
+# An entity of many documents keeps only so many words and neighbours, the most frequent.
+_KEPT = {"words": 80, "neighbours": 40}
+_COUNTS = "names", "articles", "types", "genders", "words", "neighbours"
+
+Counts = dict[str, int]
+
+
+@dataclass(eq=False)
+class Profile:
+    """Each count is of appearances: of the entities, in single documents, that this one is made of."""
+
+    appearances: int = 0
+    names: Counts = field(default_factory=dict)
+    articles: Counts = field(default_factory=dict)  # of each name, after "the"
+    types: Counts = field(default_factory=dict)
+    genders: Counts = field(default_factory=dict)
+    words: Counts = field(default_factory=dict)
+    neighbours: Counts = field(default_factory=dict)  # other entities, each by one word of its name
+    given: list[str] = field(default_factory=list)  # the user's name for it, and then their aliases
+
+    def __post_init__(self) -> None:
+        self.sum_up()
+
+    def to_json(self) -> dict[str, Any]:
+        """The arguments that make this profile again."""
+        return {name: value for name in ("appearances", *_COUNTS, "given") if (value := getattr(self, name))}
+
+    def copy(self) -> "Profile":
+        """One that can be changed without changing this."""
+        return Profile(self.appearances, given=self.given, **{name: dict(getattr(self, name)) for name in _COUNTS})
+
+    def add(self, other: "Profile", sign: int = 1) -> "Profile":
+        """Takes in what `other` knows or, with a `sign` of -1, takes it out again."""
+        self.appearances += sign * other.appearances
+        for name in _COUNTS:
+            counts: Counts = getattr(self, name)
+            for key, count in getattr(other, name).items():
+                if (total := counts.get(key, 0) + sign * count) > 0:
+                    counts[key] = total
+                else:
+                    counts.pop(key, None)
+            if name in _KEPT and len(counts) > 1.5 * _KEPT[name]:
+                # Among equals the latest stay, or no new word could ever get in.
+                setattr(
+                    self, name, {key: counts[key] for key in sorted(counts, key=counts.__getitem__)[-_KEPT[name] :]}
+                )
+            elif not self.appearances and sign < 0 and not self.given:
+                counts.clear()
+        self.sum_up()
+        return self
+
+    def sum_up(self) -> None:
+        """Sets `type`, `gender`, `is_person`, `name` and `chief_names` from the counts."""
+        self.type = max(self.types, key=self.types.__getitem__, default=None)
+        male, female = self.genders.get("male", 0), self.genders.get("female", 0)
+        self.gender = "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
+        self.is_person = self.type == "person" or (self.type is None and self.gender is not None)
+        used = sorted(self.names, key=self.names.__getitem__, reverse=True)
+        if self.is_person and not self.genders and used and is_plural(used[0]):  # "Americans" is no one's surname
+            self.is_person = False
+        self.name = self.given[0] if self.given else self._best_of(used)
+        self.chief_names = list(dict.fromkeys(filter(None, [self.name, *self.given, *used[:_COMPARED_NAMES]])))
+
+    def _best_of(self, used: list[str]) -> str:
+        """The name most used, unless that is a short form of another, or the other with a title."""
+        if len(used) < 2:
+            return "".join(used)
+
+        def fullness(text: str) -> tuple[bool, bool, bool]:
+            name = parse(text)
+            is_titled = self.is_person and bool(name.form.title)
+            is_full = len(name.form.words if self.is_person else name.words) > 1 and " " in text
+            return is_full, not is_titled, not (is_full and name.is_capitals)
+
+        return max((one for one in used if relation(used[0], one, self.is_person) > Relation.NONE), key=fullness)
+
+    @property
+    def aliases(self) -> list[str]:
+        """Its other names: the user's, and then the most used."""
+        used = sorted(self.names, key=self.names.__getitem__, reverse=True)
+        return [one for one in dict.fromkeys([*self.given, *used]) if one != self.name]
+
+    @property
+    def in_a_sentence(self) -> str:
+        """Its name, after "the" if it is mostly written so."""
+        takes_article = 2 * self.articles.get(self.name, 0) > self.names.get(self.name, 0)
+        return f"the {self.name}" if takes_article else self.name
+
+    def index_keys(self) -> dict[str, None]:
+        """The keys to file it under. A person's surname is filed as a part of the full name, and not as a name."""
+        is_full = self.is_person and len(parse(self.name).form.words) > 1
+        return {
+            key: None
+            for name in self.chief_names
+            if not (is_full and relation(name, self.name, True) in (Relation.SURNAME, Relation.FIRST_NAME))
+            for key in index_keys(name, self.is_person)
+        }
+
+
+def telling_words(words: Iterable[str], most: int) -> list[str]:
+    """The words, in lower case, that say most of a text: the rare, and the repeated."""
+    weights = {word: topicality(word) * count**0.5 for word, count in Counter(map(str.lower, words)).items()}
+    return list(filter(weights.get, sorted(weights, key=weights.__getitem__, reverse=True)[:most]))
+
+
+def _chief_word(name: str, entity: dict[str, Any]) -> str:
+    """The word that a name's short forms keep too: a surname, or else the rarest."""
+    return parse(name).form.words[-1] if entity.get("type") == "person" else max(parse(name).words, key=rarity)
+
+
+class DocumentProfiles:
+    """The profiles of one document's entities. A place is an index into the line's `entities`."""
+
+    def __init__(self, line: PredictedLine) -> None:
+        self._line, self._openings = line, set(line.sentence_bounds)
+        found = {place: names for place, entity in enumerate(line.entities) if (names := self._proper_names(entity))}
+        # The entities with proper names, the most mentioned first, and among equals the fullest names.
+        order = sorted(found, key=lambda place: (-len(line.entities[place]["mentions"]), -len(found[place][0])))
+        self.named = {place: found[place] for place in order}
+        words = (_chief_word(names[0], line.entities[place]) for place, names in self.named.items())
+        self._neighbours = list(dict.fromkeys(words))[: _NEIGHBOURS + 1]
+
+    @cached_property
+    def _topic(self) -> list[str]:
+        return telling_words(self._line.words, _TOPIC_WORDS)
+
+    def __getitem__(self, place: int) -> Profile:
+        line, entity = self._line, self._line.entities[place]
+        names = self.named.get(place) or [" ".join(entity["name"].split())]
+        own = {word for name in names for word in parse(name).words} | set(" ".join(names).lower().split())
+        near: list[str] = []
+        for mention in entity["mentions"][:_FIRST_MENTIONS]:
+            first = line.word_at(mention["start"])
+            near += line.words[max(0, first - _REACH) : first + _REACH + 2]
+        rarest = sorted(dict.fromkeys(map(str.lower, near)), key=topicality, reverse=True)[:_NEAR_WORDS]
+        words = [word for word in (*self._topic, *filter(topicality, rarest)) if word not in own]
+        gender = self._gender(entity, names)
+        texts = {" ".join(line.text_of(mention).lower().split()) for mention in entity["mentions"]}
+        return Profile(
+            appearances=1,
+            names=dict.fromkeys(names, 1),
+            articles={name: 1 for name in names if f"the {name.lower()}" in texts},
+            types={entity["type"]: 1} if entity.get("type") else {},
+            genders={gender: 1} if gender else {},
+            words=dict.fromkeys(words, 1),
+            neighbours={key: 1 for key in self._neighbours if key not in own},
+        )
+
+    def _gender(self, entity: dict[str, Any], names: list[str]) -> str | None:
+        """As a title shows it, or else the pronouns, where they agree."""
+        if entity.get("type") in ("person", None):
+            for name in names:
+                if (titled := parse(name).form.gender) is not None:
+                    return _GENDERS[titled]
+        found = [PRONOUN_GENDERS.get(self._line.text_of(mention).lower()) for mention in entity["mentions"]]
+        male, female = found.count(Gender.MALE), found.count(Gender.FEMALE)
+        return "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
+
+    def _proper_names(self, entity: dict[str, Any]) -> list[str]:
+        if not entity["mentions"] or (entity["name"].islower() and not entity.get("aliases")):
+            return []
+        names = [" ".join(name.split()) for name in (entity["name"], *(entity.get("aliases") or ()))]
+        names = [name for name in names if is_proper(name) and not self._only_opens_sentences(name, entity)]
+        if entity.get("type") == "person":  # two people together are not a third
+            names = [name for name in names if "and" not in parse(name).words]
+        return list(dict.fromkeys(map(without_article, names)))
+
+    def _only_opens_sentences(self, name: str, entity: dict[str, Any]) -> bool:
+        """Whether its capital says nothing, as in "Doctors agree" and "Parts of Spain"."""
+        first, *rest = name.split()
+        may_be_common = is_ordinary(first) or (entity.get("type") == "abstract" and rank(first.lower()) < rank(first))
+        if (rest and not rest[0].islower()) or not first.istitle() or not may_be_common:
+            return False
+        line = self._line
+        for mention in entity["mentions"]:
+            text = line.text_of(mention)
+            if PRONOUN_GENDERS.get(text.lower()) in _GENDERS:
+                return False
+            if (offset := text.find(first)) >= 0:
+                index = line.word_at(mention["start"] + offset)
+                if index not in self._openings and line.words[index - 1] not in ('"', "“", ":"):
+                    return False
+        return True
