@@ -43,9 +43,10 @@ def _chromium(config):
 def chromium_browser(pytestconfig):
     """Each module connects anew: while Playwright is connected, it holds this thread's event loop."""
     try:
-        from playwright.sync_api import sync_playwright
+        from playwright.sync_api import expect, sync_playwright
     except ImportError:
         _needs("playwright")
+    expect.set_options(timeout=30_000)  # as long as Playwright's actions wait: the machine may be busy
     address = _chromium(pytestconfig)
     with sync_playwright() as playwright:
         browser = playwright.chromium.connect_over_cdp(address)

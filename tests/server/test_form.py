@@ -23,6 +23,8 @@ def visit(browser):
 
         pages.append(page := browser.new_page(**device))
         page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("filechooser", lambda _: None)  # Listening takes a moment to start, and a click could come first.
+        page.set_default_timeout(90_000)  # the first text imports spaCy
         page.route(lambda url: not url.removeprefix("blob:").startswith(f"{service.url}/"), refuse)
         page.goto(service.url + path)
         return page
