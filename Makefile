@@ -10,7 +10,7 @@ install: .venv/.installed
 
 .venv/.installed: setup.cfg setup.py constraints.txt coref_ext/compat/coref_ext.pth
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(PIP) --editable ".[dask,server,langchain,docx,pdf,parquet,wandb,dev]"
+	$(PIP) --editable ".[dask,server,langchain,llama-index,docx,pdf,parquet,wandb,dev]"
 	$(PIP) --no-deps allennlp==2.10.1 allennlp-models==2.10.1
 	touch $@
 

@@ -48,6 +48,22 @@ def test_chunks_cite_the_original(english):
         transformer.split_documents([STORY], splitter())
 
 
+def test_chunks_list_their_entities_and_ids(english, tmp_path):
+    cut, later = splitter(add_start_index=True), Document("We saw Mara Voss.\n\nIt was a very long and dull day.")
+    chunks = CorefTransformer(english, entities=True).split_documents([STORY], cut)
+    assert [chunk.metadata["entities"] for chunk in chunks] == [["Mara Voss"], ["Mara Voss"]]
+    [story] = CorefTransformer(english, collection=tmp_path, add_to_collection=True).transform_documents([STORY])
+    chunks = CorefTransformer(english, collection=tmp_path).split_documents([later], cut)
+    with coref_ext.Collection(tmp_path) as collection:
+        [mara] = collection.entities()
+        assert (story.metadata["entity_ids"], collection.document_count()) == ([mara.id], 1)
+    assert [chunk.metadata["entity_ids"] for chunk in chunks] == [[mara.id], []]
+    with pytest.raises(CorefError, match="needs a collection"):
+        CorefTransformer(english, add_to_collection=True)
+    with pytest.raises(CorefError, match=r"has no collection\.db"):
+        CorefTransformer(english, collection=tmp_path / "misspelt")
+
+
 def test_options_for_all_calls_and_for_one(english):
     transformer, page = CorefTransformer(english, format="markdown", min_confidence=1), Document("Mara said *she* won.")
     assert transformer.transform_documents([page]) == [page]
