@@ -3,13 +3,15 @@
 "The company" only points to its entity. "The Swedish company" and "the company that sued" say something of their own.
 """
 
+from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from coref_ext.document import Document, Span
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Candidate, Referent
 from coref_ext.text.lang.en import pronouns
-from coref_ext.text.lang.en.lexicon import LEGAL_FORMS, PARENTS_TITLES
+from coref_ext.text.lang.en.lexicon import LEGAL_FORMS, PARENTS_TITLES, TITLES
 from coref_ext.text.lang.en.mentions import Kind
 from coref_ext.text.lang.en.word_classes import (
     ARTICLES,
@@ -17,12 +19,17 @@ from coref_ext.text.lang.en.word_classes import (
     DEMONSTRATIVES,
     POSSESSIVE_MARKERS,
     PREPOSITIONS,
+    is_plural,
     is_punctuation,
 )
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.names import as_read
 from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import find_words, word_at
+
+# A link from a description is less often right than its probability says: under 0.75, one in four was wrong.
+# This power takes 0.74 to the default threshold.
+DESCRIPTION_POWER = 2
 
 _DEFINITE = DEMONSTRATIVES | {"the"}
 _SAYS_NOTHING = ARTICLES | DEMONSTRATIVES | POSSESSIVE_MARKERS | LEGAL_FORMS | PARENTS_TITLES.keys() | {"ms", "miss"}
@@ -51,6 +58,8 @@ class NounPhrases:
         if phrase.lower() == name.lower() or not self._refers(span, core, head):
             return False
         own, named = _content(phrase), _content(name)
+        if self._word(core.last) in POSSESSIVE_MARKERS or _is_one_part(self._word(core.last), name):
+            return False
         if not (named - own).isdisjoint(self._neighbours(span)):
             return False  # "[Washington], D.C."
         if self.syntax.relations[head] == "compound":
@@ -67,14 +76,35 @@ class NounPhrases:
             return False
         if kind is Kind.PROPER:
             is_respelt = core == referent.span
-            return is_proper and (is_respelt or own < named or _is_acronym(phrase, name))
+            # A surname that comes before the full name is often a relative's.
+            is_later = referent.span is None or referent.span.first < core.first
+            is_short = is_later and self._is_short_for(phrase, name, referent)
+            return is_proper and (is_respelt or is_short or _is_acronym(phrase, name))
         is_definite = self._word(core.first) in _DEFINITE
         is_fuller = own < named and named.isdisjoint(pronouns.SPEAKER)  # whose "my job" is, depends on the place
         return is_definite and is_fuller and not self._is_modified(core, head)
 
+    def _is_short_for(self, phrase: str, name: str, referent: Referent) -> bool:
+        """Whether part of a name means the whole: "Vassar" for "Vassar College", or a surname that nobody shares."""
+        own, whole = _content_words(phrase), _content_words(name)
+        if not Counter(own) < Counter(whole):
+            return False
+        if not referent.is_person:  # "Australia" is not "Western Australia", nor is "Python" "Python 2"
+            return whole[: len(own)] == own and not any(word[0].isdigit() for word in whole[len(own) :])
+        return len(own) != 1 or self._first_names.get(own[0], set()) <= set(whole)
+
+    @cached_property
+    def _first_names(self) -> dict[str, set[str]]:
+        """For each later word of a name, the words that stand before it somewhere, less any titles."""
+        found = defaultdict(set)
+        for index, relation in enumerate(self.syntax.relations):
+            if relation == "flat" and index and self.syntax.tags[index - 1] == "NNP":
+                found[self._word(index)] |= _content(self.words[index - 1]) - TITLES
+        return found
+
     def _neighbours(self, span: Span) -> set[str]:
-        """The word on each side of the span, past any comma, as `_content` has them."""
-        after = span.last + 1 + (self._word(span.last + 1) == ",")
+        """The word on each side of the span, past any comma or article, as `_content` has them."""
+        after = span.last + 1 + (self._word(span.last + 1) in (",", *ARTICLES))
         return _content(f"{self._word(span.first - 1)} {self._word(after)}") - PREPOSITIONS - COORDINATORS
 
     def _word(self, index: int) -> str:
@@ -97,6 +127,8 @@ class NounPhrases:
             return False
         if self._is_quoted(span) or self._is_quoted(Span(head, head)) or self._word(core.first - 1) in ("as", "("):
             return False
+        if "[" in self.words[core.first : core.last + 1]:
+            return False  # an editor's: "the [Act]"
         if syntax.dependents(head, "appos", "cop", *SUBJECTS):
             return False
         is_equated = relation in SUBJECTS and syntax.dependents(above, "cop") and not syntax.dependents(above, "case")
@@ -128,9 +160,9 @@ class NounPhrases:
         return following != "," and (bool(modifiers) or is_followed or following == "of")
 
     def _agrees(self, head: int, referent: Referent) -> bool:
-        """Whether the name can have the noun's verb. A plural for one thing names its parts: "the players"."""
-        if self.syntax.tags[head] in ("NNS", "NNPS"):
-            return not referent.is_singular
+        """Whether the name can have the noun's verb. A plural often means parts: "the players", "the States"."""
+        if self.syntax.tags[head] in ("NNS", "NNPS") or is_plural(self._word(head)):
+            return self.syntax.relations[head] not in SUBJECTS and self.words[head] in self._defined_terms
         return referent.is_singular or self.syntax.relations[head] not in SUBJECTS
 
     @cached_property
@@ -141,9 +173,19 @@ class NounPhrases:
 
 
 def _content(phrase: str) -> set[str]:
+    return set(_content_words(phrase))
+
+
+def _content_words(phrase: str) -> list[str]:
     """The words that say something, in lower case."""
     words = (phrase[start:end].lower().rstrip(".") for start, end in find_words(phrase, None))
-    return {word for word in words if word and not is_punctuation(word)} - _SAYS_NOTHING
+    return [word for word in words if not is_punctuation(word) and word not in _SAYS_NOTHING]
+
+
+def _is_one_part(word: str, name: str) -> bool:
+    """Whether the word ends only an owner or a member in the name: "the [Department]'s Checklist", "[Ann] and Tom"."""
+    words = [name[start:end].lower() for start, end in find_words(name, None)]
+    return any(one == word and after in POSSESSIVE_MARKERS | COORDINATORS for one, after in pairwise(words[:-1]))
 
 
 def _is_acronym(phrase: str, name: str) -> bool:

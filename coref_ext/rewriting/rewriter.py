@@ -10,6 +10,7 @@ from coref_ext.errors import InputError
 from coref_ext.markup.editing import escape, is_editable
 from coref_ext.markup.subtitles import is_subtitles, repeated_captions
 from coref_ext.rewriting.edits import Edit, Rewritten
+from coref_ext.rewriting.noun_phrases import DESCRIPTION_POWER
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Candidate, find_candidates
 from coref_ext.rewriting.surface_forms import SurfaceForm, SurfaceRealiser
@@ -67,6 +68,7 @@ class _Rewriter:
         for candidate in self.targets.chosen(self.options):
             mention, referent, confidence = candidate
             first = mention.core.first
+            confidence **= DESCRIPTION_POWER if mention.kind is Kind.DESCRIPTION else 1
             name = self.realiser.at(first, referent)
             if name is None or (confidence := round(confidence * name.confidence, 3)) < self.options.min_confidence:
                 continue

@@ -37,6 +37,12 @@ INFORMATIVE = [
     "We met [1 Ann Roe] today. We thanked [1 Senator Roe].",
     "We met [1 Ann Roe] today. We gave money to the [1 Roe] Foundation.",
     "We like [1 Norvane]. [1 The workers] were happy.",
+    "We like [1 the United States]. We gave money to [1 the States].",
+    "We like [1 Western Australia]. We moved to [1 Australia].",
+    "We met [1 Ann Roe] today. We thanked Tom Roe. We paid [1 Roe] well.",
+    "We paid [1 Roe] well. We met [1 Ann Roe] today.",
+    "We like [1 Ann and Tom]. We paid [1 Ann] well.",
+    "We like [1 Python 2]. We use [1 Python].",
     "I agree with [1 the Court]. We reverse [1 the Montana Supreme Court], as [1 the Court] explains.",
 ]
 
