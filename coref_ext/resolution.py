@@ -250,5 +250,5 @@ class Resolution:
 
     def _rewrite(self, options: RewriteOptions) -> Rewritten:
         if self.in_context and self.in_context.grouping.clusters == self._grouping.clusters:
-            return self.in_context.rewritten(options)
+            return self.in_context.rewritten(options, self._grouping.identities)
         return rewritten(self.document, self._grouping, options)

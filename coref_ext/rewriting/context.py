@@ -1,12 +1,12 @@
 """Cuts what was found in a context and a new text back to the new text. Names may still come from the context."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from coref_ext.document import Document, Span
-from coref_ext.entities.grouping import Grouping, Name, Quotation
+from coref_ext.entities.grouping import Grouping, Identity, Name, Quotation
 from coref_ext.entities.types import TypedSpans
 from coref_ext.rewriting.edits import Rewritten
 from coref_ext.rewriting.options import RewriteOptions
@@ -57,9 +57,10 @@ class InContext:
             },
         )
 
-    def rewritten(self, options: RewriteOptions) -> Rewritten:
-        """The new text with its edits. These number the entities as `grouping` does."""
-        result = rewritten(self.whole, self.found, options)
+    def rewritten(self, options: RewriteOptions, identities: dict[int, Identity]) -> Rewritten:
+        """The new text with its edits. These, and `identities`, number the entities as `grouping` does."""
+        known = {old: identities[number] for old, number in self._numbers.items() if number in identities}
+        result = rewritten(self.whole, replace(self.found, identities=known), options)
         text = self.new.as_text.text
         shift = len(result.source) - len(text)
         mention_of = {

@@ -75,7 +75,7 @@ class NounPhrases:
         if not options.all_mentions:
             return False
         if kind is Kind.PROPER:
-            is_respelt = core == referent.span
+            is_respelt = referent.span is not None and self._wording(core) == self._wording(referent.span)
             # A surname that comes before the full name is often a relative's.
             is_later = referent.span is None or referent.span.first < core.first
             is_short = is_later and self._is_short_for(phrase, name, referent)

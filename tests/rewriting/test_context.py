@@ -2,6 +2,7 @@ import pytest
 
 import coref_ext
 from coref_ext.document import Span
+from coref_ext.entities.grouping import Identity
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import document_from_json
 from coref_ext.resolution import Resolution
@@ -36,6 +37,11 @@ def test_the_context_gives_a_name_and_nothing_else(context):
     assert (line["document"], line["clusters"]) == (["When", "did", "she", "join", "?"], [[[2, 2]]])
     assert result.source_span(9, 19) == (9, 12)
     assert "Tom" not in str(line)
+
+
+def test_a_collection_may_spell_the_name():
+    result = cut_back({"text": QUESTION, "context": EARLIER}, [(0, 0), (2, 2)], [(4, 5), (9, 9)])
+    assert result.with_identities({0: Identity("e1", "Mara J. Lopez")}).resolved == "When did Mara J. Lopez join?"
 
 
 def test_the_new_text_keeps_its_form():
