@@ -27,10 +27,9 @@ from coref_ext.text.names import as_read
 from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import find_words, word_at
 
-# A link from a description is less often right than its probability says: under 0.75, one in four was wrong.
-# This power takes 0.74 to the default threshold.
-DESCRIPTION_POWER = 2
-
+# "The firm" and "the city" are linked as well as pronouns are. Unsure links from other descriptions, such as "the
+# president" and "the fight", are often wrong, so their probability is squared.
+_WELL_LINKED = ("organization", "place")
 _DEFINITE = DEMONSTRATIVES | {"the"}
 _SAYS_NOTHING = ARTICLES | DEMONSTRATIVES | POSSESSIVE_MARKERS | LEGAL_FORMS | PARENTS_TITLES.keys() | {"ms", "miss"}
 _OPENING_QUOTES, _CLOSING_QUOTES = word_set("\" “ ‘ ' ``"), word_set("\" ” ’ ' ''")
@@ -89,7 +88,9 @@ class NounPhrases:
         own, whole = _content_words(phrase), _content_words(name)
         if not Counter(own) < Counter(whole):
             return False
-        if not referent.is_person:  # "Australia" is not "Western Australia", nor is "Python" "Python 2"
+        has_surname = referent.span is not None and self.syntax.dependents(self.syntax.head_of(referent.span), "flat")
+        if not (referent.is_person or has_surname):
+            # "Australia" is not "Western Australia", nor is "Python" "Python 2".
             return whole[: len(own)] == own and not any(word[0].isdigit() for word in whole[len(own) :])
         return len(own) != 1 or self._first_names.get(own[0], set()) <= set(whole)
 
@@ -170,6 +171,12 @@ class NounPhrases:
         """The words that a contract defines as in: Acme Inc. ("Seller")."""
         quoted = (index for index in range(len(self.words)) if self._is_quoted(Span(index, index)))
         return {self.words[one] for one in quoted if self.words[one].istitle() and self._word(one + 2) == ")"}
+
+
+def link_confidence(candidate: Candidate, type: str | None) -> float:
+    """The candidate's confidence, lowered for a description whose entity has a `type` that is often mislinked."""
+    is_doubtful = candidate.mention.kind is Kind.DESCRIPTION and type not in (None, *_WELL_LINKED)
+    return candidate.confidence**2 if is_doubtful else candidate.confidence
 
 
 def _content(phrase: str) -> set[str]:

@@ -10,7 +10,7 @@ from coref_ext.errors import InputError
 from coref_ext.markup.editing import escape, is_editable
 from coref_ext.markup.subtitles import is_subtitles, repeated_captions
 from coref_ext.rewriting.edits import Edit, Rewritten
-from coref_ext.rewriting.noun_phrases import DESCRIPTION_POWER
+from coref_ext.rewriting.noun_phrases import link_confidence
 from coref_ext.rewriting.options import RewriteOptions
 from coref_ext.rewriting.referents import Candidate, find_candidates
 from coref_ext.rewriting.surface_forms import SurfaceForm, SurfaceRealiser
@@ -58,6 +58,10 @@ class _Rewriter:
         self.document, self.words, self.options = document, document.words, options
         self.quotations = grouping.quotations or [Quotation(span) for span in find_quotations(document)]
         self.candidates = find_candidates(document, grouping)
+        typed = grouping.typed if options.descriptions or options.all_mentions else None
+        self.types: dict[int | None, str | None] = (
+            dict(enumerate(map(typed.type_of, grouping.clusters))) if typed else {}
+        )
         self.targets = Targets(document, self.candidates)
         self.realiser = SurfaceRealiser(self.targets, self._speakers(), options.speaker_pronouns)
         self.spelling, self._word = self.targets.spelling, partial(word_at, document.words)
@@ -66,9 +70,8 @@ class _Rewriter:
         taken = self._kept_words()
         named = self._named_in_sentences() if self.options.once_per_sentence else set()
         for candidate in self.targets.chosen(self.options):
-            mention, referent, confidence = candidate
-            first = mention.core.first
-            confidence **= DESCRIPTION_POWER if mention.kind is Kind.DESCRIPTION else 1
+            mention, referent, _ = candidate
+            first, confidence = mention.core.first, link_confidence(candidate, self.types.get(referent.number))
             name = self.realiser.at(first, referent)
             if name is None or (confidence := round(confidence * name.confidence, 3)) < self.options.min_confidence:
                 continue

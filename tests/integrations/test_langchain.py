@@ -135,5 +135,6 @@ def test_a_missing_extra_is_named(monkeypatch):
 @pytest.mark.slow
 def test_the_manuals_recipe_runs():
     page = (Path(__file__).parents[2] / "docs/guides/serving.md").read_text("utf-8")
-    (code,) = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    exec(code, {})
+    langchain, llama_index = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    exec(langchain, {})
+    exec(llama_index, {})
