@@ -86,12 +86,13 @@ class NounPhrases:
     def _is_short_for(self, phrase: str, name: str, referent: Referent) -> bool:
         """Whether part of a name means the whole: "Vassar" for "Vassar College", or a surname that nobody shares."""
         own, whole = _content_words(phrase), _content_words(name)
-        if not Counter(own) < Counter(whole):
+        is_version = any(word[0].isdigit() for word in whole[len(own) :])  # "Python" is not "Python 2"
+        is_pair = referent.is_person and not COORDINATORS.isdisjoint(name.split())
+        if is_version or is_pair or not Counter(own) < Counter(whole):
             return False
         has_surname = referent.span is not None and self.syntax.dependents(self.syntax.head_of(referent.span), "flat")
         if not (referent.is_person or has_surname):
-            # "Australia" is not "Western Australia", nor is "Python" "Python 2".
-            return whole[: len(own)] == own and not any(word[0].isdigit() for word in whole[len(own) :])
+            return whole[: len(own)] == own  # "Australia" is not "Western Australia"
         return len(own) != 1 or self._first_names.get(own[0], set()) <= set(whole)
 
     @cached_property
@@ -198,5 +199,5 @@ def _is_one_part(word: str, name: str) -> bool:
 def _is_acronym(phrase: str, name: str) -> bool:
     """Whether the phrase is like "the WHO" for "the World Health Organization"."""
     letters = phrase.removeprefix("the ").removeprefix("The ").replace(".", "")
-    initials = "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper())
+    initials = "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper() or word.isdigit())
     return len(letters) > 1 and letters == initials

@@ -4,7 +4,6 @@ import asyncio
 import pickle
 
 import pytest
-from coref_ext.collection.api import Collection
 from llama_index.core import Document
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.ingestion.pipeline import get_transformation_hash
@@ -12,6 +11,7 @@ from llama_index.core.node_parser import TokenTextSplitter
 from llama_index.core.schema import MetadataMode
 
 import coref_ext
+from coref_ext.collection.api import Collection
 from coref_ext.integrations.llama_index import CorefTransformer
 
 pytestmark = pytest.mark.slow
