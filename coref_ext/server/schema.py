@@ -13,7 +13,6 @@ class QueryOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    descriptions: bool = Field(False, description='Replace phrases like "the company" by their names too.')
     all_mentions: bool = Field(False, description="Replace descriptions and short names too.")
     speaker_pronouns: bool = Field(False, description='Replace "I", "you" and "we" too.')
     min_confidence: float = Field(
@@ -22,6 +21,7 @@ class QueryOptions(BaseModel):
     keep_quotations: bool = Field(False, description="Change nothing inside quotation marks.")
     once_per_sentence: bool = Field(False, description="Name an entity only where its sentence has not yet.")
     singletons: bool = Field(False, description="List what is mentioned only once too, if the model has learned to.")
+    descriptions: bool = Field(False, description='Replace phrases like "the company" by their names too.')
 
     def options(self) -> RewriteOptions:
         """As the rewriter takes them."""
