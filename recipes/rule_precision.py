@@ -25,6 +25,7 @@ Verdict = tuple[str, float, bool]  # a join's rule, its weight, and whether it i
 def verdicts(key: list[Cluster], result: Resolution) -> Iterator[Verdict]:
     """Judges each join that a rule made. A mention stands for the key's with the same span, or else the same head."""
     grouping, head_of = result.grouping, Syntax.of(result.document).head_of
+    assert grouping is not None  # a model's results have one
     by_span = {span: number for number, cluster in enumerate(key) for span in cluster}
     by_head = {head_of(span): number for span, number in by_span.items()}
 
