@@ -156,6 +156,8 @@ class _Names:
         phrases, extent = self.entity.phrases, mention.core
         if phrases.relations[phrases.head(extent)] == "xcomp":
             return None  # a role: "she was elected Fellow of Science"
+        if phrases.may_be_cut_short(mention.span, extent):
+            return None
         if mention.kind is Kind.DESCRIPTION:
             restricted = phrases.with_restriction(mention.span, extent)
             last = (restricted or extent).last

@@ -8,7 +8,7 @@ from coref_ext.rewriting.referents import Referent
 from coref_ext.rewriting.targets import Targets
 from coref_ext.text.lang.en import agreement, pronouns
 from coref_ext.text.lang.en.spelling import with_capital
-from coref_ext.text.lang.en.word_classes import APOSTROPHE_S
+from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, is_plural
 from coref_ext.text.names import as_read
 from coref_ext.text.syntax import Syntax
 
@@ -32,7 +32,7 @@ class SurfaceRealiser:
         self.words, self.spelling, self.candidates = document.words, targets.spelling, targets.pronouns
         self.speakers, self.speaker_pronouns = speakers, speaker_pronouns
         self._written: dict[tuple[Referent, bool, int], SurfaceForm | None] = {}
-        self.syntax = Syntax.of(document)
+        self.syntax, self._follows_own_verb = Syntax.of(document), targets.follows_own_verb
 
     def at(
         self, index: int, referent: Referent, speakers_differ: bool = False, depth: int = _DEEPEST_NESTING
@@ -47,6 +47,8 @@ class SurfaceRealiser:
             marker = self.spelling.apostrophe + ("" if name.endswith("s") and not referent.is_singular else "s")
             possessive = name if name.endswith(APOSTROPHE_S) else name + marker
             return SurfaceForm(name, possessive, 1.0, frozenset([referent.key]))
+        if self.spelling.is_case_in_doubt(referent.span, referent.entity) and not self.spelling.opens_sentence(index):
+            return None
         key = referent, speakers_differ or self.speakers[index] != self.speakers[referent.span.first], depth
         if key not in self._written:
             self._written[key] = self._copied(referent.span, *key)
@@ -56,6 +58,8 @@ class SurfaceRealiser:
         """The words to change, by index: the pronoun to the name in its case, and its verbs to agree with that."""
         pronoun = self.words[index].lower()
         is_owner = agreement.is_possessive(self.syntax, index)
+        if is_owner is None and self.syntax.is_guessed and self._follows_own_verb(index, referent):
+            is_owner = True  # an object would be "herself"
         text = name.possessive if is_owner else name.text
         if is_owner is None or text is None:
             return None
@@ -73,6 +77,11 @@ class SurfaceRealiser:
         is_contracted = index + 1 < stop and (self.words[index + 1][:1] in ("'", "’") or is_glued(index + 1))
         if is_contracted and (verb := agreement.spelt_out(self.syntax, index + 1)):
             verbs[index + 1] = agreement.SINGULAR.get(verb, verb) if becomes_singular else verb
+        if self.syntax.is_guessed:
+            is_unread = is_contracted and index + 1 not in verbs and self.words[index + 1][1:].lower() in ("s", "d")
+            may_be_many = pronoun in pronouns.PLURAL and any(map(is_plural, text.lower().split()))  # "the Lees"
+            if is_unread or (becomes_singular and may_be_many and verbs):
+                return None
         for place, verb in sorted(verbs.items()):
             space = " " * (place - 1 in changed and is_glued(place))  # "she's", "wanna"
             changed[place] = space + (with_capital(verb) if self.words[place].istitle() else verb)

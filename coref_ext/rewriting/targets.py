@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from coref_ext.document import Document, Span
 from coref_ext.rewriting.noun_phrases import NounPhrases
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.rewriting.referents import Candidate, fits
+from coref_ext.rewriting.referents import Candidate, Referent, fits
 from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.idioms import is_idiom
 from coref_ext.text.lang.en.mentions import Kind
@@ -63,10 +63,31 @@ class Targets:
             elif wants_nouns and not is_inside and not introduces and self._says_less(candidate, options):
                 yield candidate
 
+    def follows_own_verb(self, pronoun: int, referent: Referent) -> bool:
+        """Whether the word before the pronoun is a verb with the same entity for its subject."""
+        return any((referent.key, one) in self._by_head for one in self.syntax.dependents(pronoun - 1, "nsubj"))
+
+    def _may_be_in_own_clause(self, candidate: Candidate) -> bool:
+        """For a guess, which misses many verbs: whether no subject stands between the entity and its "with him"."""
+        syntax, pronoun, referent = self.syntax, candidate.mention.core.first, candidate.referent
+        if self._word(pronoun) in pronouns.BARE_THINGS and (referent.number, pronoun - 1) in self._noun_ends:
+            return syntax.relations[pronoun - 1] not in _OBJECTS and bool(syntax.dependents(pronoun - 1, "case"))
+        if not syntax.dependents(pronoun, "case") or self._word(pronoun) in pronouns.POSSESSIVES | pronouns.SPEAKER:
+            return False
+        start, _ = self.spelling.sentence_of(pronoun)
+        for word in range(pronoun - 1, start - 1, -1):
+            if (referent.key, word) in self._by_head and syntax.relations[word] != "nmod:poss":
+                return True
+            if syntax.relations[word] in SUBJECTS:
+                break
+        return False
+
     def _is_in_own_clause(self, candidate: Candidate) -> bool:
         """Whether the pronoun's clause has its entity already. Then a name reads badly, or else the link is wrong."""
         syntax, pronoun, key = self.syntax, candidate.mention.core.first, candidate.referent.key
         relation, predicate = syntax.relations[pronoun], syntax.heads[pronoun]
+        if syntax.is_guessed and self._may_be_in_own_clause(candidate):
+            return True
         if relation in _OBJECTS and self._word(pronoun) not in pronouns.POSSESSIVES | pronouns.SPEAKER:
             # "Dalia brings with her ten years of work", "clone gyp underneath it"
             others = [_subject_over(syntax, pronoun), *syntax.dependents(predicate, *_OBJECTS)]

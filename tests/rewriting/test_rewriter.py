@@ -134,6 +134,15 @@ def test_a_dummy_it_stays_without_a_models_parse(unparsed, sentence, is_dummy):
     assert (". It is" in rewrite(*unparsed(f"Try [1 the tool]. {sentence}"))) is is_dummy
 
 
+def test_a_handle_keeps_its_case(unparsed):
+    assert rewrite(*unparsed("Ask [1 @mara]. [1 She] wrote the patch.")) == "Ask @mara. @mara wrote the patch."
+
+
+def test_in_their_entirety_stays(unparsed):
+    markup = "We read [1 the reports] in [1 their] entirety, and liked [1 their] tone."
+    assert rewrite(*unparsed(markup)) == "We read the reports in their entirety, and liked the reports' tone."
+
+
 def test_my_is_not_put_in_the_mouth_of_another_speaker(marked):
     document, clusters = marked("[1 Tom] here. [2 [1 My] sister] won. [2 She] sang. [2 She] did?")
     document = replace(document, speakers=["Tom"] * 10 + ["Ann"] * 3)

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from coref_ext.text.lang.en.pronouns import POSSESSIVES
 from coref_ext.text.lang.en.word_classes import AUXILIARIES, NEGATIONS
+from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import word_at
 
@@ -14,6 +15,8 @@ _UNINFLECTED = ("ai", "be", "better", "gon", "got", "d", *_IN_FULL)  # "ain't", 
 _REFLEXIVES = {"i": ("myself",), "you": ("yourself", "yourselves"), "we": ("ourselves",)}
 _FINITE = ("VBP", "VBZ", "VBD", "MD")
 _OBJECTS = ("obj", "iobj", "obl", "nmod")
+_BARE_PARTICIPLES = word_set("become come run bet cast cost cut hit hurt let put quit read set shut split spread")
+_NAMING = word_set("called named considered deemed dubbed termed elected appointed given offered allowed paid")
 
 
 def is_possessive(syntax: Syntax, pronoun: int) -> bool | None:
@@ -21,6 +24,8 @@ def is_possessive(syntax: Syntax, pronoun: int) -> bool | None:
     word, relation = syntax.words[pronoun].lower(), syntax.relations[pronoun]
     if word != "her":
         return word in POSSESSIVES
+    if syntax.is_guessed:
+        return False if syntax.tags[pronoun] == "PRP" else relation == "nmod:poss" or None
     if syntax.tags[pronoun] == "PRP$":
         return None if relation in _OBJECTS else True
     return None if relation in ("nmod:poss", "dep") else False
@@ -33,9 +38,14 @@ def spelt_out(syntax: Syntax, verb: int) -> str | None:
         return _IN_FULL.get(clitic)
     later = next((word for word in range(verb + 1, len(syntax.words)) if syntax.tags[word] != "RB"), verb)
     is_participle = syntax.tags[later] in ("VBN", "VBD")
+    if syntax.is_guessed and word_at(syntax.words, later) in _BARE_PARTICIPLES:
+        return None
     if clitic == "d":
         return "had" if is_participle or word_at(syntax.words, verb + 1) == "better" else "would"
     if syntax.words[later].lower() in ("been", "got") or (is_participle and syntax.relations[verb] == "aux"):
+        return "has"
+    has_object = syntax.tags[later + 1 : later + 2] in (["DT"], ["PRP"], ["PRP$"])
+    if syntax.is_guessed and is_participle and has_object and word_at(syntax.words, later) not in _NAMING:
         return "has"
     # "She's given a talk" may be active or passive.
     is_in_doubt = syntax.is_guessed or syntax.dependents(later, "obj", "ccomp")
@@ -58,6 +68,8 @@ def singular_verbs(syntax: Syntax, pronoun: int) -> dict[int, str] | None:
     may_be_inverted = word_at(syntax.words, before) in AUXILIARIES and syntax.relations[before] == "dep"
     if not syntax.tags[verbs[0]].startswith(("VB", "MD")) or (may_be_inverted and before != predicate):
         return None
+    if syntax.is_guessed and _may_have_other_verbs(syntax, pronoun, verbs):
+        return None
 
     changed: dict[int, str] = {}
     # A present tense is spelt as the bare verb, and often has its tag. It is bare only after "to", "do" or a modal.
@@ -70,6 +82,18 @@ def singular_verbs(syntax: Syntax, pronoun: int) -> dict[int, str] | None:
         if tag in _FINITE:
             is_bare = tag in ("MD", "VBD") or (word == "do" and syntax.relations[verb] == "aux")
     return changed
+
+
+def _may_have_other_verbs(syntax: Syntax, pronoun: int, verbs: list[int]) -> bool:
+    """Whether a later "and" or comma stands before what may be a present tense, and a guess cannot tell whose."""
+    is_joined = is_nested = False
+    for word in takewhile(lambda one: syntax.tags[one] != ".", range(pronoun + 1, len(syntax.words))):
+        tag, text = syntax.tags[word], word_at(syntax.words, word)
+        if is_joined and (tag in ("NN", "VB", "VBP") or text in ("like", "were")) and (is_nested or word not in verbs):
+            return True
+        is_joined = tag in ("CC", ",") or (is_joined and tag == "RB")
+        is_nested = is_nested or text in ("to", "na") or syntax.relations[word] in SUBJECTS
+    return False
 
 
 def _sharing_subject(syntax: Syntax, predicate: int) -> list[int]:

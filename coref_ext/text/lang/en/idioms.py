@@ -10,6 +10,7 @@ from coref_ext.text.words import word_at
 _PHRASES = [
     r"(?:when|if) <it> (?:comes|came) to(?! an? )|as <it> were|damn <it>|that 's <it>|so be <it>|take <it> easy",
     r"<it> depends [.,]|<it> (?:is|was|'s) time|<it>(?: [\w']+){0,3} (?:rain|snow)(?:ing|ed)|of <(?:its|their)> kind",
+    r"in <(?:its|their)> entirety",
     r"<(?:his|her|your|their)> (?:royal )?(?:majesty|highness|excellency|holiness|lordship|ladyship|honou?r [,.])",
     r"oh <my>|<my> (?:god|goodness|gosh|dear|lord)|(?:thank|bless) <you>|let <us>|excuse <me>|<you> 're welcome",
     r"(?:<you> (?:know|see)|<i> mean|mind <you>|as <they> say|if <you> (?:like|will)) [,.]",
@@ -17,6 +18,15 @@ _PHRASES = [
     r"""(?:call|name)(?:s|d|ed)? <(?:it|them)> [`"“]\S*|["“‘'] <\w+> ["”’']""",  # a word is under discussion
 ]
 _SET_PHRASE = re.compile(f" (?:{'|'.join(_PHRASES)}) ")
+# What a learned parse shows and a guess does not: an "it" that may stand for a later clause, and "at its hardest".
+_UNPARSED = [
+    r"<it>(?: \S+){0,2} (?:turn(?:s|ed)? out|(?:seem|appear|happen|follow|look)(?:s|ed)? (?:that|like|as))",
+    r"<it>(?: \S+)? (?:takes?|took|costs?|help(?:s|ed)?|hurts?|pays|makes sense)(?: \S+){0,4} to",
+    r"<it> (?:is|was|'s)(?: \S+)? (?:why|how|what|when|where|because)",
+    r"(?:mak(?:es?|ing)|made|finds?|found|thinks?|thought|consider\w*) <it>(?: \w+){1,3} (?:to|that|for)",
+    r"at <(?:its|his|her|their)> (?:\w+(?<!qu)est|worst|most)",
+]
+_MAY_BE_SET_PHRASE = re.compile(f" (?:{'|'.join(_PHRASES + _UNPARSED)}) ")
 _EITHER = ({"he", "she"}, {"him", "her"}, {"his", "her"}, {"his", "hers"})
 _AROUND = 5  # words
 _CLAUSAL_SUBJECTS = ("csubj", "csubj:pass")
@@ -25,10 +35,11 @@ _CLAUSAL_SUBJECTS = ("csubj", "csubj:pass")
 def is_idiom(syntax: Syntax, pronoun: int) -> bool:
     """Whether a pronoun refers to nothing, or would not survive as a name."""
     word = syntax.words[pronoun].lower()
-    before, after = ([word_at(syntax.words, pronoun + side * step) for step in range(1, _AROUND)] for side in (-1, 1))
+    phrases, reach = (_MAY_BE_SET_PHRASE, _AROUND + 3) if syntax.is_guessed else (_SET_PHRASE, _AROUND)
+    before, after = ([word_at(syntax.words, pronoun + side * step) for step in range(1, reach)] for side in (-1, 1))
     if any(link in ("or", "/") and {word, other} in _EITHER for link, other, *_ in (before, after)):
         return True
-    if _SET_PHRASE.search(" ".join(["", *reversed(before), f"<{word}>", *after, ""]).replace("’", "'")):
+    if phrases.search(" ".join(["", *reversed(before), f"<{word}>", *after, ""]).replace("’", "'")):
         return True
     return any(test(syntax, pronoun) for test in (_is_dummy, _is_tag, _is_aside, _owns_no_noun))
 

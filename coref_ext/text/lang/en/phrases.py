@@ -103,10 +103,29 @@ class Phrases:
         span = self._trimmed(span)
         head = self.head(span)
         conjuncts = [one for one in self.syntax.dependents(head, "conj") if one <= span.last and not is_singular]
+        if self.syntax.is_guessed and not is_singular and self._looks_like_list(span, head):
+            conjuncts = [span.last]
         core = self._cut(span, max([head, *conjuncts]))
         if core.last - core.first >= _LONG and not conjuncts and not self.is_name(core):
             core = self.without_phrases(core)
         return core if conjuncts or self.is_name(core) else self._name_in_apposition(span, head, is_singular) or core
+
+    def _looks_like_list(self, span: Span, head: int) -> bool:
+        """Whether the span is like "Tom, Mara and Omar", and unlike "her sons, Tom and Al"."""
+        tags = self.tags[span.first : span.last + 1]
+        is_list = "," in tags and "CC" in tags[tags.index(",") :]
+        return is_list and self.tags[head] != "NNS" and not any(tag in _RELATIVE_TAGS for tag in tags)
+
+    def may_be_cut_short(self, span: Span, core: Span) -> bool:
+        """Whether a guess has ended a description at a comma that may be inside it: "a big, red door"."""
+        if not self.syntax.is_guessed or core.last + 1 >= span.last or self.words[core.last + 1] != ",":
+            return False
+        return self.tags[core.last + 2] not in (*_RELATIVE_TAGS, "WRB", "DT") and not self.is_name(core)
+
+    def is_capital_in_doubt(self, index: int) -> bool:
+        """Whether only its place gives a word a capital, and a guess has taken it for a name on that ground."""
+        is_guess = self.syntax.is_guessed and self.tags[index] == "NNP" and self._needs_capital(index)
+        return is_guess and self.words[index].istitle() and not self._inner_words[self.words[index]]
 
     def _name_in_apposition(self, span: Span, head: int, is_singular: bool) -> Span | None:
         """The name in "the union's president, Ron Tasker" or "journalist Ann Roe". One in brackets only glosses."""

@@ -11,7 +11,8 @@ from coref_ext.document import NO_HEAD, Document, Parse
 from coref_ext.text.lang.en import lexicon, pronouns
 from coref_ext.text.lang.en import word_classes as classes
 
-_FEW = """s/PRP$ my our your his its their; i/PRP i we he she they; y/PRP it you; b/VBZ is; b/VBP am are 'm 're;
+_FEW = """s/PRP$ my our your his its their; i/PRP i we he she they; y/PRP it you; p/PRP em 'em; b/VBZ is;
+    b/VBP am are 'm 're;
     b/VBD was were; b/VB be; b/VBN been; b/VBG being; H/VBZ has; H/VBP have 've; H/VBD had; x/VBZ does; x/VBP do;
     x/VBD did; x/MD 'll 'd; g/POS 's; &/CC and or but nor; k/WP who; k/WDT which; t/IN that; E/EX there; o/IN of;
     2/TO to; a/RB very more so moreover furthermore; j/JJ own other many few several first second last next;
@@ -25,7 +26,15 @@ _CLOSED = {
     **{word: label for label, *words in map(str.split, _FEW.split(";")) for word in words},
 }
 # After these, "her" may be an object with more to follow: "gave her flowers", "let her go".
-_TWO_OBJECTS = re.compile(r"(giv|gave|tell|told|ask|offer|sen[dt]|show|let|ma[dk]|help|see|saw|hear)(t?ing|e?[sdn]?)")
+_TWO_OBJECTS = re.compile(
+    "(giv|gave|tell|told|ask|offer|sen[dt]|show|let|ma[dk]|help|bring|brought|buy|bought|teach|taught|pay|paid|wish"
+    "|hand|len[dt]|ow|promis|cost|serv|grant|award|deny|denie|caus)(t?ing|e?[sdn]?)"
+)
+# After these, what follows may be said of her, unless it is a plural: "found her rude", but "found her keys".
+_COMPLEMENTED = re.compile(
+    "(see|saw|hear|watch|feel|felt|find|found|keep|kept|leav|left|call|consider|think|thought|believ|declar|nam|elect"
+    "|appoint|driv|drove|get|got|set|render|prov)(t?ing|e?[sdn]?)"
+)
 # Other kinds: n noun, z word in -s, G word in -ing, N name, T title, h unsure "her", v finite verb, w infinitive, e
 # participle, u passive, V copula and predicate, C clause, | a sentence's edge. X is any noun phrase, F any finite verb.
 _RULES = """
@@ -36,13 +45,14 @@ _RULES = """
     e/VBN: [bH] a{0,2} head=v
     w/VBG: b a{0,2} head=G
     w/VB: (?:[x2]|[|mq]x[iy]) a{0,2} head=n
-    v/VBZ: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}[nNTg]{0,4}[nN]) a{0,2} head=z (?![vxbHo])
+    v/VBZ: (?:[ik]|(?<![vw])y|[|,m&q][ds]?j{0,2}[nNTg]{0,4}[nN]) a{0,2} head=z (?![vxbHo])
     v/VBP: (?:[ik]|(?<![vwr])y|[|,m&q][ds]?j{0,2}n?z|[|]N&N) a{0,2} head=n (?![vxbH])
     v/VBZ: [nNy,&] head=z (?=[dspy])
     v/VBP: [zy&] head=n (?=[dspy])
     v/VBZ: (?:[iy]a?v[pyN]?&a?|,q) head=z
     v/VBP: [iy]a?v[pyN]?&a? head=n
     j/JJ: ba{0,2} head=n (?![nzN-])
+    k/WDT: (?<=[nz]) head=t (?=[vxbH])
     n: head=[zG]
     =: compound=[nNjca] punct=- head=[nNj]
     N: (?<![djNT]) nmod:desc=T{0,3} head=N flat=N{0,5}
@@ -59,13 +69,14 @@ _RULES = """
     O: case=o head=X
     =: head=X nmod=O
     =: (?<![|]r) head=[ND] punct=, appos=(?:(?<=N,)D|(?<=D,)N) (?=[,.|]) punct=,?
-    R: case=[r2] head=X
+    R: case=[r2] (?!i|yF) head=X
     V: (?<=X|[kR&]) aux=[xH]{0,2} cop=b advmod=a{0,2} head=[jnND]
     C: expl=y head=[Vu] (?=t|(?<=V)2w[nNDp])
     K: nsubj=(?:(?<![ro])k|(?<=[nD])t) head=F obj=[nNDpy]? obl=R{0,2}
     =: head=[nNDR] punct=,? acl:relcl=K punct=,?
     =: (?<=[|,mt]) head=X nmod=R{1,2} (?=F|u)
     C: (?<=[,.]q) head=v nsubj=[NDi] (?!F)
+    =: head=u xcomp=N
     =: head=[vwH] iobj=[py]? obj=[nNDpy] (?!F|[ue])
     =: head=[vwVU] punct=, vocative=N (?=[.]|,q)
     =: head=[vwuV] obl=R{1,3}
@@ -89,16 +100,35 @@ def _compile(rule: str) -> tuple[str, str, re.Pattern[str], list[str]]:
 def _label(before: str, written: str, after: str) -> str:
     """A word's "kind/tag", before any rule."""
     word, following = written.lower().replace("’", "'"), _CLOSED.get(after.lower(), "n")[0]
-    is_either = after in ("home", "back", "last", "next", "will", "past", "every", "very", "more", "most", "only", "“")
+    is_either = after in (
+        "home",
+        "back",
+        "last",
+        "next",
+        "will",
+        "past",
+        "every",
+        "very",
+        "more",
+        "most",
+        "only",
+        *'“"‘',
+    )
     if word == "her" and (is_either or (following in "njc" and not classes.is_punctuation(after))):
         is_unsure = is_either or _TWO_OBJECTS.fullmatch(before) or classes.is_past(after) or after.endswith("ly")
-        return "h/PRP" if is_unsure and before and after not in ("own", "family", *lexicon.NOUN_GENDERS) else "s/PRP$"
+        is_unsure = is_unsure or (_COMPLEMENTED.fullmatch(before) and not classes.is_plural(after))
+        is_unsure = is_unsure or (before, following) == ("with", "c")  # "brings with her ten years of work"
+        return "h/PRP$" if is_unsure and before and after not in ("own", "family", *lexicon.NOUN_GENDERS) else "s/PRP$"
+    if word in ("kind", "sort") and after == "of" and before in pronouns.SUBJECTS:
+        return "a/RB"
     if word in _CLOSED and written not in pronouns.ACRONYMS and not (before and written in ("Will", "May")):
         return _CLOSED[word]
     if classes.is_punctuation(word) or word[0].isdigit():
         return "c/CD" if word[:1].isdigit() else "m/:"
     if classes.is_manner_adverb(word) and (written.islower() or (not before and after == ",")):
         return "j/JJ" if before in classes.ARTICLES or before in pronouns.POSSESSIVES or before == "her" else "a/RB"
+    if not before and written.istitle() and classes.is_plural(word) and after in ("are", "were", "have"):
+        return "z/NNS"
     if written[0].isupper():
         is_title = word.rstrip(".") in lexicon.TITLES and after.istitle()
         return "w/VB" if not before and following in "dspy" else "T/NNP" if is_title else "N/NNP"
@@ -128,4 +158,7 @@ def plain_parse(document: Document) -> Parse:
                 for word in phrases[match.start(group) : match.end(group)] if relation != "head" else ():
                     heads[word], relations[word] = head, relation
         phrases = [phrase for phrase in phrases if phrase == NO_HEAD or heads[phrase] == NO_HEAD]
+    for word, head in enumerate(heads):
+        if relations[word] == "obj" and document.words[head].startswith(("becom", "became")):
+            relations[word] = "xcomp"
     return Parse(tags, heads, relations)

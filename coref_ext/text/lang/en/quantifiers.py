@@ -25,6 +25,8 @@ def is_quantified(phrases: Phrases, core: Span) -> bool:
     # The determiner may be outside the mention: "no [student]".
     modifiers = syntax.dependents(head, "det", "det:predet", "amod")
     counting = {phrase[0], *(words[one].lower() for one in (head, *modifiers))}
+    if syntax.is_guessed and phrases.tags[core.first] == "RB":  # "almost all drivers"
+        counting.update(phrase[1:2])
     is_share = words[head].lower() in _SHARES and "of" in phrase
     is_known = phrase[0] == "the" or (not is_share and syntax.dependent(head, "nummod") is not None)  # "some 60 men"
     if counting & (_BINDERS | INDEFINITES) or ((counting & _AMOUNTS or is_share) and not is_known):

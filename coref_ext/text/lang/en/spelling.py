@@ -15,7 +15,7 @@ _DROPPED = ("um", "uh", "following")  # "the following table" has been shown by 
 _DEFINITE = {number: f"the {number}" for number in NUMBERS}
 _DEFINITE |= {"a": "the", "an": "the", "one": "the", "another": "the other"}
 _FIRST_WORD = re.compile(r"[^\s'’]+")
-_IDENTIFIER = re.compile(r"_|[a-z][A-Z]|\w[.(/]\w|\(\)")
+_IDENTIFIER = re.compile(r"^[@#]|_|[a-z][A-Z]|\w[.(/]\w|\(\)")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
 
 
@@ -74,8 +74,18 @@ class Spelling:
         is_title = entity.name.kind is Kind.PROPER and phrase[0] not in ("The", "Both", "These", "Those")
         return is_title or any(map(self.phrases.has_own_capital, same))
 
+    def is_case_in_doubt(self, span: Span, entity: NamedCluster) -> bool:
+        """Whether a guess cannot tell if the name keeps its capital, as "Google staff" does and "Dogs" does not."""
+        if not self.phrases.is_capital_in_doubt(span.first):
+            return False
+        word, *rest = entity.words_of(span)
+        if rest and rest[0].isalpha() and not self.phrases.is_function_word(span.first + 1):
+            return rest[0].islower() and entity.name.kind is not Kind.PROPER
+        is_many = is_plural(word.lower()) and not entity.pronouns.isdisjoint(pronouns.PLURAL)
+        return is_many and COORDINATORS.isdisjoint(rest)
+
     def as_opening(self, name: str) -> str:
-        """`name` as it opens a sentence. Code keeps its case, and so does a name that the text never capitalises."""
+        """`name` as it opens a sentence. Code, handles and names that the text never capitalises keep their case."""
         first = _FIRST_WORD.match(name)
         is_fixed = first is not None and (first[0] in self._never_capitalised or _IDENTIFIER.search(first[0]))
         # Beside code, a lone word that never has a capital is a program: "npm".
@@ -88,6 +98,8 @@ class Spelling:
         last = phrase[-1]
         # The marker would be read as the last word's alone: "the man with a dog's hat".
         has_phrase = entity.name.kind is not Kind.PROPER and self.phrases.without_phrases(core) != core
+        is_guessed = self.phrases.syntax.is_guessed
+        has_phrase = has_phrase or (is_guessed and self.phrases.tags[core.last].startswith("VB"))  # an unseen clause
         if has_phrase or last in ('"', "”", ")") or ("," in phrase and not COORDINATORS.isdisjoint(phrase)):
             return None
         if name.lower().endswith(("'s", "’s", "s'", "s’")):
@@ -95,6 +107,7 @@ class Spelling:
         is_person = is_capitalised(last) and not entity.pronouns.isdisjoint(pronouns.GENDERED)
         is_one = is_person or (len(phrase) > 2 and phrase[-2] in COORDINATORS and is_capitalised(last))
         is_many = self.phrases.tags[core.last] in ("NNS", "NNPS") or (name.startswith("the ") and is_plural(last))
+        is_many = is_many or (is_guessed and is_plural(last) and not entity.pronouns.isdisjoint(pronouns.PLURAL))
         ends_in_plural = name.endswith("s") and is_many and not is_one
         is_written_bare = name.endswith("s") and last in entity.bare_possessives
         return name + self.apostrophe + ("" if ends_in_plural or is_written_bare else "s")

@@ -63,11 +63,11 @@ def test_tags(sentence, tags):
         ("we told her mother", "PRP$", "nmod:poss"),
         ("we met her at noon", "PRP", "obj"),
         ("we gave her a book", "PRP", "iobj"),
-        ("we gave her flowers", "PRP", "dep"),
-        ("we let her go", "PRP", "dep"),
-        ("we drove her home", "PRP", "dep"),
-        ("we thanked her warmly", "PRP", "dep"),
-        ("we met her very old dog", "PRP", "dep"),
+        ("we gave her flowers", "PRP$", "dep"),
+        ("we let her go", "PRP$", "dep"),
+        ("we drove her home", "PRP$", "dep"),
+        ("we thanked her warmly", "PRP$", "dep"),
+        ("we met her very old dog", "PRP$", "dep"),
     ],
 )
 def test_her_is_left_unattached_where_it_could_be_either(sentence, tag, relation):
