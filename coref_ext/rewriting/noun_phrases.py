@@ -91,7 +91,7 @@ class NounPhrases:
         if is_version or is_pair or not Counter(own) < Counter(whole):
             return False
         has_surname = referent.span is not None and self.syntax.dependents(self.syntax.head_of(referent.span), "flat")
-        if not (referent.is_person or has_surname):
+        if not (referent.is_person or (has_surname and not self.syntax.is_guessed)):  # in a guess, all names are flat
             return whole[: len(own)] == own  # "Australia" is not "Western Australia"
         return len(own) != 1 or self._first_names.get(own[0], set()) <= set(whole)
 

@@ -42,6 +42,8 @@ IN_DOUBT = [
     "[1 Ann] says [1 she]'s come home.",
     "[1 The only man I had ever seen] lost [1 his] hat.",
     "I found [1 em], and [1 they]'re fine.",
+    "[1 The firm] asked why [1 they] should not take the step and file a suit.",
+    "We tried [1 marking] the code, but [1 it] failed.",
     "[1 Ann] came, and we kept [1 her] busy.",
 ]
 

@@ -92,7 +92,7 @@ def _may_have_other_verbs(syntax: Syntax, pronoun: int, verbs: list[int]) -> boo
         if is_joined and (tag in ("NN", "VB", "VBP") or text in ("like", "were")) and (is_nested or word not in verbs):
             return True
         is_joined = tag in ("CC", ",") or (is_joined and tag == "RB")
-        is_nested = is_nested or text in ("to", "na") or syntax.relations[word] in SUBJECTS
+        is_nested = is_nested or tag == "MD" or text in ("to", "na", "do", "did") or syntax.relations[word] in SUBJECTS
     return False
 
 

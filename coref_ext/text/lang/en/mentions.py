@@ -140,6 +140,8 @@ class NamedCluster:
         is_person = core.first == core.last and word.istitle() and not self.pronouns.isdisjoint(pronouns.OF_PEOPLE)
         if phrases.is_name(core) or (is_person and word.lower() not in self._last_words):
             return Kind.PROPER
+        if phrases.syntax.is_guessed and core.first == core.last and word.endswith("ing"):
+            return Kind.EVENT  # may be the verb of "marking a function"
         is_gerund = tag == "VBG" and head == core.first < core.last  # "merging them"
         has_subject = any(core.first <= one <= core.last for one in phrases.syntax.dependents(head, *SUBJECTS))
         is_verb = tag.startswith("VB") and not is_gerund and word.isalpha() and word[1:].islower()  # not code

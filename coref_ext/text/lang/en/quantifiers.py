@@ -31,6 +31,8 @@ def is_quantified(phrases: Phrases, core: Span) -> bool:
     is_known = phrase[0] == "the" or (not is_share and syntax.dependent(head, "nummod") is not None)  # "some 60 men"
     if counting & (_BINDERS | INDEFINITES) or ((counting & _AMOUNTS or is_share) and not is_known):
         return True
+    if syntax.is_guessed and "or" in words[core.first : core.last]:
+        return True
     conjuncts = (one for one in syntax.dependents(head, "conj") if one <= core.last)
     if any(words[word] == "or" for one in conjuncts for word in syntax.dependents(one, "cc")):
         return True  # "a teacher or parent"
