@@ -145,7 +145,8 @@ class CorefResolver(Model):
             decode: if false, stop at the scores, which are all that the loss needs.
         """
         refuse_a_forked_gpu(self.device)
-        batch = Batch(passages, self.segments, Scores(self.antecedent_pruner, self.sibling_scorer, self.syntax_head))
+        labelled = Scores(self.antecedent_pruner, self.sibling_scorer, syntax_head=self.syntax_head)
+        batch = Batch(passages, self.segments, labelled)
         with self._mixed_precision():
             for segments in batch.to_encode():
                 # 1. A vector for each word, in its context: (T, D) for each document.

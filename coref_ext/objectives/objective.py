@@ -42,10 +42,10 @@ class Scores:
 
     antecedent_pruner: AntecedentPruner
     sibling_scorer: SiblingScorer | None
-    syntax_head: SyntaxHead | None = None
-    parsed: list[tuple[Document, Tensor]] = field(default_factory=list)  # segments with a gold parse, and their (T, D)
     considered: list[tuple[Document, ScoredSpans]] = field(default_factory=list)  # for each segment with gold clusters
     graphs: list[LabelledGraph] = field(default_factory=list)  # one, unless a document is long
+    syntax_head: SyntaxHead | None = None
+    parsed: list[tuple[Document, Tensor]] = field(default_factory=list)  # segments with a gold parse, and their (T, D)
 
 
 class Objective(nn.Module, Registrable):

@@ -82,5 +82,6 @@ def test_the_recipes_in_the_docs(corpora, tmp_path, monkeypatch, capsys):
 
 
 def test_the_docs_state_every_limit():
-    pages = PAGE + (Path(__file__).parents[2] / "docs/reference/archives.md").read_text(encoding="utf-8")
+    others = (Path(__file__).parents[2] / "docs" / page for page in ("reference/archives.md", "guides/files.md"))
+    pages = PAGE + "".join(page.read_text(encoding="utf-8") for page in others)
     assert all(f"{value:,}" in pages for name, value in vars(limits).items() if name.startswith("MAX_"))

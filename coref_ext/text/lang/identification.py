@@ -28,6 +28,10 @@ class Languages(NamedTuple):
 
 def languages_of(document: Document) -> Languages:
     """A language that the document or its markup declares wins. A block too short to tell follows the whole text."""
+    return document.derived(_languages)
+
+
+def _languages(document: Document) -> Languages:
     words = document.words
     blocks = document.source.blocks or [Block(0, len(words))]
     if document.language is not None:
