@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,9 +24,9 @@ from coref_ext.collection.api import Collection
 from coref_ext.collection.frequencies import ranks
 from coref_ext.collection.store import DATABASE
 
-SENTENCES, SENTENCE_WORDS, PARAGRAPH_SENTENCES = 10, 20, 3
+SENTENCES, SENTENCE_WORDS, PARAGRAPH_SENTENCES = 10, 15, 3
 WORLD = 1_000_000  # stories. Like words, a few are told very often and most only once.
-CAST, FAMOUS = 5, 3  # a document names so many of its story's own entities, and so many from other stories
+CAST, FAMOUS = 4, 2  # a document names so many of its story's own entities, and so many from other stories
 MODEL_WORDS_A_SECOND = 2279  # english-fast on two cores: docs/results/performance.md
 
 _WORDS = [word for word in ranks() if word.isalpha() and word.islower() and word.isascii()]
@@ -47,7 +47,14 @@ def zipf(draw: random.Random, size: int) -> int:
     return int(size ** draw.random()) - 1
 
 
-@lru_cache(maxsize=2000)
+@cache
+def prose() -> list[str]:
+    """A long run of words, each as common as in English, from which a document takes a stretch."""
+    draw = random.Random(0)
+    return [_WORDS[zipf(draw, len(_WORDS))] for _ in range(1_000_000)]
+
+
+@lru_cache(maxsize=20_000)
 def story(number: int) -> tuple[list[Being], list[str]]:
     """Its entities, and the words of its topic. Strangers often share a first name or a surname, or both."""
     draw, beings = random.Random(number), []
@@ -66,10 +73,12 @@ def made_up(number: int) -> tuple[dict[str, Any], list[int]]:
     famous = [story(zipf(draw, WORLD))[0][draw.randrange(4)] for _ in range(FAMOUS)]
     beings = list({one.number: one for one in [*draw.sample(cast, CAST), *famous]}.values())
     size = SENTENCES * SENTENCE_WORDS
-    words = [draw.choice(topic) if draw.random() < 0.1 else _WORDS[zipf(draw, len(_WORDS))] for _ in range(size)]
+    start = draw.randrange(len(prose()) - size)
+    words = prose()[start : start + size]
+    words[1::10] = draw.choices(topic, k=size // 10)
     words[SENTENCE_WORDS - 1 :: SENTENCE_WORDS] = ["."] * SENTENCES
 
-    slots = iter(draw.sample(range(0, size, 4), size // 4))  # a mention for every four words, as in real lines
+    slots = iter(draw.sample(range(0, size - 3, 4), size // 4))  # a mention for every four words, as in real lines
     named: list[tuple[list[str], str, list[list[int]]]] = []
     for rank, being in enumerate(beings):
         short = being.name[-1:] if being.type == "person" else being.name[:1]

@@ -13,7 +13,7 @@ from coref_ext.document import Document
 from coref_ext.errors import InputError
 
 # A batch is one transaction, and is all that a killed run has to do again. The model's work is the dear part.
-BATCH_ITEMS, BATCH_CHARACTERS, BATCH_UNREAD_CHARACTERS = 500, 8_000_000, 50_000
+BATCH_ITEMS, BATCH_CHARACTERS, BATCH_UNREAD_CHARACTERS = 2000, 32_000_000, 50_000
 
 
 class Summary(NamedTuple):

@@ -84,7 +84,7 @@ class PredictedLine:
     @classmethod
     def of_json(cls, content: bytes) -> "PredictedLine":
         """From a line that was checked before. pydantic's parser has twice the speed of Python's."""
-        return cls(from_json(content))
+        return cls(from_json(content, cache_strings="keys"))
 
     @classmethod
     def checked(cls, value: dict[str, Any]) -> "PredictedLine":

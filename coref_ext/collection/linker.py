@@ -13,6 +13,8 @@ from coref_ext.collection.store import Record, Store, StoredDocument
 
 # A key of the index keeps so many entities, the latest seen, so that a lookup's cost does not grow with the collection.
 MOST_NAMESAKES = 12
+# Where more entities than this go by "Lopez" alone, a fuller name is not compared with them.
+MOST_SHORT_NAMESAKES = 2
 # In log-odds: the lead that the best candidate needs over a rival, and that a merger needs over the threshold.
 _LEAD, _MARGIN = 1.0, 0.5
 
@@ -45,12 +47,13 @@ class Linker:
 
         document, profiles = self.store.put_document(id, content, line.text, digest), DocumentProfiles(line)
         present: set[Record] = set()
+        has_list = self._has_list()
         for place in self.places(line, profiles):
             profile = profiles[place]
-            choice = Choice(self.known(profile, id, place in profiles.named))
+            choice = Choice(self.known(profile, id, place in profiles.named) if has_list else None)
             if choice.entity is None and place not in profiles.named:
                 continue
-            if choice.entity is None and (numbers := earlier.get(parse(profile.name).key)):
+            if choice.entity is None and earlier and (numbers := earlier.get(parse(profile.name).key)):
                 kept = self.store.entity(numbers.pop(0))
                 choice = Choice(None if conflict(profile, kept.profile) else kept)
             if choice.entity is None:
@@ -86,10 +89,13 @@ class Linker:
         places = dict.fromkeys([*profiles.named, *document.entities])
         return [(profiles[place], document.entities[place]) for place in places if place in document.entities]
 
+    def _has_list(self) -> bool:
+        return bool(self.store.value("SELECT 1 FROM names WHERE key >= '!' AND key < '\"' LIMIT 1"))
+
     def places(self, line: PredictedLine, profiles: DocumentProfiles) -> list[int]:
         """The entities that may get an id: those with proper names, and others that the user lists, as "aspirin"."""
         places = list(profiles.named)
-        if self.store.value("SELECT 1 FROM names WHERE key >= '!' AND key < '\"' LIMIT 1"):
+        if self._has_list():
             others = ((place, one) for place, one in enumerate(line.entities) if place not in profiles.named)
             places += [at for at, one in others if one["mentions"] and self.store.filed_under(known_key(one["name"]))]
         return places
@@ -112,8 +118,14 @@ class Linker:
 
     def candidates(self, profile: Profile) -> list[Record]:
         """The entities that have one of its names, or a longer or shorter form of one."""
-        keys = dict.fromkeys(key for name in profile.chief_names for key in search_keys(name, profile.is_person))
-        numbers = dict.fromkeys(number for key in keys for number in self.store.filed_under(key))
+        numbers: list[int] = []
+        for name in profile.full_names:
+            own, shorter = search_keys(name, profile.is_person)
+            for key in own:
+                numbers += self.store.filed_under(key)
+            for key in shorter:
+                if len(found := self.store.filed_under(key)) <= MOST_SHORT_NAMESAKES:
+                    numbers += found
         return list(dict.fromkeys(map(self.store.entity, numbers)))
 
     def choose(self, profile: Profile, present: Container[Record] = ()) -> Choice:

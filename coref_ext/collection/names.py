@@ -162,18 +162,20 @@ def _may_be(one: str, other: str) -> bool:
 @lru_cache(maxsize=_CACHED)
 def index_keys(text: str, is_person: bool) -> tuple[str, ...]:
     """The keys to file an entity under: "=" and its name, "~" and each short form, "^" and a pet form's stem."""
-    wholes, parts, stems = _pieces(parse(text), is_person)
+    wholes, parts, stems = _pieces(text, is_person)
     return *(f"={whole}" for whole in wholes), *(f"~{part}" for part in parts), *stems
 
 
 @lru_cache(maxsize=_CACHED)
-def search_keys(text: str, is_person: bool) -> tuple[str, ...]:
-    """The keys of the entities that have this name, a longer form of it, or a shorter."""
-    wholes, parts, stems = _pieces(parse(text), is_person)
-    return *(f"={one}" for one in (*wholes, *parts)), *(f"~{whole}" for whole in wholes), *stems
+def search_keys(text: str, is_person: bool) -> tuple[list[str], list[str]]:
+    """The keys of the entities that have this name or a longer form of it, and then of those with a shorter."""
+    wholes, parts, stems = _pieces(text, is_person)
+    return [sign + whole for sign in "=~" for whole in wholes] + stems, [f"={part}" for part in parts]
 
 
-def _pieces(name: Name, is_person: bool) -> tuple[list[str], list[str], list[str]]:
+@lru_cache(maxsize=1000)
+def _pieces(text: str, is_person: bool) -> tuple[list[str], list[str], list[str]]:
+    name = parse(text)
     wholes = sorted({"".join(name.words), "".join(name.form.words)})
     words = name.form.words if is_person else name.words
     if len(words) == 1:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import sqrt
 from typing import Any
 
 from coref_ext.collection.frequencies import is_ordinary, is_plural, rank, rarity, topicality
@@ -53,6 +54,9 @@ class Profile:
         self.appearances += sign * other.appearances
         for name in _COUNTS:
             counts: Counts = getattr(self, name)
+            if not counts and sign > 0:
+                counts.update(getattr(other, name))
+                continue
             for key, count in getattr(other, name).items():
                 if (total := counts.get(key, 0) + sign * count) > 0:
                     counts[key] = total
@@ -70,7 +74,7 @@ class Profile:
 
     def sum_up(self) -> None:
         """Sets `type`, `gender`, `is_person`, `name` and `chief_names` from the counts."""
-        self.type = max(self.types, key=self.types.__getitem__, default=None)
+        self.type = max(self.types, key=self.types.__getitem__) if self.types else None
         male, female = self.genders.get("male", 0), self.genders.get("female", 0)
         self.gender = "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
         self.is_person = self.type == "person" or (self.type is None and self.gender is not None)
@@ -105,21 +109,25 @@ class Profile:
         takes_article = 2 * self.articles.get(self.name, 0) > self.names.get(self.name, 0)
         return f"the {self.name}" if takes_article else self.name
 
+    @property
+    def full_names(self) -> list[str]:
+        """Its chief names, less the single words that its name's own keys cover: "Lopez" beside "Mara Lopez"."""
+        if len(self.chief_names) < 2:
+            return self.chief_names
+        covered = index_keys(self.name, self.is_person)
+        short = ((one, parse(one).form.words if self.is_person else parse(one).words) for one in self.chief_names[1:])
+        return [self.name, *[one for one, words in short if len(words) > 1 or f"~{words[0]}" not in covered]]
+
     def index_keys(self) -> dict[str, None]:
-        """The keys to file it under. A person's surname is filed as a part of the full name, and not as a name."""
-        is_full = self.is_person and len(parse(self.name).form.words) > 1
-        return {
-            key: None
-            for name in self.chief_names
-            if not (is_full and relation(name, self.name, True) in (Relation.SURNAME, Relation.FIRST_NAME))
-            for key in index_keys(name, self.is_person)
-        }
+        """The keys to file it under."""
+        return {key: None for name in self.full_names for key in index_keys(name, self.is_person)}
 
 
 def telling_words(words: Iterable[str], most: int) -> list[str]:
     """The words, in lower case, that say most of a text: the rare, and the repeated."""
-    weights = {word: topicality(word) * count**0.5 for word, count in Counter(map(str.lower, words)).items()}
-    return list(filter(weights.get, sorted(weights, key=weights.__getitem__, reverse=True)[:most]))
+    counts = Counter(filter(topicality, map(str.lower, words)))
+    weights = {word: topicality(word) * sqrt(count) for word, count in counts.items()}
+    return sorted(weights, key=weights.__getitem__, reverse=True)[:most]
 
 
 def _chief_word(name: str, entity: dict[str, Any]) -> str:
@@ -151,10 +159,10 @@ class DocumentProfiles:
         for mention in entity["mentions"][:_FIRST_MENTIONS]:
             first = line.word_at(mention["start"])
             near += line.words[max(0, first - _REACH) : first + _REACH + 2]
-        rarest = sorted(dict.fromkeys(map(str.lower, near)), key=topicality, reverse=True)[:_NEAR_WORDS]
-        words = [word for word in (*self._topic, *filter(topicality, rarest)) if word not in own]
-        gender = self._gender(entity, names)
-        texts = {" ".join(line.text_of(mention).lower().split()) for mention in entity["mentions"]}
+        rarest = sorted(dict.fromkeys(filter(topicality, map(str.lower, near))), key=topicality, reverse=True)
+        words = [word for word in (*self._topic, *rarest[:_NEAR_WORDS]) if word not in own]
+        texts = [" ".join(line.text_of(mention).lower().split()) for mention in entity["mentions"]]
+        gender = self._gender(entity, names, texts)
         return Profile(
             appearances=1,
             names=dict.fromkeys(names, 1),
@@ -165,13 +173,13 @@ class DocumentProfiles:
             neighbours={key: 1 for key in self._neighbours if key not in own},
         )
 
-    def _gender(self, entity: dict[str, Any], names: list[str]) -> str | None:
+    def _gender(self, entity: dict[str, Any], names: list[str], texts: list[str]) -> str | None:
         """As a title shows it, or else the pronouns, where they agree."""
         if entity.get("type") in ("person", None):
             for name in names:
                 if (titled := parse(name).form.gender) is not None:
                     return _GENDERS[titled]
-        found = [PRONOUN_GENDERS.get(self._line.text_of(mention).lower()) for mention in entity["mentions"]]
+        found = list(map(PRONOUN_GENDERS.get, texts))
         male, female = found.count(Gender.MALE), found.count(Gender.FEMALE)
         return "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -133,12 +133,11 @@ class Store:
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise CorefError(f"cannot use {self._path}: {error}") from None
 
-    def _patiently(self, statement: str) -> None:
+    def _patiently(self, statement: str, *arguments: object) -> list[Any]:
         """Waits for as long as another process has the lock."""
         while True:
             try:
-                self.db.execute(statement).fetchall()
-                return
+                return self.db.execute(statement, arguments).fetchall()
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorname != "SQLITE_BUSY":
                     raise
@@ -227,15 +226,17 @@ class Store:
     def filed_under(self, key: str) -> list[int]:
         """The numbers of the entities under one key of the index."""
         if key not in self._postings:
-            found = self.value("SELECT entities FROM names WHERE key = ?", key)
-            self._postings[key] = list(map(int, found.split())) if found else []
+            found = self.db.execute("SELECT entities FROM names WHERE key = ?", (key,)).fetchone()
+            self._postings[key] = list(map(int, found[0].split())) if found else []
         return self._postings[key]
 
     def file(self, key: str, number: int, most: int | None = None) -> None:
         """Puts the entity first under the key, which keeps at `most` so many."""
         numbers = self.filed_under(key)
         if not numbers or numbers[0] != number:
-            self._postings[key] = [number, *(one for one in numbers if one != number)][:most]
+            if number in numbers:
+                numbers.remove(number)
+            self._postings[key] = [number, *numbers][:most]
             self._changed_keys.add(key)
 
     def unfile(self, key: str, number: int) -> None:
@@ -271,8 +272,9 @@ class Store:
 
     def digest_of(self, id: str) -> str | None:
         """Of the input that the document was read from. This alone needs no transaction."""
-        with nullcontext() if self.db.in_transaction else self.transaction():
-            return self.value("SELECT digest FROM inputs WHERE document = ?", id)
+        with self._clear_errors():
+            rows = self._patiently("SELECT digest FROM inputs WHERE document = ?", id)
+        return rows[0][0] if rows else None
 
     def stored_file(self, column: Literal["path", "name"], value: str) -> StoredFile | None:
         """The file with this path or name."""

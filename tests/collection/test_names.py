@@ -40,7 +40,7 @@ def test_the_index_finds_every_related_name_from_either_side(one, other, expecte
     for filed, sought in (one, other), (other, one):
         assert relation(filed, sought, is_person) is expected
         if expected > Relation.NONE:
-            assert set(index_keys(filed, is_person)) & set(search_keys(sought, is_person))
+            assert set(index_keys(filed, is_person)) & set().union(*search_keys(sought, is_person))
 
 
 def test_what_is_a_name():

@@ -1,5 +1,6 @@
 """JSON lines: a document to a line, as raw text, words, sentences or utterances."""
 
+import gc
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -45,13 +46,13 @@ def parse_line(text: str, *, names_line: bool = False) -> object:
         raise
     except ValueError:
         raise InputError("a number in the JSON has too many digits") from None
-    level: list[Any] = [[value]]
-    for _ in range(limits.MAX_JSON_NESTING + 1):
-        children = (child for parent in level for child in (parent.values() if type(parent) is dict else parent))
-        level = [child for child in children if type(child) in (list, dict)]
-        if not level:
+    level = [value]
+    for _ in range(limits.MAX_JSON_NESTING):
+        if not (level := gc.get_referents(*level)):  # what the lists and objects hold, at the speed of C
             return value
-    raise too_deep
+    if any(type(one) in (list, dict) for one in level):
+        raise too_deep
+    return value
 
 
 def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
