@@ -115,8 +115,8 @@ class Resolution:
 
     def with_options(self, options: RewriteOptions) -> "Resolution":
         """A copy with these options. Any singletons come after the linked entities, which so keep their numbers."""
-        linked = self._grouping
-        alone = linked.typed.singletons(linked.clusters) if options.singletons and linked.typed else {}
+        linked, parse = self._grouping, self.document.labels.parse
+        alone = linked.typed.singletons(linked.clusters, parse) if options.singletons and linked.typed else {}
         clusters = [*linked.clusters, *([span] for span in sorted(alone))]
         confidences = [*linked.confidences, *([alone[span]] for span in sorted(alone))]
         return replace(self, clusters=clusters, confidences=confidences, options=options)

@@ -12,6 +12,7 @@ from coref_ext.text.lang.en.proper_names import NameForm, are_alike, is_pet_form
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*[+#]*")
+_ENDING = re.compile(r" 's(?= )|(?<=\w)-[a-z]+\b(?= [A-Z])")  # inside a name: "People 's Republic", "Naqsh-e Jahan"
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _NUMERAL = re.compile(r"[ivx]+|\d+")  # an acronym keeps it whole: "WWII"
 _ARTICLE = re.compile(r"^the\s+(?=\S)", re.IGNORECASE)
@@ -28,6 +29,7 @@ _COUNTRIES = {
     tuple(name.split()): line.split(",")[0].split() for line in _COUNTRY_NAMES.splitlines() for name in line.split(",")
 }
 _LINKING = FUNCTION_WORDS | lexicon.NAME_PARTICLES  # a name may have these in lower case
+_DETERMINERS = {"my", "our", "your", "this", "these", "all", "some"}
 _LONGEST = 12  # words
 _CACHED = 50_000
 
@@ -72,6 +74,12 @@ def without_article(text: str) -> str:
     return _ARTICLE.sub("", text)
 
 
+def without_determiner(text: str) -> str:
+    """The name in "our Constitution" or "all Americans". "His Toyota" and "a Toyota" are only cars."""
+    first, _, rest = text.partition(" ")
+    return rest if first in _DETERMINERS and rest[:1].isupper() else text
+
+
 @lru_cache(maxsize=_CACHED)
 def parse(text: str) -> Name:
     """The name that `text` spells."""
@@ -91,7 +99,7 @@ def is_proper(text: str) -> bool:
     bare = without_article(text)
     if bare.islower() or (is_pronoun(bare) and not (bare.isupper() and len(bare) > 1)):
         return False
-    written, name = _WORD.findall(bare.replace("’", "'")), parse(text)
+    written, name = _WORD.findall(_ENDING.sub("", bare.replace("’", "'"))), parse(text)
     if not 0 < len(written) <= _LONGEST or written[-1].islower() or bare.lower() == bare or len(bare) < 2:
         return False
     if any(word.islower() and word not in _LINKING for word in written):

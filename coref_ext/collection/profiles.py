@@ -9,7 +9,15 @@ from typing import Any
 
 from coref_ext.collection.frequencies import is_ordinary, is_plural, rank, rarity, topicality
 from coref_ext.collection.lines import PredictedLine
-from coref_ext.collection.names import Relation, index_keys, is_proper, parse, relation, without_article
+from coref_ext.collection.names import (
+    Relation,
+    index_keys,
+    is_proper,
+    parse,
+    relation,
+    without_article,
+    without_determiner,
+)
 from coref_ext.text.lang.en.lexicon import PRONOUN_GENDERS, Gender
 
 _GENDERS = {Gender.MALE: "male", Gender.FEMALE: "female"}
@@ -186,7 +194,9 @@ class DocumentProfiles:
     def _proper_names(self, entity: dict[str, Any]) -> list[str]:
         if not entity["mentions"] or (entity["name"].islower() and not entity.get("aliases")):
             return []
-        names = [" ".join(name.split()) for name in (entity["name"], *(entity.get("aliases") or ()))]
+        names = [
+            without_determiner(" ".join(name.split())) for name in (entity["name"], *(entity.get("aliases") or ()))
+        ]
         names = [name for name in names if is_proper(name) and not self._only_opens_sentences(name, entity)]
         if entity.get("type") == "person":  # two people together are not a third
             names = [name for name in names if "and" not in parse(name).words]

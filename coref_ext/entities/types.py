@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from coref_ext.decoding.spans import best_uncrossed
-from coref_ext.document import Cluster, Span
+from coref_ext.document import Cluster, Parse, Span
 
 REFERRING = 0.5  # from this probability on, a span is a mention where singletons count
+NAME_REFERRING = 0.2  # the same for a whole proper name, which the detector doubts as a modifier: "the US navy"
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,36 @@ class TypedSpans:
         rows = [self.rows[span] for span in cluster if span in self.rows]
         return self.names[int(np.log(self.types[rows] + 1e-3).sum(axis=0).argmax())] if rows else None
 
-    def singletons(self, clusters: list[Cluster]) -> dict[Span, float]:
+    def singletons(self, clusters: list[Cluster], parse: Parse | None = None) -> dict[Span, float]:
         """The mentions that are in none of `clusters`, and cross no surer one, each with its probability."""
         linked = {span for cluster in clusters for span in cluster}
         likely = {span: float(self.referring[row]) for span, row in self.rows.items() if span not in linked}
-        spans = [*linked, *sorted((span for span in likely if likely[span] >= REFERRING), key=lambda s: -likely[s])]
+        alone = [span for span in likely if likely[span] >= REFERRING]
+        if parse is not None:
+            doubted = [span for span in likely if NAME_REFERRING <= likely[span] < REFERRING]
+            alone += _unlisted_names(doubted, [*linked, *alone], parse)
+        spans = [*linked, *sorted(alone, key=lambda span: -likely[span])]
         if len(spans) == len(linked):
             return {}
         first, last = np.array(spans).T.copy()
         kept = best_uncrossed(first, last, np.arange(len(spans)), len(spans)).tolist()
         return {spans[place]: likely[spans[place]] for place in kept if place >= len(linked)}
+
+
+def _unlisted_names(spans: list[Span], mentions: list[Span], parse: Parse) -> list[Span]:
+    """Those of `spans` that are a whole run of proper nouns, and hold the head of none of the `mentions`."""
+
+    def is_proper(word: int) -> bool:
+        return 0 <= word < len(parse.tags) and parse.tags[word].startswith("NNP")
+
+    heads = {
+        word for first, last in mentions for word in range(first, last + 1) if not first <= parse.heads[word] <= last
+    }
+    return [
+        span
+        for span in spans
+        if not (is_proper(span.first - 1) or is_proper(span.last + 1))
+        and is_proper(span.first)
+        and all(is_proper(word) or parse.tags[word] == "CD" for word in range(span.first, span.last + 1))
+        and heads.isdisjoint(range(span.first, span.last + 1))
+    ]

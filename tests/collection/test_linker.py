@@ -2,7 +2,7 @@
 
 import pytest
 
-from coref_ext.collection.linker import MOST_NAMESAKES
+from coref_ext.collection.linker import MOST_NAMESAKES, MOST_SHORT_NAMESAKES
 from coref_ext.collection.profiles import Profile
 from coref_ext.collection.scoring import Scorer
 from tests.collection.support import NEWS, collected, ids, line
@@ -84,3 +84,18 @@ def test_a_lookup_does_not_grow_with_the_namesakes(tmp_path):
 def test_what_has_no_name_has_no_id(tmp_path):
     with collected(tmp_path, [line(1, "[Doctors] say that [the firm|o] and [Mara] won on [Monday|s].")]) as collection:
         assert [entity.name for entity in collection.entities()] == ["Mara"]
+
+
+def test_a_full_name_is_not_compared_with_a_surname_that_many_go_by(tmp_path):
+    collection, counts = collected(tmp_path, []), []
+    collection._linker.score = Scorer({}, 1.0)
+    collection.add([line("juan", "[Juan Lopez|a] came, and [Lopez|a] left.")])
+    for number in range(MOST_SHORT_NAMESAKES + 1):
+        collection.add([line(number, "[Lopez] left.")])
+        with collection._store.transaction():
+            counts.append(len(collection._linker.candidates(Profile(1, {"Mara Lopez": 1, "Lopez": 1}))))
+    assert counts == [*range(1, MOST_SHORT_NAMESAKES + 1), 0]
+
+
+def test_a_name_is_found_after_a_determiner(tmp_path):
+    assert len(set(first_ids(tmp_path, "[Zentrix|o] grew.", "We love [our Zentrix|o]."))) == 1

@@ -45,6 +45,7 @@ def test_the_index_finds_every_related_name_from_either_side(one, other, expecte
 
 def test_what_is_a_name():
     names = ["Mara", "the US", "WHO", "iPhone", "3M", "Apollo 11", "Bank of England", "van Gogh", "Москва"]
+    names += ["Naqsh-e Jahan", "the People 's Republic"]
     others = ["She", "I", "the race", "The race", "Monday", "5 May 2020", "the President", "SPEAKER_2", "our Republic"]
     assert [text for text in names + others if is_proper(text)] == names
 

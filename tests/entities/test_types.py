@@ -9,7 +9,7 @@ import pytest
 
 from coref_ext.api import Resolver
 from coref_ext.dataset_readers.reader import CorefReader
-from coref_ext.document import Span
+from coref_ext.document import NO_HEAD, Parse, Span
 from coref_ext.entities.grouping import Grouping, Join
 from coref_ext.entities.types import TypedSpans
 from coref_ext.errors import InputError
@@ -84,3 +84,14 @@ def test_a_model_that_never_learned_singletons_says_so():
         CorefPredictor(model, CorefReader(), singletons=True)
     with pytest.raises(InputError, match="singletons needs a model that has learned them"):
         Resolver(CorefPredictor(model, CorefReader())).resolve("Hi.", singletons=True)
+
+
+def test_a_doubted_name_is_a_singleton_if_it_is_whole_and_heads_no_mention():
+    # The US navy left the Hague for New York
+    tags = ["DT", "NNP", "NN", "VBD", "DT", "NNP", "IN", "NNP", "NNP"]
+    parse = Parse(tags, [2, 2, 3, NO_HEAD, 5, 3, 8, 8, 3], ["dep"] * len(tags))
+    navy, us, the_hague, hague, york, left = Span(0, 2), Span(1, 1), Span(4, 5), Span(5, 5), Span(8, 8), Span(3, 3)
+    referring = np.array([0.9, 0.3, 0.9, 0.3, 0.3, 0.3])
+    typed = TypedSpans(["place"], np.array([navy, us, the_hague, hague, york, left]), referring, np.ones((6, 1)))
+    assert set(typed.singletons([], parse)) == {navy, us, the_hague}
+    assert set(typed.singletons([])) == {navy, the_hague}
