@@ -27,6 +27,7 @@ EVERYDAY = [
     ("[1 Ann] left. Tom found [1 her] keys and gave [1 her] a call.", "found Ann's keys and gave Ann a call."),
     ("[1 Ann] called. [1 She]'s late, and [1 she]'s lost the map.", "Ann is late, and Ann has lost the map."),
     ("[1 The firm] grew. [1 They] make tools, and [1 they] are cheap.", "The firm makes tools, and the firm is cheap."),
+    ("[1 Ann] sat. [1 She]'s tired.", "Ann is tired."),
     ("[1 Acme] says [1 they] don't know.", "Acme says Acme doesn't know."),
     ('"It is late," said [1 Ann]. [1 She] took [1 her] bag.', "Ann took Ann's bag."),
     ("[1 Hi Tom], Ann says [1 he] won.", "Ann says Tom won."),
@@ -44,6 +45,8 @@ IN_DOUBT = [
     "I found [1 em], and [1 they]'re fine.",
     "[1 The firm] asked why [1 they] should not take the step and file a suit.",
     "We tried [1 marking] the code, but [1 it] failed.",
+    "[1 The firm] says [1 they] have grown and cut the price.",
+    "[1 The firm] says [1 they] grew and cut the price.",
     "[1 Ann] came, and we kept [1 her] busy.",
 ]
 

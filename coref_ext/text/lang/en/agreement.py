@@ -16,6 +16,7 @@ _REFLEXIVES = {"i": ("myself",), "you": ("yourself", "yourselves"), "we": ("ours
 _FINITE = ("VBP", "VBZ", "VBD", "MD")
 _OBJECTS = ("obj", "iobj", "obl", "nmod")
 _BARE_PARTICIPLES = word_set("become come run bet cast cost cut hit hurt let put quit read set shut split spread")
+_STATES = word_set("tired married worried scared bored excited interested pleased supposed gone")
 _NAMING = word_set("called named considered deemed dubbed termed elected appointed given offered allowed paid")
 
 
@@ -47,6 +48,8 @@ def spelt_out(syntax: Syntax, verb: int) -> str | None:
     has_object = syntax.tags[later + 1 : later + 2] in (["DT"], ["PRP"], ["PRP$"])
     if syntax.is_guessed and is_participle and has_object and word_at(syntax.words, later) not in _NAMING:
         return "has"
+    if syntax.is_guessed and word_at(syntax.words, later) in _STATES and syntax.tags[later + 1 : later + 2] != ["NNP"]:
+        return "is"
     # "She's given a talk" may be active or passive.
     is_in_doubt = syntax.is_guessed or syntax.dependents(later, "obj", "ccomp")
     return None if is_participle and is_in_doubt else "is"
@@ -88,11 +91,11 @@ def _may_have_other_verbs(syntax: Syntax, pronoun: int, verbs: list[int]) -> boo
     """Whether a later "and" or comma stands before what may be a present tense, and a guess cannot tell whose."""
     is_joined = is_nested = False
     for word in takewhile(lambda one: syntax.tags[one] != ".", range(pronoun + 1, len(syntax.words))):
-        tag, text = syntax.tags[word], word_at(syntax.words, word)
+        tag, relation, text = syntax.tags[word], syntax.relations[word], word_at(syntax.words, word)
         if is_joined and (tag in ("NN", "VB", "VBP") or text in ("like", "were")) and (is_nested or word not in verbs):
             return True
         is_joined = tag in ("CC", ",") or (is_joined and tag == "RB")
-        is_nested = is_nested or tag == "MD" or text in ("to", "na", "do", "did") or syntax.relations[word] in SUBJECTS
+        is_nested = is_nested or tag in ("MD", "VBD") or text in ("to", "na") or relation in ("aux", *SUBJECTS)
     return False
 
 

@@ -116,7 +116,7 @@ def _label(before: str, written: str, after: str) -> str:
     )
     if word == "her" and (is_either or (following in "njc" and not classes.is_punctuation(after))):
         is_unsure = is_either or _TWO_OBJECTS.fullmatch(before) or classes.is_past(after) or after.endswith("ly")
-        is_unsure = is_unsure or (_COMPLEMENTED.fullmatch(before) and not classes.is_plural(after))
+        is_unsure = is_unsure or bool(_COMPLEMENTED.fullmatch(before) and not classes.is_plural(after))
         is_unsure = is_unsure or (before, following) == ("with", "c")  # "brings with her ten years of work"
         return "h/PRP$" if is_unsure and before and after not in ("own", "family", *lexicon.NOUN_GENDERS) else "s/PRP$"
     if word in ("kind", "sort") and after == "of" and before in pronouns.SUBJECTS:
