@@ -83,7 +83,7 @@ def naming_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
         row, right = np.flatnonzero((spans == pronoun).all(axis=1)), np.zeros(len(spans), bool)
         for name in (_core(document, pair.other) for pair in own if pair.corefer):
             right |= texts == _lowered(document, name)
-            right |= _standing_for(document, np.array(cores), name, loosely=True) | _extending(document, spans, name)
+            right |= _standing_for(document, np.array(cores), name, corefer=True) | _extending(document, spans, name)
         if len(row) and (right[: row[0]].any() or not own[0].corefer):
             usable.append((row[0], right, own[0].corefer, own[0].weight))
     if not usable:
@@ -104,7 +104,7 @@ def pair_loss(graph: AntecedentGraph, pairs: Sequence[KnownPair]) -> Tensor:
     usable = []
     for pair in pairs:
         pronoun = np.flatnonzero((spans == pair.pronoun).all(axis=1))
-        others = _standing_for(document, cores, _core(document, pair.other), loosely=pair.corefer)
+        others = _standing_for(document, cores, _core(document, pair.other), pair.corefer)
         others[pronoun] = False
         if len(pronoun) and others.any():
             usable.append((pronoun[0], others, pair.corefer, pair.weight))
@@ -137,21 +137,23 @@ def _extending(document: Document, spans: np.ndarray, labelled: Span) -> np.ndar
     return (spans[:, 0] == labelled.first) & (spans[:, 1] > labelled.last + 1) & (not makes_another)
 
 
-def _standing_for(document: Document, spans: np.ndarray, labelled: Span, loosely: bool) -> np.ndarray:
+def _standing_for(document: Document, spans: np.ndarray, labelled: Span, corefer: bool) -> np.ndarray:
     """Which of the (M, 2) spans are the labelled one: (M,).
 
-    `loosely` also takes "Dr. Mara Voss" or "Mara Voss, who won" for "Mara Voss", and the other way round, so that a
-    label never forces another scheme's boundaries on the model.
+    "Dr. Mara Voss" or "Mara Voss, who won" count for "Mara Voss", and the other way round, so that a label never forces
+    another scheme's boundaries on the model. The bare "nurse" of "the nurse" counts only where the two do not
+    `corefer`. Otherwise a model could meet every label by linking a pronoun to all the bare nouns.
     """
     words, lists = document.words, word_lists(document.language)
     first, last = spans.T
     exact = (first == labelled.first) & (last == labelled.last)
-    if not loosely or (labelled.first == labelled.last and lists.is_pronoun(words[labelled.first])):
+    if labelled.first == labelled.last and lists.is_pronoun(words[labelled.first]):
         return exact
     after_the_shorter = np.minimum(np.minimum(last, labelled.last) + 1, len(words) - 1)
     before_a_comma = np.array([words[place] == "," for place in after_the_shorter.tolist()], dtype=bool)
     same_end = last == labelled.last
     for index in np.flatnonzero(same_end).tolist():  # but "the wife of John" is not John
         extra = words[min(first[index], labelled.first) : max(first[index], labelled.first)]
-        same_end[index] = not any(word.lower() in lists.connectives for word in extra)
+        is_bare = first[index] > labelled.first and not words[first[index]][:1].isupper()
+        same_end[index] = not (corefer and is_bare) and not any(word.lower() in lists.connectives for word in extra)
     return same_end | ((first == labelled.first) & before_a_comma)
