@@ -5,7 +5,8 @@ models: $(foreach name,english english-fast english-large multilingual,runs/$(na
 
 # Each stage of training, as "its archive: what it reads | its config".
 # The shipped configs record the two folders named -final, so those keep their names.
-runs/english/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | experiments/english.jsonnet
+runs/english-head/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | recipes/english/1-head.jsonnet
+runs/english/model.tar.gz: runs/english-head/model.tar.gz | experiments/english.jsonnet
 
 runs/english-fast-labeller/model.tar.gz: | recipes/english-fast/labeller.jsonnet
 runs/english-fast-head/model.tar.gz: | recipes/english-fast/1-head.jsonnet
