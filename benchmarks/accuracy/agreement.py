@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from coref_ext.document import Document
+from coref_ext.evaluation.attachment import attachment_scores
 from coref_ext.formats.conllu.syntax import gold_parse
 from coref_ext.resources import read_data
 from coref_ext.text.lang.en.agreement import is_possessive, singular_verbs
@@ -48,7 +49,7 @@ def counts(pairs: Iterable[tuple[Document, Document]]) -> Counter[str]:
 
 
 def main() -> None:
-    """Parse the documents, and print the counts."""
+    """Parse the documents, and print their attachment scores and the counts."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy.agreement", description=__doc__)
     parser.add_argument("--archive", default="coref://english")
     args = parser.parse_args()
@@ -56,8 +57,11 @@ def main() -> None:
     from coref_ext.api import load
 
     documents = treebank()
-    results = load(args.archive).resolve_all(one.with_labels(parse=None) for one in documents)
-    for name, count in counts(zip(documents, (result.document for result in results), strict=True)).items():
+    found = [result.document for result in load(args.archive).resolve_all(documents)]  # with the model's own parses
+    parses = ([one.labels.parse for one in side if one.labels.parse] for side in (documents, found))
+    for name, share in attachment_scores(*parses)._asdict().items():
+        print(f"{name}: {share:.1%}")
+    for name, count in counts(zip(documents, found, strict=True)).items():
         print(f"{name}: {count:d}")
 
 
