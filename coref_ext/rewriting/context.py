@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from coref_ext.document import Document, Span
-from coref_ext.entities.grouping import Grouping, Identity, Name, Quotation
+from coref_ext.entities.grouping import Grouping, Identity, Name
 from coref_ext.entities.types import TypedSpans
 from coref_ext.rewriting.edits import Rewritten
 from coref_ext.rewriting.options import RewriteOptions
@@ -44,9 +44,9 @@ class InContext:
             confidences,
             names=names,
             quotations=[
-                Quotation(self._moved(span), speaker, self._number(entity))
-                for span, speaker, entity in found.quotations
-                if span.first >= self.start
+                one._replace(span=self._moved(one.span), entity=self._number(one.entity))
+                for one in found.quotations
+                if one.span.first >= self.start
             ],
             people={self._numbers[old]: gender for old, gender in found.people.items() if old in self._numbers},
             typed=found.typed and self._typed(found.typed),

@@ -2,10 +2,10 @@ import pytest
 
 import coref_ext
 from coref_ext.document import Span
-from coref_ext.entities.grouping import Identity
+from coref_ext.entities.grouping import Grouping, Identity, Quotation
 from coref_ext.errors import InputError
 from coref_ext.formats.json.lines import document_from_json
-from coref_ext.resolution import Resolution
+from coref_ext.resolution import Quote, Resolution
 
 EARLIER = "Tom said he hired Mara Lopez."
 QUESTION = "When did she join?"
@@ -42,6 +42,14 @@ def test_the_context_gives_a_name_and_nothing_else(context):
 def test_a_collection_may_spell_the_name():
     result = cut_back({"text": QUESTION, "context": EARLIER}, [(0, 0), (2, 2)], [(4, 5), (9, 9)])
     assert result.with_identities({0: Identity("e1", "Mara J. Lopez")}).resolved == "When did Mara J. Lopez join?"
+
+
+def test_only_the_new_quotations_are_listed_with_their_confidence():
+    whole = document_from_json({"text": '"Yes," she said.', "context": '"Go," said Mara.'}, gold=False)
+    quotations = [Quotation(Span(1, 2), "Mara", 0, 0.9), Quotation(Span(8, 9), "Mara", 0, 0.7)]
+    found = Grouping([[Span(5, 5), Span(11, 11)]], [[1.0, 1.0]], quotations=quotations)
+    result = Resolution(whole, found.clusters, found.confidences, grouping=found).without_context()
+    assert [(quote, quote.confidence) for quote in result.quotations] == [(Quote(1, 5, "Mara"), 0.7)]
 
 
 def test_the_new_text_keeps_its_form():
