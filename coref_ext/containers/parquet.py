@@ -12,6 +12,7 @@ from coref_ext.errors import InputError, needs_extra
 
 with needs_extra("parquet"):
     import pyarrow as pa
+    import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
 _BATCH_ROWS = 1024
@@ -73,7 +74,18 @@ class Parquet(Table):
     def _batches(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
         with self._reading() as file:
             for group in range(file.num_row_groups):
-                yield from file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+                yield from file.iter_batches(self._batch_rows(file, group), [group], columns, use_threads=False)
+
+    def _batch_rows(self, file: pq.ParquetFile, group: int) -> int:
+        """Fewer where a dictionary has a long value: the footer counts it once, but each row unpacks to a copy."""
+        chunks = map(file.metadata.row_group(group).column, range(file.metadata.num_columns))
+        names = [one.path_in_schema for one in chunks if one.has_dictionary_page and one.physical_type == "BYTE_ARRAY"]
+        names = [name for name in names if name in self.schema.names]  # not those inside a list or a struct
+        with self._reading(metadata=file.metadata, read_dictionary=names) as packed:
+            first = next(packed.iter_batches(1, [group], names, use_threads=False), [])
+            values = [column.dictionary for column in first if pa.types.is_dictionary(column.type)]
+        longest_row = sum(pc.max(pc.binary_length(own)).as_py() or 0 for own in values)
+        return min(_BATCH_ROWS, 1 + _GROUP_BYTES // (1 + longest_row))
 
     def _values(self, column: pa.Array) -> list[str | None]:
         try:
@@ -82,10 +94,12 @@ class Parquet(Table):
             raise InputError(f"the column {self.column!r} holds text that is not valid UTF-8") from None
 
     @contextmanager
-    def _reading(self) -> Iterator[pq.ParquetFile]:
+    def _reading(self, **options: Any) -> Iterator[pq.ParquetFile]:
         with self.open() as stream:
             try:
-                yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+                yield pq.ParquetFile(
+                    stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True, **options
+                )
             except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
                 cause = " ".join(str(error).split())[:200]
                 raise InputError(f"this is not a Parquet file, or it is damaged or encrypted ({cause})") from None

@@ -132,6 +132,24 @@ def test_a_parquet_file_that_unpacks_too_far_is_refused(monkeypatch):
         cells(parquet(pa.table({"body": ["a" * 1_000_000]}), compression="zstd"), "t.parquet")
 
 
+@pytest.mark.parametrize("type", [pa.string(), pa.large_string()])
+@pytest.mark.parametrize("column", ["body", "note"])
+def test_a_long_value_that_parquet_stores_once_is_not_unpacked_for_all_its_rows_at_once(monkeypatch, type, column):
+    monkeypatch.setattr("coref_ext.containers.parquet._GROUP_BYTES", 100_000)
+    table = pa.table({"body": pa.array([None, *["a" * 20_000] * 1000], type), "note": ["Hi"] * 1001})
+    file = open_file(parquet(table), "t.parquet", column=column)
+    before, peak = pa.total_allocated_bytes(), 0
+
+    def no_edits():
+        nonlocal peak
+        for _ in file.parts():
+            peak = max(peak, pa.total_allocated_bytes() - before)
+            yield []
+
+    assert pq.read_table(io.BytesIO(b"".join(file.write(no_edits())))).equals(table)
+    assert peak < table.nbytes / 2
+
+
 def test_rows_stream(tmp_path):
     (path := tmp_path / "t.csv").write_text("id,body\n" + f"1,{'x' * 4000}\n" * 4000)
     tracemalloc.start()
