@@ -1,4 +1,4 @@
-// coref://english: GNNCR with our departures, on frozen RoBERTa-base under a BiLSTM, with entity types and a syntax head.
+// coref://english: GNNCR with our departures, on frozen RoBERTa-base under a BiLSTM, with types and a syntax head.
 // This is the second of its two runs. `make models` first runs recipes/english/1-head.jsonnet.
 local typed = import 'lib/typed.libsonnet';
 local first_run = 'runs/english-head/model.tar.gz';

@@ -172,7 +172,7 @@ class CorefPredictor(Predictor):
         return self._to_json(self._resolve_one({"tokens": tokenized_document}), allennlp_keys=True)
 
     def coref_resolved(self, document: str) -> str:
-        """The text with every mention replaced by its entity's name."""
+        """The text as the option `all_mentions` rewrites it."""
         return self._resolve_one({"document": document}).rewrite(all_mentions=True)
 
     @staticmethod

@@ -127,3 +127,9 @@ def test_a_speaker_is_called_by_a_pet_form(label, called):
 @pytest.mark.parametrize("name", ["the Spanish Civil War", "the Bank of England", "Figure 12"])
 def test_a_things_name_is_whole(name):
     assert list(entities(f"We read about [{name}|a]. We wrote about [{name}|a].")) == [name]
+
+
+def test_a_things_fuller_name_counts_only_if_it_comes_first():
+    short, full, links = "[The Court|o] erred.", "[The District Court|o] agreed.", {1: {0: 0.9}, 2: {1: 0.9}}
+    assert list(entities(f"{full} {short} {short}", links)) == ["The District Court"]
+    assert list(entities(f"{short} {full} {short}", links)) == ["The Court"]
