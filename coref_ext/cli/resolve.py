@@ -43,7 +43,7 @@ def resolve(
         ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="That of files with no byte-order mark. By default, detected.")
+        str | None, typer.Option(metavar="NAME", help="That of files that are not UTF-8. By default, detected.")
     ] = None,
     language: Annotated[
         str | None,

@@ -12,6 +12,7 @@ from coref_ext.markup.subtitles import is_subtitles, repeated_captions
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.noun_phrases import link_confidence
 from coref_ext.rewriting.options import RewriteOptions
+from coref_ext.rewriting.penalties import with_penalties
 from coref_ext.rewriting.referents import Candidate, find_candidates
 from coref_ext.rewriting.surface_forms import SurfaceForm, SurfaceRealiser
 from coref_ext.rewriting.targets import Targets
@@ -62,6 +63,8 @@ class _Rewriter:
         self.types: dict[int | None, str | None] = (
             dict(enumerate(map(typed.type_of, grouping.clusters))) if typed else {}
         )
+        if grouping.joins:  # clusters from elsewhere are taken as given
+            self.candidates = with_penalties(document, self.candidates)
         self.targets = Targets(document, self.candidates)
         self.realiser = SurfaceRealiser(self.targets, self._speakers(), options.speaker_pronouns)
         self.spelling, self._word = self.targets.spelling, partial(word_at, document.words)

@@ -1,4 +1,4 @@
-// Adds text that `labeller.jsonnet` labelled.
+// Adds text that `english`'s first stage labelled.
 (import '2-lora.jsonnet') {
   train_data_path: {
     ontogum: 'coref://ontogum/train-commercial',

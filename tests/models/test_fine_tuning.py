@@ -31,5 +31,6 @@ def test_fine_tuning_keeps_how_the_shipped_model_predicts(tuned, name):
 def test_fine_tuning_trains_as_it_did_when_released(tuned, name):
     released = json.loads((FIXTURES / f"released/fine-tune-{name}.json").read_text())
     assert tuned["model"].pop("objectives") == {}  # the default
+    del tuned["model"]["syntax_head"]  # it moves no other weight
     del tuned["model"]["temperature"], released["model"]["temperature"]  # it plays no part in training
     assert tuned == released

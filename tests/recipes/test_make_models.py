@@ -96,9 +96,9 @@ def test_after_a_failure_at_any_step_only_the_rest_is_run(steps, tmp_path):
 def test_an_export_that_is_older_than_its_run_is_made_again(steps, tmp_path):
     checkout = Checkout(tmp_path)
     checkout.make()
-    os.utime(tmp_path / "runs/english-small", (0, 0))
+    os.utime(tmp_path / "runs/multilingual-small", (0, 0))
     assert checkout.make().returncode == 0
-    assert checkout.steps == [*steps, ["export", "runs/english/model.tar.gz", "runs/english-small"]]
+    assert checkout.steps == [*steps, ["export", "runs/multilingual/model.tar.gz", "runs/multilingual-small"]]
 
 
 def test_a_run_that_is_older_than_its_data_is_neither_passed_off_as_new_nor_lost(steps, tmp_path):
@@ -106,6 +106,6 @@ def test_a_run_that_is_older_than_its_data_is_neither_passed_off_as_new_nor_lost
     checkout.make()
     archive = tmp_path / "runs/english/model.tar.gz"
     os.utime(archive, (0, 0))
-    assert "runs/english is older than runs/english-head/model.tar.gz" in checkout.make().stderr
+    assert "runs/english is older than runs/english-distilled/model.tar.gz" in checkout.make().stderr
     assert archive.exists()
     assert checkout.steps == steps

@@ -104,6 +104,21 @@ def test_past_an_unsure_link_a_pronoun_takes_the_nearer_noun(resolution, chance,
     assert resolution("{1 Mara} sat. {1 The pilot} ate. {1 She} left.", joins=joins).resolved.endswith(f"{name} left.")
 
 
+@pytest.mark.parametrize(
+    ("markup", "is_doubted"),
+    [
+        ("{1 Ruff} is new.\n\n{1 It} is fast.", False),
+        ("{1 Ruff} is new.\n\nTry this.\n\n{1 It} is fast.", True),
+        ("{1 Ruff} reads `setup.cfg`. {1 It} is fast.", True),
+        ("{1 Mara} reads `setup.cfg`.\n\nTry this.\n\n{1 She} is fast.", False),
+    ],
+)
+def test_it_is_less_sure_beside_code_or_after_a_gap(resolution, markup, is_doubted):
+    ((name, pronoun),) = resolution(markup).clusters
+    (edit,) = resolution(markup, joins=[Join(pronoun, name, 0.65)]).edits(min_confidence=0)
+    assert edit.confidence < 0.5 if is_doubted else edit.confidence == 0.65
+
+
 def test_clusters_from_elsewhere_are_taken_as_given(resolution):
     found = resolution(CHAIN, names={0: Name("Ann")})
     other = replace(found, clusters=[[word(9), word(12)]], confidences=[[1.0, 1.0]])

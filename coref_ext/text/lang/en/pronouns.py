@@ -11,6 +11,7 @@ GENDERED = word_set("he him his himself she her hers herself")
 NEUTER = word_set("it its itself")
 SINGULAR = GENDERED | NEUTER | ONE_SPEAKER | word_set("yourself themself")
 OF_PEOPLE = GENDERED | ONE_SPEAKER
+OF_THINGS = (PLURAL | SINGULAR) - SPEAKER - GENDERED
 BARE_THINGS = word_set("it they them")  # neither possessive nor reflexive
 
 SUBJECTS = word_set("i we you he she it they")

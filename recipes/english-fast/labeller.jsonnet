@@ -1,2 +1,0 @@
-// The model that labels the text of stage 3: the paper's GNNCR on frozen RoBERTa under a BiLSTM.
-(import '../../experiments/lib/shipped.libsonnet') { model+: { decoder+: { link_threshold: -0.5 }, temperature: 1.5 } }
