@@ -95,6 +95,7 @@ def main(
 ) -> None:
     """Write MODEL, with a new syntax head, to the folder OUTPUT."""
     archive = load_archive(model)
+    archive.model.eval()
     sentences = list(encoded(archive, train))
     head = trained_head([*sentences, *alone(archive, sentences)], list(encoded(archive, dev)), epochs)
     with (
