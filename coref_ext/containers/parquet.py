@@ -82,7 +82,7 @@ class Parquet(Table):
         names = [one.path_in_schema for one in chunks if one.has_dictionary_page and one.physical_type == "BYTE_ARRAY"]
         names = [name for name in names if name in self.schema.names]  # not those inside a list or a struct
         with self._reading(metadata=file.metadata, read_dictionary=names) as packed:
-            first = next(packed.iter_batches(1, [group], names, use_threads=False), [])
+            first: Any = next(packed.iter_batches(1, [group], names, use_threads=False), [])
             values = [column.dictionary for column in first if pa.types.is_dictionary(column.type)]
         longest_row = sum(pc.max(pc.binary_length(own)).as_py() or 0 for own in values)
         return min(_BATCH_ROWS, 1 + _GROUP_BYTES // (1 + longest_row))

@@ -98,7 +98,7 @@ class NounPhrases:
     @cached_property
     def _first_names(self) -> dict[str, set[str]]:
         """For each later word of a name, the words that stand before it somewhere, less any titles."""
-        found = defaultdict(set)
+        found = defaultdict[str, set[str]](set)
         for index, relation in enumerate(self.syntax.relations):
             if relation == "flat" and index and self.syntax.tags[index - 1] == "NNP":
                 found[self._word(index)] |= _content(self.words[index - 1]) - TITLES

@@ -63,7 +63,7 @@ def test_rolling_captions_are_read_once_and_stay_consistent(english):
         ("WEBVTT\n\n00:01.000 --> 00:02.000\n- I am Tom Reed.\n- I will pay.", "I will pay", ""),
         ("Me: I will pay.\nLena: I agree.\nMe: Good.", "I will pay", "Lena agrees"),
         ("I will pay.\n\nOn 4 Mar 2019, Lena Ortiz wrote:\n> I sent the bill.", "I will pay", "Lena Ortiz sent"),
-        ("My name is Tom Reed, and I got the bill.\n\n> I will pay.\n\nI thank you.", "I will pay", "I thank you"),
+        ("My name is Tom Reed, and I got the bill.\n\n> I will pay.\n\nI thank you.", "I will pay", "Tom Reed thanks"),
     ],
 )
 def test_where_the_speaker_is_in_doubt_i_stays(english, text, kept, changed):

@@ -41,6 +41,7 @@ _RULES = """
     b/VBZ: (?:(?<=[iytEkma])|(?=g[ds]|gG[^nz])) head=g
     d/DT: (?<=[|ro]) head=t
     r/IN: head=2 (?![nxbHa])
+    p/PRP: (?<=v) head=h (?=n[yp])
     j/JJ: (?<=[dsgocv-]) head=[vG] (?=[nz])
     e/VBN: [bH] a{0,2} head=v
     w/VBG: b a{0,2} head=G

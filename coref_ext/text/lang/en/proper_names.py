@@ -87,8 +87,9 @@ def find_names(document: Document) -> Iterator[Span]:
     for index in capitals:
         is_common = index in starts and counts[words[index].lower()] > counts[words[index]]
         is_modifier = syntax.tags[index + 1 : index + 2] == ["NNP"] and not syntax.dependents(index, "flat")
-        if is_common and is_modifier and _plain(words[index]) not in lexicon.TITLES:
-            continue  # "Poor Ann"
+        is_greeting = index in starts and words[index].lower() in ("hey", "hi", "hello", "thanks")
+        if is_greeting or (is_common and is_modifier and _plain(words[index]) not in lexicon.TITLES):
+            continue  # "Hey Ann", "Poor Ann"
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
             runs[-1] = Span(runs[-1].first, index)
         elif _is_proper(syntax, index) or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
@@ -99,7 +100,7 @@ def find_names(document: Document) -> Iterator[Span]:
 def _is_proper(syntax: Syntax, index: int) -> bool:
     """Whether the word is a proper noun. The tagger slips at some names, above all at a text's first word."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
-    may_be_slip = tag in ("DT", "PRP", "PRP$") or (index == 0 and tag != "NNS" and syntax.tags[1:2] != ["NNP"])
+    may_be_slip = tag in ("DT", "IN", "PRP", "PRP$") or (index == 0 and tag != "NNS" and syntax.tags[1:2] != ["NNP"])
     is_other = word in FUNCTION_WORDS or is_pronoun(word) or _PLURAL.search(word) or not word.isalpha()
     return tag.startswith("NNP") or (may_be_slip and not is_other)
 
@@ -127,7 +128,8 @@ def _continues(syntax: Syntax, run: Span, index: int) -> bool:
         return between in (["-"], ["&"]) or lexicon.NAME_PARTICLES.issuperset({*between} - {"-"})
     # Two names may meet by chance, each with its own place in the tree: "After Troy Helen went home".
     one, other = _top(syntax, run.last, run.first), _top(syntax, index, run.first)
-    return syntax.relations[one] == syntax.relations[other] and syntax.words[index] != syntax.words[run.first]
+    is_one = syntax.relations[one] in (syntax.relations[other], "mark", "case", "det")  # no name is a function word
+    return is_one and syntax.words[index] != syntax.words[run.first]
 
 
 def _top(syntax: Syntax, word: int, first: int) -> int:
