@@ -52,7 +52,8 @@ def test_turns_that_are_read_as_prose_share_no_i(english):
 def test_rolling_captions_are_read_once_and_stay_consistent(english):
     result = resolve(english, "rolling.vtt")
     assert result.document.words.count("bakery") == 1
-    assert result.resolved == result.document.source.raw.text.replace(" she", " Brigid").replace(" her", " Brigid's")
+    expected = result.document.source.raw.text.replace(" she", " Brigid").replace(" her", " Brigid's")
+    assert result.rewrite(min_confidence=0) == expected
 
 
 @pytest.mark.parametrize(
