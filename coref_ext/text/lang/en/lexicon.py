@@ -87,9 +87,8 @@ CALENDAR = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
     september october november december christmas easter"""
 )
-GREETINGS = word_set(
-    "hey hi hello thanks dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
-)
+HAILS = word_set("hey hi hello thanks")  # the greetings that are never part of a name
+GREETINGS = HAILS | word_set("dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now")
 EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
 FORMS_OF_ADDRESS = TITLES | word_set(
     "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"

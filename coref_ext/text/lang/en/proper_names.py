@@ -87,7 +87,7 @@ def find_names(document: Document) -> Iterator[Span]:
     for index in capitals:
         is_common = index in starts and counts[words[index].lower()] > counts[words[index]]
         is_modifier = syntax.tags[index + 1 : index + 2] == ["NNP"] and not syntax.dependents(index, "flat")
-        is_greeting = index in starts and words[index].lower() in ("hey", "hi", "hello", "thanks")
+        is_greeting = index in starts and words[index].lower() in lexicon.HAILS
         if is_greeting or (is_common and is_modifier and _plain(words[index]) not in lexicon.TITLES):
             continue  # "Hey Ann", "Poor Ann"
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
