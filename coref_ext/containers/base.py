@@ -105,6 +105,10 @@ class Container(ABC):
                 raise InputError(f"its text has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words")
         return Part("\n\n".join(texts), runs=runs)
 
+    def allowed(self, text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+        """Those of a part's edits that `write` makes."""
+        return edits
+
     def with_places(self, line: dict[str, Any]) -> dict[str, Any]:
         """A document's JSON result, with what only the file knows of its edits, such as their pages."""
         return line

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from coref_ext.common import limits
 from coref_ext.containers.base import Edits
-from coref_ext.containers.table import Table, edited
+from coref_ext.containers.table import Table
 from coref_ext.errors import InputError
 from coref_ext.markup.files import encoding_of
 
@@ -68,7 +68,7 @@ class Delimited(Table):
         yield self.mark.encode(self.codec)
         for number, row in enumerate(self._rows()):
             own = next(waiting) if number > self.header and row.cells else ()
-            written = self._with_cell(row, edited(self._cell(row), own)) if own else row.written
+            written = self._with_cell(row, self.edited(self._cell(row), own)) if own else row.written
             yield written.encode(self.codec, "xmlcharrefreplace")
 
     def _cell(self, row: _Row) -> str:

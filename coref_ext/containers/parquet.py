@@ -7,7 +7,7 @@ from typing import Any
 
 from coref_ext.common import limits
 from coref_ext.containers.base import Edits
-from coref_ext.containers.table import Table, edited
+from coref_ext.containers.table import Table
 from coref_ext.errors import InputError, needs_extra
 
 with needs_extra("parquet"):
@@ -59,7 +59,7 @@ class Parquet(Table):
         with pq.ParquetWriter(sink, self.schema, **self.settings) as writer:
             for batch in self._batches():
                 pairs = zip(self._values(batch.column(self.number)), waiting, strict=False)
-                cells = [cell and edited(cell, own) for cell, own in pairs]
+                cells = [cell and self.edited(cell, own) for cell, own in pairs]
                 if any(cells):
                     batch = batch.set_column(self.number, field, pa.array(cells).cast(field.type))
                 group.append(batch)

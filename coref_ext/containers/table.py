@@ -39,11 +39,14 @@ class Table(Container):
         error.columns = columns
         raise error
 
-
-def edited(cell: str, edits: Sequence[Edit]) -> str:
-    """The cell with its edits, but for one that would open it with a name such as "@mara", and so make a formula."""
-    if edits and not cell[: edits[0].start].strip() and edits[0].text.lstrip(' \t"').startswith(_FORMULA):
+    def allowed(self, text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+        """All but one that would open the cell with a name such as "@mara", and so make a formula."""
+        if not edits or text[: edits[0].start].strip() or not edits[0].text.lstrip(' \t"').startswith(_FORMULA):
+            return edits
         name, *edits = edits
         own = name.entity, name.confidence  # which a verb that agrees with the name has too
-        edits = [edit for edit in edits if edit.text.startswith(_FORMULA) or (edit.entity, edit.confidence) != own]
-    return Rewritten(cell, list(edits)).text
+        return [edit for edit in edits if edit.text.startswith(_FORMULA) or (edit.entity, edit.confidence) != own]
+
+    def edited(self, cell: str, edits: Sequence[Edit]) -> str:
+        """The cell with the edits that are `allowed`."""
+        return Rewritten(cell, list(self.allowed(cell, edits))).text

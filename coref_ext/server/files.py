@@ -48,7 +48,8 @@ def edited(service: Service, content: bytes, query: FileQuery, line: bytes) -> R
     file = _open(content, query)
     parts = _parts(service, file)
     try:
-        edits = [[Edit(*one, entity=None, confidence=1.0) for one in own] for own in _EDITS.validate_json(line)]
+        # The page has grouped the edits already. With an entity each, one that is not allowed takes no other with it.
+        edits = [[Edit(*one, number, 1.0) for number, one in enumerate(own)] for own in _EDITS.validate_json(line)]
     except ValidationError:
         raise InputError("the list of replacements cannot be read: resolve the file again") from None
     if len(edits) != len(parts) or not all(map(_fit, edits, parts)):

@@ -56,7 +56,7 @@ def render_result(results: Sequence[Resolution], file: Container | None = None) 
     format = file.format if file else results[0].document.source.format or "text"
     documents: list[_Shown] = []
     for number, result in enumerate(results):
-        documents.append(_shown(result, number, documents[-1] if documents else None))
+        documents.append(_shown(result, number, documents[-1] if documents else None, file))
     page = _templates().get_template("result.html")
     html = page.render(
         documents=documents,
@@ -71,10 +71,10 @@ def render_result(results: Sequence[Resolution], file: Container | None = None) 
     return html.encode("utf-8", "xmlcharrefreplace")
 
 
-def _shown(result: Resolution, number: int, previous: _Shown | None) -> _Shown:
+def _shown(result: Resolution, number: int, previous: _Shown | None, file: Container | None) -> _Shown:
     rewritten, id = result.rewritten(), result.document.id or ""
     text, done, marks = rewritten.source, 0, []
-    for edit in rewritten.edits:
+    for edit in file.allowed(text, rewritten.edits) if file else rewritten.edits:
         first, last = rewritten.mention_of[edit]
         marks.append(_Mark(text[done : edit.start], text[edit.start : edit.end], edit, f"{number}-{first}-{last}"))
         done = edit.end

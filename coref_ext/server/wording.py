@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from coref_ext.markup.reading import ENDINGS, FORMATS
 from coref_ext.server.settings import Settings
 
 
@@ -32,12 +33,10 @@ class Format(NamedTuple):
     ending: str
 
 
+_LABELS = {"text": "Plain text", "html": "Web page (HTML)", "transcript": "Chat or transcript", "webvtt": "Subtitles"}
 TEXT_FORMATS = {
-    "text": Format("Plain text", ".txt"),
-    "markdown": Format("Markdown", ".md"),
-    "html": Format("Web page (HTML)", ".html"),
-    "transcript": Format("Chat or transcript", ".txt"),
-    "webvtt": Format("Subtitles", ".vtt"),
+    name: Format(_LABELS.get(name, name.title()), next((one for one in ENDINGS if ENDINGS[one] == name), ".txt"))
+    for name in FORMATS
 }
 
 _ASK = "ask whoever runs this service"

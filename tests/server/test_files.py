@@ -1,6 +1,7 @@
 """Files as bodies, over real HTTP."""
 
 import io
+import json
 import re
 from email.message import EmailMessage
 
@@ -8,6 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from coref_ext.containers.opening import open_file
+from coref_ext.document import Span
+from coref_ext.resolution import Resolution
+from coref_ext.server.form import render_result
 from tests.containers.test_pdf import PICTURE, at, pdf
 
 TABLE = b"id;body\r\n007;Mara said she won.\r\n008;\r\n009;Ann said she lost.\r\n"
@@ -31,6 +36,19 @@ def test_a_table_lists_its_columns_until_one_is_chosen(service):
     assert (response.status_code, response.json()["columns"]) == (422, ["id", "body"])
     content = post(service, "/resolve/file", TABLE, name="a.csv", column="body").content
     assert content == TABLE.replace(b"she won", b"Mara won").replace(b"she lost", b"Ann lost")
+
+
+def test_the_page_shows_and_saves_what_resolve_writes_where_a_name_would_open_a_formula(service):
+    table = b"body\nThey are late. Ann said she left. @acme wrote.\n"
+    file = open_file(table, "a.csv", column="body")
+    (document,) = file.documents()
+    result = Resolution(document, [[Span(0, 0), Span(9, 9)], [Span(4, 4), Span(6, 6)]], [[1.0] * 2] * 2)
+    assert [edit.text for edit in result.edits()] == ["@acme", "is", "Ann"]
+    marks = re.findall(r'data-start="(\d+)" data-end="(\d+)".*?>(.*?)<', render_result([result], file).decode())
+    assert marks == [("24", "27", "Ann")]
+    for kept in marks, [(0, 4, "@acme"), *marks]:
+        saved = post(service, "/view/save", json.dumps([kept]).encode() + b"\n" + table, name="a.csv", column="body")
+        assert saved.content == b"".join(file.write([result.edits()])) == table.replace(b"she", b"Ann")
 
 
 def test_a_mails_plain_and_html_parts_are_taken_back_together(service):

@@ -16,6 +16,12 @@ from coref_ext.server.wording import OPTIONS, TEXT_FORMATS, for_the_page
 
 def test_every_option_and_format_has_its_words():
     assert (set(OPTIONS), set(TEXT_FORMATS)) == (set(OPTION_NAMES), set(FORMATS))
+    assert [TEXT_FORMATS[name] for name in ("text", "markdown", "transcript", "webvtt")] == [
+        ("Plain text", ".txt"),
+        ("Markdown", ".md"),
+        ("Chat or transcript", ".txt"),
+        ("Subtitles", ".vtt"),
+    ]
 
 
 @pytest.mark.parametrize(
