@@ -111,7 +111,7 @@ class Resolver:
             file = open_file(source, column=column, format=format, encoding=encoding, track_changes=track_changes)
             check_target(file, target)
             target.parent.mkdir(parents=True, exist_ok=True)
-            write_output(target.resolve(), file.write(edits(file)), [source])
+            write_output(target, file.write(edits(file)), [source], is_named=True)
         return total
 
     def explain(self, text: Text, *, candidates: int = 3, all_spans: bool = False, **options: Any) -> Explanation:

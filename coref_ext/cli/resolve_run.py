@@ -238,12 +238,9 @@ class ResolveRun:
             sys.stdout.buffer.flush()
         else:
             with writing_to(job.target):
-                if job.folder is None and job.target.exists() and not job.target.is_file():
-                    with job.target.open("wb") as stream:  # a pipe or a device is written to, not replaced
-                        stream.writelines(content)
-                else:
-                    force = self.force or job.folder is None
-                    write_output(_place(job.target, job), content, _sources(job), read.made_from, force=force)
+                is_named = job.folder is None
+                force = self.force or is_named
+                write_output(job.target, content, _sources(job), read.made_from, force=force, is_named=is_named)
         self.counts["resolved"] += 1
         self.bar.set_postfix_str("", refresh=False)
         self.bar.update()

@@ -21,7 +21,7 @@ def view(
     singletons: Singletons = True,
 ) -> None:
     """Show IN's entities on one self-contained HTML page."""
-    from coref_ext.common.storage import atomic_path
+    from coref_ext.common.storage import named_path
     from coref_ext.evaluation.pairing import clusters_of, without_singletons
     from coref_ext.resources.data import find_source, read_data
     from coref_ext.view.page import render_documents, render_pairs
@@ -41,12 +41,8 @@ def view(
         page, count = render_pairs(pairs, f"{_title(data)} against {_title(key)}"), len(pairs)
 
     content = page.encode("utf-8", "xmlcharrefreplace")
-    with writing_to(output):
-        if output.exists() and not output.is_file():  # A pipe or a device is written to, not replaced.
-            output.write_bytes(content)
-        else:
-            with atomic_path(output.resolve(), [file for source in sources for file in source.files]) as partial:
-                partial.write_bytes(content)
+    with writing_to(output), named_path(output, [file for source in sources for file in source.files]) as partial:
+        partial.write_bytes(content)
     typer.echo(printable(f"Wrote {counted(count, 'document')} to {output}"), err=True)
 
 

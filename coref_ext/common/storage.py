@@ -6,7 +6,7 @@ import shutil
 import stat
 import uuid
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from coref_ext.errors import InputError
@@ -75,20 +75,33 @@ def atomic_path(path: Path, sources: Sequence[Path] = ()) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def named_path(path: Path, sources: Sequence[Path] = ()) -> AbstractContextManager[Path]:
+    """`atomic_path` for a name that the user gave: a link, a pipe or a device is written through, not replaced."""
+    if path.exists() and not path.is_file():
+        return nullcontext(path)
+    return atomic_path(Path(os.path.realpath(path)), sources)
+
+
 def is_plain_file(path: Path) -> bool:
     """Whether `path` is a file, and not a link to one."""
     return path.is_file() and not path.is_symlink()
 
 
 def write_output(
-    path: Path, content: bytes | Iterable[bytes], sources: Sequence[Path], made_from: str = "-", *, force: bool = True
+    path: Path,
+    content: bytes | Iterable[bytes],
+    sources: Sequence[Path],
+    made_from: str = "-",
+    *,
+    force: bool = True,
+    is_named: bool = False,
 ) -> None:
     """Write `path` whole, and record its checksum beside `made_from`, a fingerprint of all that decides `content`.
 
-    Without `force`, a `reason_to_keep` what is there is raised as an `InputError`.
+    Without `force`, a `reason_to_keep` what is there is raised as an `InputError`. For `is_named`, see `named_path`.
     """
     digest = hashlib.sha256()
-    with atomic_path(path, sources) as partial:
+    with (named_path if is_named else atomic_path)(path, sources) as partial:
         with partial.open("wb") as file:
             for chunk in [content] if isinstance(content, bytes) else content:
                 file.write(chunk)
@@ -96,7 +109,7 @@ def write_output(
         if not force and (reason := _reason_to_keep(path, digest.hexdigest())):
             raise InputError(reason)
     with suppress(OSError):  # with no record, the work is only done again
-        _record_path(path).write_text(f"{made_from} {digest.hexdigest()}")
+        _record_path(Path(os.path.realpath(path))).write_text(f"{made_from} {digest.hexdigest()}")
 
 
 def record_of(path: Path) -> list[str]:

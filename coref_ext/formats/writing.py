@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coref_ext.common.storage import atomic_path, narrow_mode
+from coref_ext.common.storage import named_path, narrow_mode
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, unknown_name
 from coref_ext.formats.checks import document_place
@@ -36,11 +36,8 @@ def write_file(documents: Iterable[Document], path: str | os.PathLike[str], sour
         documents = count_corefud_losses(documents, losses, keeps_nodes=format.holds == "nodes")
     count = 0
     try:
-        target = Path(os.path.realpath(path))  # Write through a link, rather than over it.
-        if target.exists() and not target.is_file():
-            raise CorefError(f"{path}: cannot be written, as it is not a plain file")
         with (
-            atomic_path(target, sources) as partial,
+            named_path(Path(path), sources) as partial,
             partial.open("wb") as file,
             gzip.GzipFile("", "wb", fileobj=file, mtime=0) if name.endswith(".gz") else nullcontext(file) as out,
         ):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -108,3 +109,14 @@ def test_python(model):
         resolver.resolve_file("in/a.docx", "in/a.docx")
     with pytest.raises(InputError, match=r"in/d\.csv: it has no column 'text'"):
         resolver.resolve_file("in/d.csv", "new/d.csv", column="text")
+
+
+@pytest.mark.parametrize("target", ["pipe", "link"])
+def test_a_named_pipe_is_written_to_and_stays_a_pipe(coref_ext, model, target):
+    os.mkfifo("pipe")
+    Path("link").symlink_to("pipe")
+    expected = FILES["c.eml"].replace(b"she", b"Mara")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        assert (Resolver(model).resolve_file("in/c.eml", target), pipe.read()) == (1, expected)
+        assert (coref_ext("resolve", "in/c.eml", "-o", target).status, pipe.read()) == (0, expected)
+    assert (Path("pipe").is_fifo(), Path("link").is_symlink()) == (True, True)
