@@ -25,6 +25,7 @@ require_allennlp()
 
 with collection_paused():
     import coref_ext.plugin  # noqa: F401
+from coref_ext.common.devices import Device, either_device  # noqa: E402
 from coref_ext.models.explanation.result import Explanation  # noqa: E402
 from coref_ext.modules.encoding.precision import Precision  # noqa: E402
 from coref_ext.predictors.batching import document_batches  # noqa: E402
@@ -143,16 +144,18 @@ class Resolver:
 def load(
     archive: str | PathLike[str] = DEFAULT_MODEL,
     *,
+    device: Device | None = None,
     cuda_device: int | None = None,
     precision: Precision | None = None,
     overrides: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Resolver:
-    """Load a shipped model or an archive: on a GPU if there is one, or on `cuda_device`, where -1 is the CPU.
+    """Load a shipped model or an archive, on a CUDA GPU if there is one, or on `device`: "cpu", "cuda:1", "mps".
 
+    `cuda_device` is AllenNLP's way to say it: a GPU's number, or -1 for the CPU.
     The other keywords are those of `RewriteOptions`, and become the resolver's defaults.
     """
-    chosen = RewriteOptions().updated(options)
-    predictor = load_predictor(archive, cuda_device, dict(overrides or {}), {"precision": precision})
+    chosen, device = RewriteOptions().updated(options), either_device(device, cuda_device)
+    predictor = load_predictor(archive, device, dict(overrides or {}), {"precision": precision})
     predictor.options = predictor.checked_options(chosen)
     return Resolver(predictor)

@@ -18,7 +18,7 @@ def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         from coref_ext.common.devices import choose_device
 
-        if choose_device(None) < 0:
+        if choose_device(None).type != "cuda":
             pytest.skip("needs a CUDA device")
 
 

@@ -13,7 +13,7 @@ from more_itertools import divide
 
 from benchmarks.speed.contender import Contender
 from benchmarks.speed.setting import Setting, write_offline_encoder
-from coref_ext.common.devices import choose_device
+from coref_ext.common.devices import choose_device, cuda_number
 from coref_ext.resources import read_data
 
 
@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--slow-words", type=int, default=3000, help="the text for the races with allennlp-models")
     args = parser.parse_args()
-    args.cuda_device = choose_device(args.cuda_device)
+    args.cuda_device = cuda_number(choose_device(args.cuda_device))
 
     with tempfile.TemporaryDirectory() as folder:
         if args.offline:

@@ -19,7 +19,7 @@ from more_itertools import constrained_batches
 import coref_ext
 from benchmarks.speed.__main__ import hardware, speed
 from benchmarks.speed.setting import Setting, write_offline_encoder
-from coref_ext.common.devices import choose_device
+from coref_ext.common.devices import choose_device, cuda_number
 from coref_ext.document import Document
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.formats.writing import write_file
@@ -136,7 +136,7 @@ def main() -> None:
     args = parser.parse_args()
     args.output.parent.mkdir(parents=True, exist_ok=True)
 
-    device, steps = choose_device(None), dict[str, Figures]()
+    device, steps = cuda_number(choose_device(None)), dict[str, Figures]()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HF_HUB_OFFLINE="1", COREF_CACHE=str(Path(folder, "cache")))
         check = Check(Path(folder), device, args.words or (4000 if device < 0 else 100_000), args.rounds)

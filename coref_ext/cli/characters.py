@@ -13,7 +13,7 @@ import typer
 
 from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.inputs import Column
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
+from coref_ext.cli.model_options import Device, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.common import limits
 from coref_ext.errors import CorefError, InputError, located
 from coref_ext.resources.shipped import DEFAULT_MODEL
@@ -41,7 +41,7 @@ def characters(
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The book's. By default, detected.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that are yours or were edited.")] = False,
-    cuda_device: CudaDevice = None,
+    device: Device = None,
     overrides: Overrides = "{}",
 ) -> None:
     """List a book's people and quotations, graph who appears with whom, and make a page to read it in."""
@@ -53,7 +53,7 @@ def characters(
 
     # A book takes minutes, so whatever can be wrong is looked at first.
     known = None if cast is None else _read_cast(cast)
-    load = cache(lambda: load_model(model, cuda_device, overrides))
+    load = cache(lambda: load_model(model, device, overrides))
     document = replace(
         _read_book(book, format, encoding, column, lambda: word_limit(model, overrides, load)), id=book.stem, cast=known
     )

@@ -9,7 +9,7 @@ import typer
 
 from coref_ext.cli.failures import printable
 from coref_ext.cli.inputs import Column
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.cli.model_options import Device, Model, Overrides, load_model
 from coref_ext.cli.output import counted
 from coref_ext.errors import CorefError, LanguageWarning
 from coref_ext.resources.shipped import DEFAULT_MODEL
@@ -40,7 +40,7 @@ def entities(
     language: Annotated[str | None, typer.Option(metavar="CODE", help="Such as en. By default, detected.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Read unchanged documents again, as for a new model.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace files that are yours or were edited.")] = False,
-    cuda_device: CudaDevice = None,
+    device: Device = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Give each entity one id across many documents, with tables, a graph and a page. Run it again to add more."""
@@ -63,7 +63,7 @@ def entities(
         tqdm(unit=" documents", leave=False, disable=None) as bar,
         Collection(
             output,
-            lambda: load_model(model, cuda_device, overrides),
+            lambda: load_model(model, device, overrides),
             create=not remove,
             on_error=lambda error: tell(f"error: {error}"),
             on_batch=lambda so_far: bar.update(so_far.added + so_far.replaced + so_far.unchanged - bar.n),

@@ -9,7 +9,7 @@ import typer
 
 from coref_ext.cli.failures import printable
 from coref_ext.cli.inputs import Column
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, import_spacy, load_model, word_limit
+from coref_ext.cli.model_options import Device, Model, Overrides, import_spacy, load_model, word_limit
 from coref_ext.errors import located
 from coref_ext.resources.shipped import DEFAULT_MODEL
 
@@ -30,7 +30,7 @@ def explain(
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="Such as en. By default, told for each block.")
     ] = None,
-    cuda_device: CudaDevice = None,
+    device: Device = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Show why each mention got its link: its candidates' scores, term by term, and each stage that changed it."""
@@ -44,7 +44,7 @@ def explain(
     check_encoding(encoding)
     language = language and language_code(language)
     name = "standard input" if path == "-" else path
-    load = cache(lambda: load_model(model, cuda_device, overrides))
+    load = cache(lambda: load_model(model, device, overrides))
     with located(name):
         content = read_stream(sys.stdin.buffer) if path == "-" else path
         file = open_file(content, column=column, format=format, encoding=encoding)

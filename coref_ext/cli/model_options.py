@@ -23,9 +23,8 @@ Model = Annotated[
         "--model", "-m", metavar="MODEL", help="A shipped model, such as coref://english-fast, or an archive."
     ),
 ]
-CudaDevice = Annotated[
-    int | None, typer.Option(metavar="N", help="A GPU's number, or -1 for the CPU. By default, a GPU if there is one.")
-]
+DEVICE_HELP = "cpu, cuda, cuda:N, mps, or a GPU's number, where -1 is the CPU. By default, a CUDA GPU if there is one."
+Device = Annotated[str | None, typer.Option("--device", "--cuda-device", metavar="NAME", help=DEVICE_HELP)]
 Overrides = Annotated[
     str, typer.Option(metavar="JSON", show_default=False, help="Changes to the model's config, as for allennlp.")
 ]
@@ -38,15 +37,15 @@ def import_spacy() -> None:
         import_module("spacy")
 
 
-def load_model(model: str, cuda_device: int | None, overrides: str) -> Resolver:
-    """Load the model that `--model`, `--cuda-device` and `--overrides` describe."""
+def load_model(model: str, device: str | None, overrides: str) -> Resolver:
+    """Load the model that `--model`, `--device` and `--overrides` describe."""
     changes = json_option(overrides, "--overrides", 'expected a JSON object, such as {"model.precision": "float32"}')
     with exiting_on_signals():
         from coref_ext.api import load
         from coref_ext.cli.allennlp.mistakes import as_coref_errors
 
     with as_coref_errors():
-        return load(model, cuda_device=cuda_device, overrides=changes)
+        return load(model, device=device, overrides=changes)
 
 
 def word_limit(model: str, overrides: str, load: Callable[[], Resolver]) -> int:

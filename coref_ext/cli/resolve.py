@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from coref_ext.cli.inputs import Column
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model, word_limit
+from coref_ext.cli.model_options import Device, Model, Overrides, load_model, word_limit
 from coref_ext.containers.opening import FORMATS, check_format
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import DEFAULT_MODEL
@@ -76,7 +76,7 @@ def resolve(
     force: Annotated[
         bool, typer.Option("--force", help="Do finished files again, and replace files that are yours or were edited.")
     ] = False,
-    cuda_device: CudaDevice = None,
+    device: Device = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Put names in place of pronouns in text, web pages, Word, PDF, mail and tables, and change nothing else."""
@@ -95,10 +95,10 @@ def resolve(
         from coref_ext.collection.api import Collection
 
         names = Collection(collection, create=False)
-    version = (output and model_version(model), cuda_device, overrides, output and names and names.digest())
+    version = (output and model_version(model), device, overrides, output and names and names.digest())
     language = language and language_code(language)
     settings = Settings(format, encoding, column, track_changes, language, as_json, options, version)
-    load = cache(lambda: load_model(model, cuda_device, overrides))
+    load = cache(lambda: load_model(model, device, overrides))
     with names or nullcontext():
         run = ResolveRun(plan(paths or ["-"], output, as_json), settings, force, names)
         run.run(load, lambda: word_limit(model, overrides, load))

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from coref_ext.cli.model_options import CudaDevice, Model, Overrides, load_model
+from coref_ext.cli.model_options import Device, Model, Overrides, load_model
 from coref_ext.errors import CorefError, DataWarning, needs_extra
 from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.server.settings import TOKEN_VARIABLE, Settings, Sites, name_in
@@ -31,7 +31,7 @@ def serve(
     no_token: Annotated[
         bool, typer.Option("--no-token", help="Make no token: anyone who can reach the address can use it.")
     ] = False,
-    cuda_device: CudaDevice = None,
+    device: Device = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Serve POST /resolve, GET /health, the API's docs at /docs, and a page at /.
@@ -57,7 +57,7 @@ def serve(
         own = [name_in(host.strip()), name_in(socket.gethostname())]
         sites = Sites(own, allowed, any_host=is_public and token is not None)
         settings = Settings(token, max_body_bytes, max_requests, sites=sites)
-        resolver = load_model(model, cuda_device, overrides)
+        resolver = load_model(model, device, overrides)
         resolver.resolve("Mara said she won.").rewrite()  # The first call is slow, and no client should wait for it.
         name = model if model.startswith("coref://") else Path(model).name
         server = Server(resolver.predictor, listener, settings, name)

@@ -1,10 +1,11 @@
-"""Which GPU to use, if any, and what a model needs in a forked process, such as spaCy's `n_process` makes."""
+"""Which device to use, and what a model needs in a forked process, such as spaCy's `n_process` makes."""
 
 import functools
 import hashlib
 import logging
 import os
 import platform
+import re
 import warnings
 
 import torch
@@ -14,6 +15,10 @@ from coref_ext.common.storage import cache_folder
 from coref_ext.errors import CorefError
 
 logger = logging.getLogger(__name__)
+
+# One of torch's names, such as "cpu", "cuda:1" or "mps", or one of AllenNLP's numbers, in which -1 is the CPU.
+Device = str | torch.device | int
+CPU = torch.device("cpu")
 
 
 @functools.cache
@@ -27,21 +32,59 @@ def gpu_error(number: int) -> str | None:
     return None
 
 
-def choose_device(asked: int | None, first: int = 0) -> int:
-    """The GPU `asked` for, or else the first usable one from number `first` on, wrapping round. -1 is the CPU."""
+def choose_device(asked: Device | None, first: int = 0) -> torch.device:
+    """The device `asked` for, once it is known to work. With None, a usable CUDA GPU, or else the CPU.
+
+    Where no number says which GPU, they are tried from number `first` on, wrapping round.
+    """
+    name = str(asked)
+    if name in ("cpu", "cpu:0") or re.fullmatch(r"-\d+", name):
+        return CPU
+    if name in ("mps", "mps:0"):
+        if not torch.backends.mps.is_available():
+            raise CorefError("there is no mps device: it needs a Mac with Apple's GPU, and torch built for it. Use cpu")
+        return torch.device("mps", 0)
+    if numbered := re.fullmatch(r"(?:cuda:)?(\d+)", name):  # not by torch, whose numbers wrap round at 128
+        return _gpu(int(numbered[1]))
+    if asked is not None and name != "cuda":
+        raise CorefError(f"the device must be cpu, cuda, mps or a numbered GPU such as cuda:1, not {asked!r}")
+    if name == "cuda" and torch.cuda.is_initialized():  # the program may have chosen one with `set_device`
+        return _gpu(torch.cuda.current_device())
+
     present = torch.cuda.device_count()
-    if asked is None:
-        for number in ((first + step) % present for step in range(present)):
-            if not gpu_error(number):
-                return number
-        if present:
-            logger.warning("Using the CPU, since the GPU cannot be used: %s", gpu_error(first % present))
-        return -1
-    if asked >= present:
-        raise CorefError(f"there is no GPU number {asked}: this machine has {present}. Use -1 for the CPU")
-    if asked >= 0 and (error := gpu_error(asked)):
-        raise CorefError(f"GPU number {asked} cannot be used: {error}. Use -1 for the CPU")
-    return asked
+    for number in ((first + step) % present for step in range(present)):
+        if not gpu_error(number):
+            return torch.device("cuda", number)
+    if name == "cuda":
+        return _gpu(0)  # which says why not
+    if present:
+        logger.warning("Using the CPU, since the GPU cannot be used: %s", gpu_error(first % present))
+    return CPU
+
+
+def _gpu(number: int) -> torch.device:
+    if number >= (present := torch.cuda.device_count()):
+        raise CorefError(f"there is no GPU number {number}: this machine has {present} for CUDA. Use the device cpu")
+    if error := gpu_error(number):
+        raise CorefError(f"GPU number {number} cannot be used: {error}. Use the device cpu")
+    return torch.device("cuda", number)
+
+
+def either_device(device: Device | None, cuda_device: Device | None) -> Device | None:
+    """The value of an option that has both names: torch's, and AllenNLP's."""
+    if device is not None and cuda_device is not None:
+        raise CorefError("give device or cuda_device, not both")
+    return cuda_device if device is None else device
+
+
+def cuda_number(device: torch.device) -> int:
+    """The number by which AllenNLP knows a chosen device. It knows only CUDA's, so any other is -1, the CPU."""
+    return device.index if device.type == "cuda" else -1
+
+
+def with_float64(device: torch.device) -> torch.device:
+    """Where to compute in float64: on `device`, unless it is Apple's GPU, which has none."""
+    return CPU if device.type == "mps" else device
 
 
 @functools.cache
@@ -71,5 +114,5 @@ def refuse_a_forked_gpu(device: torch.device) -> None:
     if device.type == "cuda" and torch.cuda._is_in_bad_fork():
         raise CorefError(
             "a model on a GPU cannot be used in a forked process. Use one process (n_process=1), start the others "
-            "with multiprocessing's 'spawn', or load the model with cuda_device=-1"
+            "with multiprocessing's 'spawn', or load the model with device='cpu'"
         )

@@ -43,6 +43,7 @@ AFTER_IMPORT = {
     "allennlp": ["compat:check_version"],
     "allennlp.commands.push_to_hf": ["compat.files:refuse_push_command"],
     "allennlp.common.cached_transformers": ["compat.pretrained:patch_loading"],
+    "allennlp.common.checks": ["compat.training:accept_mps"],
     "allennlp.common.file_utils": ["compat.files:keep_local_paths_local"],
     "allennlp.common.from_params": ["compat.training:accept_union_types"],
     "allennlp.common.plugins": ["compat.deferred:leave_out_allennlp_models"],

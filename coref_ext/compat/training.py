@@ -22,6 +22,15 @@ def use_current_amp(module: Any) -> None:
     )
 
 
+def accept_mps(checks: Any) -> None:
+    """AllenNLP takes any device but the CPU for one of CUDA's, and would refuse to evaluate on Apple's GPU."""
+
+    @around(checks, "check_for_gpu")
+    def check_for_gpu(original: Callable[[Any], None], device: Any) -> None:
+        if not (isinstance(device, torch.device) and device.type == "mps"):
+            original(device)
+
+
 def accept_bfloat16(util: Any) -> None:
     """Let AllenNLP's masked softmax and the like take bfloat16 tensors."""
 

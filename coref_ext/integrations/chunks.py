@@ -23,6 +23,7 @@ from coref_ext.text.names import proper_names
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
+    from coref_ext.common.devices import Device
 
 _LINE_KEYS = ("format", "language", "characters")
 # What is left of a format unless a loader has taken its markup out. Markdown without any is still Markdown.
@@ -85,8 +86,9 @@ class DocumentRewriter:
         collection: str | PathLike[str] | None,
         add_to_collection: bool,
         keywords: Mapping[str, Any],
+        device: Device | None = None,
     ) -> None:
-        self._settings = (model, entities, collection, add_to_collection, keywords)
+        self._settings = (model, entities, collection, add_to_collection, keywords, device)
         self._lists_entities, self._adds = entities or collection is not None, add_to_collection
         self._open = None if collection is None else partial(Collection, collection, create=add_to_collection)
         self._options = dict(keywords)
@@ -101,7 +103,9 @@ class DocumentRewriter:
         if isinstance(model, str | PathLike):
             from coref_ext.api import load
 
-            model = load(model)
+            model = load(model, device=device)
+        elif device is not None:
+            raise CorefError("this model is already loaded: give the device to coref_ext.load")
         self.resolver = model
         self._lock = threading.Lock()  # the frameworks' async methods call from a pool of threads
 

@@ -27,7 +27,7 @@ class ModelSpec(NamedTuple):
 
     archive: str
     digest: str  # of the archive's content
-    cuda_device: int | None
+    device: str | int | None  # each worker's
     overrides: str
     arguments: str  # JSON
     packages: tuple[str, ...] = ()
@@ -86,7 +86,7 @@ def predict_shards(
     running: dict[Any, Path] = {}
     shards = skipped = bad_lines = 0
     left = []
-    made_from = fingerprint(code_digest(), model.cuda_device, model.packages)  # a shard's name has the rest
+    made_from = fingerprint(code_digest(), model.device, model.packages)  # a shard's name has the rest
 
     def write_finished() -> int:
         bad = 0
@@ -163,8 +163,7 @@ def _predictor(model: ModelSpec) -> Any:
         raise CorefError(f"a worker does not have this archive at {model.archive}: put it on a disk that all share")
     for package in model.packages:
         import_module_and_submodules(package)
-    device = model.cuda_device
-    if device is None and torch.cuda.device_count():
-        device = choose_device(None, first=local_rank()[0])
+    takes_turns = model.device in (None, "cuda") and torch.cuda.device_count()
+    device = choose_device(model.device, first=local_rank()[0] if takes_turns else 0)
     arguments: Any = parse_line(model.arguments)
     return load_predictor(model.archive, device, model.overrides, arguments)

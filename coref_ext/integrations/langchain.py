@@ -15,12 +15,14 @@ with needs_extra("langchain"):
 
 if TYPE_CHECKING:
     from coref_ext.api import Resolver
+    from coref_ext.common.devices import Device
 
 
 class CorefTransformer(BaseDocumentTransformer):
     """Puts names in place of pronouns, so that each chunk cut from a document afterwards says whom it is about.
 
     model: a shipped model's name, an archive's path, or what `coref_ext.load` returned.
+    device: where to load it, as for `coref_ext.load`.
     entities: list in the metadata, under `entities`, the names of those whom a document or chunk mentions.
     collection: a collection's folder. Its names are written, and its ids listed too, under `entity_ids`.
     add_to_collection: first add the documents to it, so that new entities get ids.
@@ -34,12 +36,13 @@ class CorefTransformer(BaseDocumentTransformer):
         self,
         model: str | PathLike[str] | Resolver = DEFAULT_MODEL,
         *,
+        device: Device | None = None,
         entities: bool = False,
         collection: str | PathLike[str] | None = None,
         add_to_collection: bool = False,
         **keywords: Any,
     ) -> None:
-        self._rewriter = DocumentRewriter(model, entities, collection, add_to_collection, keywords)
+        self._rewriter = DocumentRewriter(model, entities, collection, add_to_collection, keywords, device)
 
     def transform_documents(self, documents: Sequence[Document], **keywords: Any) -> list[Document]:
         """Copies of `documents`, with their ids and metadata, and their text rewritten."""

@@ -24,6 +24,7 @@ class CorefTransformer(TransformComponent):
     """
 
     model: Any
+    device: str | None
     splitter: SerializeAsAny[NodeParser] | None
     entities: bool
     collection: str | None
@@ -35,6 +36,7 @@ class CorefTransformer(TransformComponent):
         self,
         model: Any = DEFAULT_MODEL,
         *,
+        device: Any = None,
         splitter: NodeParser | None = None,
         entities: bool = False,
         collection: str | os.PathLike[str] | None = None,
@@ -44,6 +46,7 @@ class CorefTransformer(TransformComponent):
     ) -> None:
         fields = {
             "model": model,
+            "device": None if device is None else str(device),
             "splitter": splitter,
             "entities": entities,
             "collection": collection and os.fspath(collection),
@@ -51,7 +54,7 @@ class CorefTransformer(TransformComponent):
             "options": (options or {}) | keywords,
         }
         super().__init__(**fields)
-        self._rewriter = DocumentRewriter(model, entities, collection, add_to_collection, self.options)
+        self._rewriter = DocumentRewriter(model, entities, collection, add_to_collection, self.options, self.device)
 
     @classmethod
     def class_name(cls) -> str:

@@ -13,6 +13,7 @@ from coref_ext.resources.shipped import DEFAULT_MODEL
 from coref_ext.rewriting.options import OPTION_NAMES, options_among
 
 if TYPE_CHECKING:
+    from coref_ext.common.devices import Device
     from coref_ext.formats.spacy_docs import SpacyWords
     from coref_ext.resolution import Resolution
 
@@ -26,7 +27,7 @@ class CorefComponent:
         self,
         archive: str,
         prefix: str,
-        cuda_device: int | None,
+        device: "Device | None",
         precision: Any,
         options: dict[str, Any] | None = None,
         name: str = "coref_ext",
@@ -34,9 +35,9 @@ class CorefComponent:
         from coref_ext.api import load
 
         self.name = name
-        self._settings = (archive, prefix, cuda_device, precision, options, name)
+        self._settings = (archive, prefix, device, precision, options, name)
         self._prefix = prefix
-        self._resolver = load(archive, cuda_device=cuda_device, precision=precision, **(options or {}))
+        self._resolver = load(archive, device=device, precision=precision, **(options or {}))
         self._error_handler: ErrorHandler = raise_error
         for extension in ("coref_resolved", "coref_edits"):
             if not Doc.has_extension(extension):
@@ -116,6 +117,7 @@ class CorefComponent:
     default_config={
         "archive": DEFAULT_MODEL,
         "prefix": "coref_clusters",
+        "device": None,
         "cuda_device": None,
         "precision": None,
         **dict.fromkeys(OPTION_NAMES),
@@ -129,6 +131,7 @@ def make_component(
     prefix: str,
     cuda_device: int | None,
     precision: str | None,
+    device: str | None = None,
     all_mentions: bool | None = None,
     speaker_pronouns: bool | None = None,
     min_confidence: float | None = None,
@@ -138,4 +141,6 @@ def make_component(
     descriptions: bool | None = None,
 ) -> CorefComponent:
     """The factory behind `nlp.add_pipe("coref_ext")`. An option that is None keeps its default."""
-    return CorefComponent(archive, prefix, cuda_device, precision, options_among(locals()), name)
+    from coref_ext.common.devices import either_device
+
+    return CorefComponent(archive, prefix, either_device(device, cuda_device), precision, options_among(locals()), name)

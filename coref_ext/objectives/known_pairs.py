@@ -9,6 +9,7 @@ import torch
 from more_itertools import map_reduce
 from torch import Tensor
 
+from coref_ext.common.devices import with_float64
 from coref_ext.dataset_readers.partial_labels import KnownPair
 from coref_ext.document import Document, Span
 from coref_ext.modules.mentions import AntecedentGraph
@@ -29,9 +30,12 @@ class KnownPairs(Objective):
             for passage, mentions, (start, stop) in documents:
                 if passage.known_pairs:  # the loss solves an (M, M) system, so each document has its own
                     antecedents, own_scores = graph.antecedents[start:stop] - start, graph.scores[start:stop]
-                    own = replace(graph, mentions=mentions, antecedents=antecedents, scores=own_scores)
+                    place = with_float64(own_scores.device)
+                    own = replace(
+                        graph, mentions=mentions, antecedents=antecedents.to(place), scores=own_scores.to(place)
+                    )
                     loss = naming_loss if passage.known_pairs[0].exhaustive else pair_loss
-                    losses.append(loss(own, passage.known_pairs))
+                    losses.append(loss(own, passage.known_pairs).to(own_scores.device))
         return sum(losses)
 
 

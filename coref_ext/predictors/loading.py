@@ -7,14 +7,14 @@ from typing import Any
 from allennlp.models.archival import load_archive
 from allennlp.predictors import Predictor
 
-from coref_ext.common.devices import choose_device
+from coref_ext.common.devices import Device, choose_device
 from coref_ext.errors import CorefError, unknown_name
 from coref_ext.training.archives.loading import require_archive
 
 
 def load_predictor(
     archive_path: str | os.PathLike[str],
-    cuda_device: int | None = None,
+    device: Device | None = None,
     overrides: str | dict[str, Any] = "",
     arguments: dict[str, Any] | None = None,
     name: str | None = None,
@@ -23,7 +23,8 @@ def load_predictor(
 ) -> Any:
     """The archive's default predictor, or the one registered as `name`, built with the keyword `arguments`."""
     require_archive(archive_path)
-    archive = load_archive(archive_path, choose_device(cuda_device), overrides, weights_file or "")
+    place: Any = choose_device(device)  # our hook lets AllenNLP take a torch.device
+    archive = load_archive(archive_path, place, overrides, weights_file or "")
     chosen = name or archive.model.default_predictor or ""
     if chosen:
         accepted = list(inspect.signature(Predictor.by_name(chosen)).parameters.values())[2:]  # after model, reader

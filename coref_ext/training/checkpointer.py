@@ -139,7 +139,7 @@ def _get_random_state(device: torch.device) -> RandomState:
         "python": random.getstate(),
         "numpy": (algorithm, np.asarray(keys).tolist(), *position),
         "torch": torch.get_rng_state(),
-        "cuda": torch.cuda.get_rng_state(device) if device.type == "cuda" else None,
+        device.type: None if device.type == "cpu" else torch.get_device_module(device).get_rng_state(device),
     }
 
 
@@ -147,5 +147,5 @@ def _set_random_state(state: RandomState, device: torch.device) -> None:
     random.setstate(state["python"])
     np.random.set_state(state["numpy"])  # noqa: NPY002
     torch.set_rng_state(state["torch"])
-    if device.type == "cuda" and state["cuda"] is not None:
-        torch.cuda.set_rng_state(state["cuda"], device)
+    if (own := state.get(device.type)) is not None:  # a run may go on with another kind of device
+        torch.get_device_module(device).set_rng_state(own, device)

@@ -1,4 +1,4 @@
-"""Extends AllenNLP's trainer: its choice of GPU, and what it does for a model with one of our `interfaces`."""
+"""Extends AllenNLP's trainer: its choice of device, and what it does for a model with one of our `interfaces`."""
 
 import inspect
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from coref_ext.common.devices import choose_device
+from coref_ext.common.devices import choose_device, cuda_number
 from coref_ext.common.patching import around
 from coref_ext.training.interfaces import (
     ChecksData,
@@ -28,7 +28,7 @@ def extend_trainer(module: Any) -> None:
     _validate_every_document(module.GradientDescentTrainer)
     make_trainer_recoverable(module.GradientDescentTrainer)
     _check_before_training(module.GradientDescentTrainer)
-    _choose_a_usable_gpu(module.GradientDescentTrainer)
+    _choose_a_usable_device(module.GradientDescentTrainer)
     _scale_float16_gradients(module.GradientDescentTrainer)
 
 
@@ -46,18 +46,27 @@ def _scale_float16_gradients(trainer_class: Any) -> None:
         scales = inspect.signature(original).bind(self, *args, **kwargs).arguments.get("grad_scaling", True)
         if model.precision == "float16" and scales:
             is_sharded = wrapped is not None and wrapped.is_sharded
-            self._scaler = wrapped.init_grad_scaler() if is_sharded else torch.amp.GradScaler(self.cuda_device.type)
+            device = next(self.model.parameters()).device
+            self._scaler = wrapped.init_grad_scaler() if is_sharded else torch.amp.GradScaler(device.type)
 
 
-def _choose_a_usable_gpu(trainer_class: Any) -> None:
-    """AllenNLP takes the first GPU that torch counts, even one that it cannot run on."""
+def _choose_a_usable_device(trainer_class: Any) -> None:
+    """AllenNLP takes the first GPU that torch counts, even one that it cannot run on, and knows none by name."""
 
     @around(trainer_class, "from_partial_objects")
     def from_partial_objects(build: Callable[..., Any], cls: Any, /, *args: Any, **kwargs: Any) -> Any:
         call = inspect.signature(build).bind(cls, *args, **kwargs)
-        if call.arguments.get("cuda_device") is None:
-            call.arguments["cuda_device"] = choose_device(None)
-        return build(*call.args, **call.kwargs)
+        device = choose_device(call.arguments.get("cuda_device"))
+        call.arguments["cuda_device"] = cuda_number(device)
+        if device.type != "mps":
+            return build(*call.args, **call.kwargs)
+        call.arguments["model"].to(device)  # AllenNLP, told of the CPU, leaves a model where it is
+        trainer = build(*call.args, **call.kwargs)
+        trainer.cuda_device = device
+        for loader in (trainer.data_loader, trainer._validation_data_loader):
+            if loader is not None:
+                loader.set_target_device(device)
+        return trainer
 
 
 def _check_before_training(trainer_class: Any) -> None:

@@ -1,4 +1,4 @@
-"""Choosing a GPU, with mocks of what torch reports."""
+"""Choosing a device, with mocks of what torch reports."""
 
 import multiprocessing
 
@@ -26,6 +26,7 @@ def gpus(monkeypatch):
             return ones(*args)
 
         monkeypatch.setattr(torch.cuda, "device_count", lambda: len(working))
+        monkeypatch.setattr(torch.cuda, "is_initialized", lambda: False)
         monkeypatch.setattr(torch, "ones", on_a_mock)
         devices.gpu_error.cache_clear()
 
@@ -35,15 +36,49 @@ def gpus(monkeypatch):
 
 def test_the_first_usable_gpu_is_chosen_from_a_workers_turn_on(gpus):
     gpus(False, True, True)
-    assert [devices.choose_device(None, turn) for turn in range(6)] == [1, 1, 2, 1, 1, 2]
+    assert [devices.choose_device(None, turn).index for turn in range(6)] == [1, 1, 2, 1, 1, 2]
+    assert [devices.choose_device("cuda", turn).index for turn in range(3)] == [1, 1, 2]
+
+
+def test_a_device_has_torchs_name_or_allennlps_number(gpus, monkeypatch):
+    gpus(True, True)
+    spellings = {"cpu": ["cpu", -1, "-1"], "cuda:0": [None, "cuda", 0, "0"], "cuda:1": ["cuda:1", 1, "1"]}
+    for name, others in spellings.items():
+        assert {devices.choose_device(one) for one in (*others, torch.device(name))} == {torch.device(name)}
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 1)
+    assert devices.choose_device("cuda") == torch.device("cuda:1")
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ("cuda", "no GPU number 0: this machine has 0"),
+        ("cuda:256", "no GPU number 256"),
+        ("mps", "no mps device"),
+        *((name, "must be cpu, cuda, mps") for name in ("gpu", "", "cuda:-1", "meta", True, [0, 1])),
+    ],
+)
+def test_a_device_that_is_named_and_absent_is_an_error(gpus, monkeypatch, asked, message):
+    gpus()
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    with pytest.raises(CorefError, match=message):
+        devices.choose_device(asked)
+
+
+def test_mps_is_used_only_when_asked_for(gpus, monkeypatch):
+    gpus()
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert [devices.choose_device(asked).type for asked in (None, "mps")] == ["cpu", "mps"]
 
 
 def test_an_unusable_gpu_is_named_in_a_line_or_refused_if_asked_for(gpus, caplog):
     gpus(False)
-    assert (devices.choose_device(None), devices.choose_device(-1)) == (-1, -1)
+    assert (devices.choose_device(None), devices.choose_device(-1)) == (devices.CPU, devices.CPU)
     assert caplog.messages == [f"Using the CPU, since the GPU cannot be used: {OLD_DRIVER}"]
-    with pytest.raises(CorefError, match=r"GPU number 0 cannot be used: .* too old"):
-        devices.choose_device(0)
+    for asked in (0, "cuda"):
+        with pytest.raises(CorefError, match=r"GPU number 0 cannot be used: .* too old"):
+            devices.choose_device(asked)
 
 
 @pytest.mark.slow

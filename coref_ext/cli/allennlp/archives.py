@@ -8,7 +8,7 @@ from pathlib import Path
 from allennlp.commands.subcommand import Subcommand
 from allennlp.common.params import parse_overrides
 
-from coref_ext.cli.allennlp.options import check_output, prefer_a_gpu, quiet_command
+from coref_ext.cli.allennlp.options import add_device, check_output, quiet_command
 from coref_ext.dataset_readers.loader import CorefLoader
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.errors import CorefError
@@ -32,8 +32,7 @@ class Calibrate(Subcommand):
         add("archive_file", help="an archive or a shipped model")
         add("input_file", help="labelled documents that it was not trained on")
         add("output", type=Path, help="a new .tar.gz file or, under any other name, a new folder")
-        add("--cuda-device", type=int)
-        prefer_a_gpu(subparser)
+        add_device(subparser)
         subparser.set_defaults(func=_calibrate)
         return subparser
 

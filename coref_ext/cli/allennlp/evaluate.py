@@ -12,7 +12,7 @@ from allennlp.commands.evaluate import Evaluate, evaluate_from_args
 from allennlp.commands.subcommand import Subcommand
 
 from coref_ext.cli.allennlp.mistakes import fail_for
-from coref_ext.cli.allennlp.options import add_force, check_output, input_files, prefer_a_gpu, quiet_command
+from coref_ext.cli.allennlp.options import add_device, add_force, check_output, input_files, quiet_command
 from coref_ext.common.devices import choose_device
 from coref_ext.common.storage import atomic_path, narrow_mode, reason_to_keep, write_output
 from coref_ext.errors import CorefError
@@ -30,7 +30,7 @@ class CorefEvaluate(Evaluate):
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         """AllenNLP's options, and `--force`."""
         subparser = super().add_subparser(parser)
-        prefer_a_gpu(subparser)
+        add_device(subparser)
         add_force(subparser, "files of --auto-names")
         subparser.set_defaults(func=_evaluate)
         return subparser

@@ -10,6 +10,7 @@ from typing import Any
 
 from coref_ext.cli.allennlp.mistakes import users_mistakes
 from coref_ext.cli.failures import json_option
+from coref_ext.cli.model_options import DEVICE_HELP
 from coref_ext.errors import CorefError, InputError
 from coref_ext.resources.data import find_source
 from coref_ext.training.console import wants_the_whole_log
@@ -20,10 +21,12 @@ def option(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
     return next(action for action in parser._actions if action.dest == name)
 
 
-def prefer_a_gpu(parser: argparse.ArgumentParser) -> None:
-    """Make `--cuda-device` default to a GPU if there is one."""
-    device = option(parser, "cuda_device")
-    device.default, device.help = None, "id of the GPU to use, or -1 for the CPU (default = a GPU if there is one)"
+def add_device(parser: argparse.ArgumentParser) -> None:
+    """Add `--device`, which is also spelt `--cuda-device`, as in AllenNLP's own commands."""
+    if theirs := next((action for action in parser._actions if action.dest == "cuda_device"), None):
+        theirs.type, theirs.default, theirs.metavar, theirs.help = str, None, "NAME", "the same as --device"
+    names = ["--device"] if theirs else ["--device", "--cuda-device"]
+    parser.add_argument(*names, dest="cuda_device", metavar="NAME", help=DEVICE_HELP)
 
 
 @contextmanager

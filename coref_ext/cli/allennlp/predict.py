@@ -15,12 +15,12 @@ from allennlp.common.file_utils import cached_path
 from tqdm import tqdm
 
 from coref_ext.cli.allennlp.options import (
+    add_device,
     add_force,
     check_output,
     input_files,
     option,
     predictor_arguments,
-    prefer_a_gpu,
     quiet_command,
 )
 from coref_ext.cli.allennlp.resumable_output import CODE, Batch, Progress, ResumableOutput
@@ -63,7 +63,7 @@ class CorefPredict(Predict):
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         """AllenNLP's options, and `--resume`, `--force` and `--output-format`."""
         subparser = super().add_subparser(parser)
-        prefer_a_gpu(subparser)
+        add_device(subparser)
         size = option(subparser, "batch_size")
         size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
         subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")

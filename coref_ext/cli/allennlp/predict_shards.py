@@ -12,7 +12,7 @@ import torch
 from allennlp.commands.subcommand import Subcommand
 
 from coref_ext.cli.allennlp.mistakes import fail_for
-from coref_ext.cli.allennlp.options import add_force, input_files, predictor_arguments, quiet_command
+from coref_ext.cli.allennlp.options import add_device, add_force, input_files, predictor_arguments, quiet_command
 from coref_ext.errors import CorefError
 from coref_ext.formats.lines import open_lines
 from coref_ext.integrations.dask_shards import ModelSpec, connect, predict_shards
@@ -40,7 +40,7 @@ class PredictShards(Subcommand):
         add("--workers", type=int, default=min(4, os.cpu_count() or 1), help="processes of the local cluster")
         add("--threads", type=int, help="for each worker (default = a share of this machine, or 1 with --scheduler)")
         add("--shard-batches", type=int, default=16, help="batches of about 8,000 words in a shard")
-        add("--cuda-device", type=int, help="each worker's GPU, or -1 for the CPU (default = a GPU if it has one)")
+        add_device(subparser)
         add("-o", "--overrides", default="", help="as for predict")
         add("--predictor-args", default="", help="as for predict")
         add_force(subparser, "shards")

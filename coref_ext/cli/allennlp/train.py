@@ -1,6 +1,7 @@
 """`allennlp train`, with a default folder, and care for an earlier run."""
 
 import argparse
+import json
 from itertools import chain, product
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ import torch
 from allennlp.commands.subcommand import Subcommand
 from allennlp.commands.train import Train, train_model_from_args
 from allennlp.common import Params
+from allennlp.common.params import parse_overrides
 from more_itertools import always_iterable, collapse
 
 from coref_ext.cli.allennlp.mistakes import as_coref_errors
-from coref_ext.cli.allennlp.options import option, quiet_command
+from coref_ext.cli.allennlp.options import add_device, option, quiet_command
 from coref_ext.cli.allennlp.run_folder import claim, default_folder, run_folder
 from coref_ext.common.devices import choose_device
 from coref_ext.errors import CorefError, unknown_name
@@ -27,17 +29,22 @@ class CorefTrain(Train):
     """AllenNLP's command, which here checks the config and data before it starts."""
 
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
-        """AllenNLP's options, with `-s` made optional."""
+        """AllenNLP's options, with `-s` made optional, and `--device`."""
         subparser = super().add_subparser(parser)
         folder = option(subparser, "serialization_dir")
         folder.required, folder.help = False, f"{folder.help} (default = runs/NAME, for NAME.jsonnet)"
+        add_device(subparser)
         subparser.set_defaults(func=_train)
         return subparser
 
 
 def _train(args: argparse.Namespace) -> None:
     with quiet_command():
+        if args.cuda_device is not None:
+            args.overrides = _with_device(args.overrides, args.cuda_device)
         params = Params.from_file(args.param_path, args.overrides).as_dict(quiet=True)
+        if args.cuda_device is not None and params.get("distributed"):
+            raise CorefError("--device cannot go with a config's `distributed`, whose cuda_devices name the devices")
         _check_early(params)
         # A missing data path is refused here, before any worker starts.
         config, data, is_default = Path(args.param_path), _data_files(params), not args.serialization_dir
@@ -52,6 +59,16 @@ def _train(args: argparse.Namespace) -> None:
             print(f"The model is {folder / 'model.tar.gz'}")
 
 
+def _with_device(overrides: str, device: str) -> str:
+    """`--device` is short for an override of `trainer.cuda_device`."""
+    changes = parse_overrides(overrides)
+    if isinstance(changes.get("trainer"), dict):
+        changes["trainer"]["cuda_device"] = device
+    else:
+        changes["trainer.cuda_device"] = device
+    return json.dumps(changes)
+
+
 def _section(params: dict[str, Any], key: str) -> dict[str, Any]:
     return params[key] if isinstance(params.get(key), dict) else {}
 
@@ -63,7 +80,7 @@ def _type_of(section: object) -> object:
 def _check_early(params: dict[str, Any]) -> None:
     """Mistakes that would otherwise show only in a worker, or after an epoch."""
     trainer, loader = _section(params, "trainer"), _section(params, "data_loader")
-    if isinstance(device := trainer.get("cuda_device"), int):
+    if isinstance(device := trainer.get("cuda_device"), int | str):
         choose_device(device)
     for key, name in files_named(params).items():
         if name.startswith("coref://"):

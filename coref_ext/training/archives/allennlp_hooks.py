@@ -4,12 +4,15 @@ import io
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from coref_ext.common.memory import collection_paused
 from coref_ext.common.patching import Flag, around
 from coref_ext.errors import CorefError
 from coref_ext.training.archives import CONFIG, WEIGHTS
+
+if TYPE_CHECKING:
+    from coref_ext.common.devices import Device
 
 # AllenNLP itself takes a name with a dot for a path to import, which an archive must not be able to do.
 registered_classes_only = Flag()
@@ -56,7 +59,7 @@ def read_our_weights(util: Any) -> None:
 
 
 def extend_archival(archival: Any) -> None:
-    """Write our models' archives in our format, and check every archive before it is loaded."""
+    """Write our models' archives in our format, and check every archive before it is loaded, on any device."""
 
     @around(archival, "archive_model")
     def archive_model(
@@ -80,28 +83,32 @@ def extend_archival(archival: Any) -> None:
     def load_archive(
         original: Callable[..., Any],
         archive_file: str | os.PathLike[str],
-        cuda_device: int = -1,
+        cuda_device: "Device" = -1,
         overrides: str | dict[str, Any] = "",
         weights_file: str | None = None,
     ) -> Any:
         import torch
         from allennlp.common.params import parse_overrides
 
+        from coref_ext.common.devices import choose_device, cuda_number
         from coref_ext.resources.shipped import shipped_model
         from coref_ext.training.archives.loading import checked_folder
         from coref_ext.training.frozen_weights import BEST, lacks_frozen, with_frozen
 
+        device = choose_device(cuda_device)
         given = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
         path = shipped_model(archive_file) or Path(archival.cached_path(archive_file))
         with collection_paused(), checked_folder(path, given) as (folder, merged), registered_classes_only():
             ours = str(folder / WEIGHTS) if (folder / WEIGHTS).exists() else None
             if not weights_file or Path(weights_file).with_name(BEST).is_file() or not lacks_frozen(Path(weights_file)):
-                return original(folder, cuda_device, merged, weights_file or ours)
-            # A checkpoint that has left its run takes the frozen weights from the archive.
-            archive = original(folder, cuda_device, merged, ours)
-            trained = torch.load(weights_file, map_location="cpu", weights_only=True)
-            archive.model.load_state_dict(with_frozen(trained, archive.model.state_dict(), weights_file))
-            return archive
+                archive = original(folder, cuda_number(device), merged, weights_file or ours)
+            else:  # A checkpoint that has left its run takes the frozen weights from the archive.
+                archive = original(folder, cuda_number(device), merged, ours)
+                trained = torch.load(weights_file, map_location="cpu", weights_only=True)
+                archive.model.load_state_dict(with_frozen(trained, archive.model.state_dict(), weights_file))
+        if device.type == "mps":
+            archive.model.to(device)
+        return archive
 
 
 def _is_ours(run: Path, archival: Any) -> bool:
