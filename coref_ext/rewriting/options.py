@@ -31,6 +31,11 @@ class RewriteOptions:
         if isinstance(least, bool) or not isinstance(least, Real) or not 0 <= float(least) <= 1:
             raise InputError(f"min_confidence takes a number from 0 to 1, not {least!r}")
 
+    @property
+    def wants_nouns(self) -> bool:
+        """Whether mentions other than pronouns may be replaced."""
+        return self.descriptions or self.all_mentions
+
     def updated(self, changes: Mapping[str, Any]) -> "RewriteOptions":
         """These options with some changed. None changes nothing, and an unknown name raises an `InputError`."""
         for name in changes:

@@ -16,6 +16,7 @@ from coref_ext.text.lang.en.mentions import Kind, NamedCluster, ParsedMention
 from coref_ext.text.lang.en.quantifiers import is_quantified
 from coref_ext.text.lang.en.word_classes import ARTICLES, DEMONSTRATIVES
 from coref_ext.text.names import as_read
+from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import is_code
 
 # Past these many words a name is no help to a reader.
@@ -68,13 +69,18 @@ class Candidate(NamedTuple):
     confidence: float
 
 
-def find_candidates(document: Document, grouping: Grouping) -> dict[Span, Candidate]:
-    """A candidate for each mention that has a path to a name, and is not bound by a quantifier."""
-    graph = JoinGraph(grouping)
+def find_candidates(document: Document, grouping: Grouping, wants_nouns: bool = True) -> dict[Span, Candidate]:
+    """A candidate for each mention that has a path to a name, and is not bound by a quantifier.
+
+    Without `wants_nouns`, the entities that no pronoun refers to are skipped.
+    """
+    graph, words, head_of = JoinGraph(grouping), document.words, Syntax.of(document).head_of
+    in_plurals = {part for parts, _ in grouping.plurals.values() for part in parts}
     found: dict[Span, Candidate] = {}
     named: dict[int, Referent] = {}
     for number, cluster in enumerate(grouping.clusters):
-        if cluster:
+        has_pronoun = any(pronouns.is_pronoun(words[head_of(span)]) for span in cluster)
+        if cluster and (wants_nouns or has_pronoun or number in in_plurals):
             entity = NamedCluster(document, cluster)
             is_person = number in grouping.people or not entity.pronouns.isdisjoint(pronouns.OF_PEOPLE)
             nameless = Referent(number, entity, is_person=is_person, gender=grouping.people.get(number))
@@ -241,10 +247,8 @@ def fits(pronoun: str, referent: Referent) -> bool:
     """Whether a pronoun, in lower case, agrees with the name. If not, some link is wrong."""
     if referent.members:
         return pronoun in pronouns.PLURAL | pronouns.LISTENER
-    counts = referent.entity.pronoun_counts
     if pronoun in pronouns.SPEAKERS_GROUP:  # a firm may say "we", but one person is not all of it
         return not (referent.is_person and referent.is_singular)
-    personal, neuter = (sum(counts[word] for word in words) for words in (pronouns.OF_PEOPLE, pronouns.NEUTER))
-    if pronoun in pronouns.NEUTER and personal > neuter:
+    if pronoun in pronouns.NEUTER and referent.entity.is_mostly_personal:
         return False
     return pronoun not in pronouns.SINGULAR or referent.span is None or not referent.entity.is_plural

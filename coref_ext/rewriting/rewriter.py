@@ -58,8 +58,8 @@ class _Rewriter:
     def __init__(self, document: Document, grouping: Grouping, options: RewriteOptions) -> None:
         self.document, self.words, self.options = document, document.words, options
         self.quotations = grouping.quotations or [Quotation(span) for span in find_quotations(document)]
-        self.candidates = find_candidates(document, grouping)
-        typed = grouping.typed if options.descriptions or options.all_mentions else None
+        self.candidates = find_candidates(document, grouping, options.wants_nouns)
+        typed = grouping.typed if options.wants_nouns else None
         self.types: dict[int | None, str | None] = (
             dict(enumerate(map(typed.type_of, grouping.clusters))) if typed else {}
         )

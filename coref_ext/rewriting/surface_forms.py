@@ -29,7 +29,7 @@ class SurfaceRealiser:
 
     def __init__(self, targets: Targets, speakers: Sequence[object], speaker_pronouns: bool) -> None:
         self.document = document = targets.document
-        self.words, self.spelling, self.candidates = document.words, targets.spelling, targets.pronouns
+        self.words, self.spelling, self._pronoun_at = document.words, targets.spelling, targets.pronoun_at
         self.speakers, self.speaker_pronouns = speakers, speaker_pronouns
         self._written: dict[tuple[Referent, bool, int], SurfaceForm | None] = {}
         self.syntax, self._follows_own_verb = Syntax.of(document), targets.follows_own_verb
@@ -104,7 +104,7 @@ class SurfaceRealiser:
             if not pronouns.is_pronoun(self.words[index]):
                 continue
             is_speaker = self.words[index].lower() in pronouns.SPEAKER
-            inner = self.candidates.get(Span(index, index))
+            inner = self._pronoun_at(index)
             if inner is None or inner.referent.key == referent.key:
                 if is_speaker and speakers_differ:
                     return None  # "my sister" is someone else in another's mouth

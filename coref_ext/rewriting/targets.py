@@ -28,12 +28,7 @@ class Targets:
         self.document, self.words, self.syntax = document, document.words, Syntax.of(document)
         self.spelling, self._word = Spelling(document), partial(word_at, document.words)
         self.candidates = sorted(candidates.values(), key=lambda one: (one.mention.core.first, -one.mention.core.last))
-        # The pronouns that have a name. Some are replaced only where they stand inside another name.
-        self.pronouns = {
-            candidate.mention.core: candidate
-            for candidate in self.candidates
-            if candidate.mention.kind is Kind.PRONOUN and self._is_replaceable(candidate)
-        }
+        self._pronouns = {one.mention.core.first: one for one in self.candidates if one.mention.kind is Kind.PRONOUN}
         nouns = [(one.referent.number, one.mention.span) for one in self.candidates if _is_noun(one)]
         self._noun_starts = {(number, span.first) for number, span in nouns}
         self._noun_ends = {(number, span.last): span.first for number, span in nouns}
@@ -42,7 +37,6 @@ class Targets:
     def chosen(self, options: RewriteOptions) -> Iterator[Candidate]:
         """The mentions that the options ask for, in order, the outer before the inner."""
         covered_up_to: dict[int | None, int] = defaultdict(lambda: -1)
-        wants_nouns = options.descriptions or options.all_mentions
         for candidate in self.candidates:
             (span, core, kind), referent, _ = candidate
             # A mention inside another of its own entity: "the red [door]", "the woman with [her] dog".
@@ -57,11 +51,16 @@ class Targets:
             introduces = (referent.number, span.last + 2) in self._noun_starts and link in _EQUATING
             if kind is Kind.PRONOUN:
                 is_wanted = options.speaker_pronouns or self._word(core.first) not in pronouns.SPEAKER
-                is_needless = (introduces and link != ",") or self._is_in_own_clause(candidate)
-                if core in self.pronouns and is_wanted and not is_needless:
+                is_wanted = is_wanted and not (introduces and link != ",")
+                if is_wanted and self._is_replaceable(candidate) and not self._is_in_own_clause(candidate):
                     yield candidate
-            elif wants_nouns and not is_inside and not introduces and self._says_less(candidate, options):
+            elif options.wants_nouns and not is_inside and not introduces and self._says_less(candidate, options):
                 yield candidate
+
+    def pronoun_at(self, index: int) -> Candidate | None:
+        """The pronoun at a word, if it has a name. Some are replaced only where they stand inside another name."""
+        candidate = self._pronouns.get(index)
+        return candidate if candidate and self._is_replaceable(candidate) else None
 
     def follows_own_verb(self, pronoun: int, referent: Referent) -> bool:
         """Whether the word before the pronoun is a verb with the same entity for its subject."""

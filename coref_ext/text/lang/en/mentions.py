@@ -101,6 +101,12 @@ class NamedCluster:
         return self.phrases.tags[head] == "NNS" and word.isalpha() and not word.endswith(("a", "ics"))
 
     @cached_property
+    def is_mostly_personal(self) -> bool:
+        """Whether more of its pronouns are forms of "he", "she" or "I" than of "it"."""
+        counts = self.pronoun_counts
+        return sum(counts[word] for word in pronouns.OF_PEOPLE) > sum(counts[word] for word in pronouns.NEUTER)
+
+    @cached_property
     def bare_possessives(self) -> set[str]:
         """The words that a mention makes possessive with an apostrophe alone, like "James'"."""
         words = self.document.words
