@@ -48,6 +48,7 @@ class Container(ABC):
     encoding: str | None = None
     column: str | None = None
     track_changes: bool = False
+    max_characters: int | None = None  # a caller's own limit, for a PDF, whose text is slow to read
     notes: list[str] = field(default_factory=list, init=False)  # what `warn` was told
 
     media_type = "text/plain"  # of what `write` gives

@@ -35,10 +35,12 @@ def open_file(
     format: str | None = None,
     encoding: str | None = None,
     track_changes: bool = False,
+    max_characters: int | None = None,
 ) -> Container:
     """Open a path, or a file's bytes. The ending of its `name` tells its kind, unless `format` does.
 
     `column` is the one to read in a table, where a text `format` is that of its cells. `track_changes` is for Word.
+    `max_characters` lowers the limit for a PDF.
     """
     check_format(format)
     check_encoding(encoding)
@@ -55,7 +57,7 @@ def open_file(
         return Text(source, name, "text", text_format, encoding)
     module, title = _TABLE[kind]
     container: type[Container] = getattr(import_module(f"coref_ext.containers.{module}"), title)
-    return container(source, name, kind, text_format, encoding, column, track_changes)
+    return container(source, name, kind, text_format, encoding, column, track_changes, max_characters)
 
 
 def read_stream(stream: BinaryIO) -> bytes:

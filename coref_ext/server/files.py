@@ -25,7 +25,7 @@ async def resolve(
     """The open file, and a result for each of its documents."""
 
     def read() -> tuple[Container, list[Order]]:
-        file, orders = _open(content, query), []
+        file, orders = _open(service, content, query), []
         for part in _parts(service, file):
             document = file.document_of(part, max_words=service.predictor.max_words)
             with located(None), within(part.place):
@@ -45,7 +45,7 @@ def with_rewrite(order: Order, result: Resolution) -> Resolution:
 
 def edited(service: Service, content: bytes, query: FileQuery, line: bytes) -> Response:
     """The file with the edits that a client gives, as a line of JSON."""
-    file = _open(content, query)
+    file = _open(service, content, query)
     parts = _parts(service, file)
     try:
         # The page has grouped the edits already. With an entity each, one that is not allowed takes no other with it.
@@ -65,8 +65,9 @@ def answer(file: Container, edits: Sequence[Sequence[Edit]]) -> Response:
     return Response(b"".join(file.write(edits)), headers=headers)
 
 
-def _open(content: bytes, query: FileQuery) -> Container:
-    return open_file(content, query.name, **query.model_dump(include={"column", "format", "encoding", "track_changes"}))
+def _open(service: Service, content: bytes, query: FileQuery) -> Container:
+    options = query.model_dump(include={"column", "format", "encoding", "track_changes"})
+    return open_file(content, query.name, max_characters=service.settings.max_body_bytes, **options)
 
 
 def _parts(service: Service, file: Container) -> list[Part]:

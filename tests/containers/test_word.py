@@ -176,12 +176,15 @@ def test_a_transcript_has_speakers():
         (b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password"),
         (package(" " * 200_000), "unpacks to 200,"),
         (package(" " * 60_000), "bytes of XML"),
+        (package("<w:p/>" * 1000), "1,000 tags and attributes"),
+        (package("<w:p a='' b='' c=''/>" * 250), "1,000 tags and attributes"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_file_is_refused(monkeypatch, content, message):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100_000)
     monkeypatch.setattr(limits, "MAX_XML_BYTES", 50_000)
+    monkeypatch.setattr(limits, "MAX_XML_NODES", 1000)
     with pytest.raises(InputError, match=message):
         open_file(content, "a.docx")
 

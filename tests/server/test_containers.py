@@ -1,5 +1,7 @@
 """Word, PDF and mail as bodies, over real HTTP."""
 
+import zlib
+
 import pytest
 
 from tests.containers.test_pdf import PICTURE, at, pdf
@@ -25,3 +27,10 @@ def test_each_comes_back_in_its_format(service):
 def test_one_that_cannot_be_read_is_refused(service, name, cause):
     response = post(service, name, pdf(PICTURE))
     assert (response.status_code, cause in response.text) == (422, True)
+
+
+def test_a_pdf_may_hold_no_more_text_than_a_body(service):
+    page = "".join(at(50, 100 + line, "Mara won. " * 5) for line in range(0, 600, 12))
+    packed = pdf(*[zlib.compress(page.encode()).hex()] * 25)
+    response = post(service, "a.pdf", packed.replace(b"<</Length", b"<</Filter[/ASCIIHexDecode/FlateDecode]/Length"))
+    assert (response.status_code, "limit of 50,000 characters" in response.text) == (422, True)

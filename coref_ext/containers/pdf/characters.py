@@ -2,15 +2,13 @@
 
 import ctypes
 import math
-import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from coref_ext.common import limits
 from coref_ext.errors import InputError, needs_extra
 
 with needs_extra("pdf"):
@@ -19,7 +17,6 @@ with needs_extra("pdf"):
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISE = str.maketrans("0123456789", RAISED)
-_LOCK = threading.Lock()  # PDFium serves one thread at a time
 _WIDEST_SPACE = 0.9  # of the font's size. A wider gap may part two columns.
 _TYPEWRITERS = ("mono", "courier", "consol", "cmtt", "menlo", "nimbusmon", "sftt")
 
@@ -54,33 +51,36 @@ class _Character(NamedTuple):
     number: int
 
 
-def read_pages(content: bytes) -> list[Page]:
-    """Refuses a file that is locked, damaged or past a limit."""
-    with _LOCK:
-        try:
-            with closing(pdfium.PdfDocument(content)) as document:
-                if len(document) > limits.MAX_PAGES:
-                    raise InputError(f"it has {len(document):,} pages, and the limit is {limits.MAX_PAGES:,}")
-                return list(_pages(document))
-        except pdfium.PdfiumError as error:
-            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise InputError("it is locked with a password: save a copy without one") from None
-            raise InputError("this is not a PDF file, or it is damaged") from None
+def read_pages(content: bytes, max_pages: int, max_characters: int) -> list[Page]:
+    """Refuses a file that is locked, damaged or past a limit. Run it `confined`: PDFium has no limits of its own."""
+    try:
+        with closing(pdfium.PdfDocument(content)) as document:
+            if len(document) > max_pages:
+                raise InputError(f"it has {len(document):,} pages, and the limit is {max_pages:,}")
+            # Counting is far quicker than reading, so it comes first.
+            if any(total > max_characters for total in accumulate(text.count_chars() for _, text in _opened(document))):
+                raise InputError(f"it has more than the limit of {max_characters:,} characters")
+            return [_page(page, text) for page, text in _opened(document)]
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InputError("it is locked with a password: save a copy without one") from None
+        raise InputError("this is not a PDF file, or it is damaged") from None
 
 
-def _pages(document: Any) -> Iterator[Page]:
-    total = 0
+def _opened(document: Any) -> Iterator[tuple[Any, Any]]:
     for number in range(len(document)):
         with closing(document[number]) as page, closing(page.get_textpage()) as text:
-            if (total := total + text.count_chars()) > limits.MAX_PDF_CHARACTERS:
-                raise InputError(f"it has more than the limit of {limits.MAX_PDF_CHARACTERS:,} characters")
-            characters = list(_characters(text.raw, text.count_chars()))
-            usual = max(angles := Counter(one.angle for one in characters), key=angles.__getitem__, default=0)
-            lines: dict[bool, list[Line]] = {True: [], False: []}
-            for stretch in _stretches(characters):
-                lines[stretch[0].angle == usual].append(_line(text.raw, stretch))
-            is_picture = not characters and any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-        yield Page(lines[True], lines[False], is_picture)
+            yield page, text
+
+
+def _page(page: Any, text: Any) -> Page:
+    characters = list(_characters(text.raw, text.count_chars()))
+    usual = max(angles := Counter(one.angle for one in characters), key=angles.__getitem__, default=0)
+    lines: dict[bool, list[Line]] = {True: [], False: []}
+    for stretch in _stretches(characters):
+        lines[stretch[0].angle == usual].append(_line(text.raw, stretch))
+    is_picture = not characters and any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    return Page(lines[True], lines[False], is_picture)
 
 
 def _characters(page: Any, count: int) -> Iterator[_Character]:

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from coref_ext.common import limits
+from coref_ext.common.confined import confined
 from coref_ext.containers.base import Container, Edits, Part
 from coref_ext.containers.blocks import Blocks
 from coref_ext.containers.pdf.characters import RAISED, Page, read_pages
@@ -72,7 +74,8 @@ class Pdf(Container):
         return _Text(blocks.part("\n"), starts, pages)
 
     def _pages(self) -> list[Page]:
-        pages = read_pages(self.read())
+        content, most = self.read(), min(self.max_characters or limits.MAX_PDF_CHARACTERS, limits.MAX_PDF_CHARACTERS)
+        pages = confined(partial(read_pages, content, limits.MAX_PAGES, most), len(content))
         if not any(page.lines for page in pages):
             raise InputError("it has no text, so it may be a scan: run OCR on it first")
         if pictures := [str(number) for number, page in enumerate(pages, 1) if page.is_picture]:

@@ -1,5 +1,6 @@
 """The zip file, and the XML parts in it that hold text."""
 
+import codecs
 import io
 import posixpath
 import zipfile
@@ -27,7 +28,7 @@ class Package:
         self.content = content
         self.paths: dict[str, str] = {}
         self.trees: dict[str, Element] = {}
-        self._xml_bytes = 0
+        self._xml_bytes = self._xml_nodes = 0
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
             self._check()
@@ -94,7 +95,13 @@ class Package:
         self._xml_bytes += self._zip.getinfo(path).file_size
         if self._xml_bytes > limits.MAX_XML_BYTES:
             raise InputError(f"its text unpacks to more than the limit of {limits.MAX_XML_BYTES:,} bytes of XML")
-        root = etree.fromstring(self._zip.read(path), etree.XMLParser(resolve_entities=False, no_network=True))
+        xml = self._zip.read(path)
+        self._xml_nodes += sum(map(xml.count, b"<=&"))  # each tag, attribute or entity has one of these
+        if self._xml_nodes > limits.MAX_XML_NODES:
+            raise InputError(f"its XML has more than the limit of {limits.MAX_XML_NODES:,} tags and attributes")
+        # The format allows UTF-8 and UTF-16. In another encoding, the count could be wrong.
+        encoding = None if xml.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+        root = etree.fromstring(xml, etree.XMLParser(encoding=encoding, resolve_entities=False, no_network=True))
         if root.getroottree().docinfo.doctype:
             raise zipfile.BadZipFile(f"{path} has a DOCTYPE, which Word forbids")
         return root
