@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -47,12 +48,15 @@ def _json_rows(text: str) -> Iterable[tuple[int, object]]:
 
 
 def _csv_rows(text: str) -> Iterable[tuple[int, object]]:
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    """A title above the header is passed over."""
+    lines = list(io.StringIO(text, newline="")) or [""]
+    top = next((at for at, line in enumerate(lines) if {"id", "name"} <= set(re.findall(r"\w+", line.lower()))), 0)
+    delimiter = max(",;\t", key=lines[top].count)
+    rows = csv.reader([""] * top + lines[top:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        header = [cell.strip().lower() for cell in next(rows, [])]
+        header = [cell.strip().lower() for cell in next(filter(None, rows), [])]
         if not {"id", "name"} <= set(header):
-            raise InputError(f"the first line must name the columns id and name, and it has {shown(header)}", line=1)
+            raise InputError(f"the header must name the columns id and name, and it has {shown(header)}", line=top + 1)
         for row in rows:
             if any(row[len(header) :]):
                 raise InputError('the row has more cells than the header: part aliases with "|"', line=rows.line_num)

@@ -96,6 +96,7 @@ def test_csv_and_json_say_the_same(tmp_path):
     files = {
         "a.csv": '\ufeffID,Name,aliases,notes\r\n7,"Lopez, Mara",Mara | Ms Lopez,x\r\n\r\n',
         "b.csv": "id;name;aliases\n7;Lopez, Mara;Mara|Ms Lopez\n",
+        "title.csv": "sep=;\nStaff, May, 2024\n\nID;Name;aliases\n7;Lopez, Mara;Mara|Ms Lopez\n",
         "c.json": json.dumps([entry], indent=2),
         "d.jsonl": json.dumps(entry | {"id": 7}),
     }
@@ -107,9 +108,10 @@ def test_csv_and_json_say_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Q1,Mara\n", "line 1: the first line must name the columns"),
+        ("Q1,Mara\n", "line 1: the header must name the columns"),
         ("id,name\n1,Mara\n1,Tom\n", 'line 3: the id "1" is given twice'),
         ("id,name,aliases\n1,Mara,M,Ms Lopez\n", "line 2: the row has more cells"),
+        ("Staff\n\nid,name\n1,\n", "line 4: 'name' must be given"),
         ("id,name\n1,\n", "line 2: 'name' must be given"),
         ('id,name\n1,"Mara\n', "not valid CSV"),
         ('[{"id": 1, "name": "A", "alias": ["B"]}]', "entry 1: unknown key 'alias'"),
