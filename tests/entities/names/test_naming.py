@@ -93,6 +93,23 @@ def test_namesakes_stay_apart(text):
 
 
 @pytest.mark.parametrize(
+    ("old", "young"),
+    [
+        ("Charles I", "Charles II"),
+        ("Queen Elizabeth I of England", "Elizabeth II"),
+        ("Henry Ford", "Henry Ford II"),
+        ("Henry Ford I", "Henry Ford II"),
+        ("John Smith", "John Smith Jr."),
+        ("Pius X", "Pius XII"),
+    ],
+)
+def test_generations_stay_apart_with_no_parse(monkeypatch, old, young):
+    monkeypatch.setitem(globals(), "parsed", lambda document: document)
+    text = f"[{old}] ruled. Later [{young}] came home, and [he] stayed."
+    assert entities(text, {2: {1: 0.9}}) == {young: [young, "he"]}
+
+
+@pytest.mark.parametrize(
     ("definition", "party"),
     [
         ('[ALDER POINT, LLC|o], a [Nevada|l] company (hereinafter "Landlord")', "ALDER POINT, LLC"),

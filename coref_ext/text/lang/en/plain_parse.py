@@ -6,6 +6,7 @@ Later rules do not see an attached word, so no cycle can form. Every repetition 
 """
 
 import re
+from itertools import pairwise
 
 from coref_ext.document import NO_HEAD, Document, Parse
 from coref_ext.text.lang.en import lexicon, pronouns
@@ -35,6 +36,7 @@ _COMPLEMENTED = re.compile(
     "(see|saw|hear|watch|feel|felt|find|found|keep|kept|leav|left|call|consider|think|thought|believ|declar|nam|elect"
     "|appoint|driv|drove|get|got|set|render|prov)(t?ing|e?[sdn]?)"
 )
+_NOT_AFTER_I = ("of", "is", "has", *classes.APOSTROPHE_S)
 # Other kinds: n noun, z word in -s, G word in -ing, N name, T title, h unsure "her", v finite verb, w infinitive, e
 # participle, u passive, V copula and predicate, C clause, | a sentence's edge. X is any noun phrase, F any finite verb.
 _RULES = """
@@ -140,6 +142,17 @@ def _label(before: str, written: str, after: str) -> str:
     return "z/NNS" if classes.is_plural(word) else "G/NN" if word.endswith("ing") and len(word) > 4 else "n/NN"
 
 
+def _numerals(words: list[str], labels: list[str]) -> list[int]:
+    """Each "I" that ends a name: one that has another numeral elsewhere, or before what cannot follow the pronoun."""
+    numbered = {name for name, word in pairwise(words) if not word.strip("IVX") and word != "I"}
+    return [
+        index
+        for index, (name, word, after) in enumerate(zip(words, words[1:], [*words[2:], ""], strict=False), 1)
+        if word == "I" and labels[index - 1][0] in "NT"
+        if after in _NOT_AFTER_I or (name in numbered and not after.istitle())
+    ]
+
+
 def plain_parse(document: Document) -> Parse:
     """Tags and arcs where a few plain rules are fairly sure. Any other word is a root, with the relation "dep"."""
     labels: list[str] = []
@@ -149,6 +162,8 @@ def plain_parse(document: Document) -> Parse:
         words = [common.get(word, word) for word in words[:1]] + words[1:]  # a first word's capital says little
         phrases += [*range(len(labels), len(labels) + len(words)), NO_HEAD]
         labels += map(_label, ["", *(word.lower().strip('"“') for word in words)], words, [*words[1:], "."])
+    for numeral in _numerals(document.words, labels):
+        labels[numeral] = "N/NNP"
     kinds = {NO_HEAD: "|"} | {word: label[0] for word, label in enumerate(labels)}
     tags, heads, relations = [label[2:] for label in labels], [NO_HEAD] * len(labels), ["dep"] * len(labels)
     for kind, tag, pattern, names in map(_compile, _RULES.strip().splitlines()):

@@ -50,6 +50,9 @@ def test_two_clauses_do_not_share_a_noun_phrase():
         ("He thinks it 's late", "PRP VBZ PRP VBZ JJ"),
         ("They will leave the US in May", "PRP MD VB DT NNP IN NNP"),
         ("Dogs chased dogs", "NNS VBD NNS"),
+        ("Charles I raised Charles II", "NNP NNP VBD NNP NNP"),
+        ("Mary I of England", "NNP NNP IN NNP"),
+        ("In Paris I saw Charles II", "IN NNP PRP VBD NNP NNP"),
     ],
 )
 def test_tags(sentence, tags):
