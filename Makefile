@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --constraint constraints.txt
 # A process for each core, with one thread each: more threads than cores slow torch badly.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: install test test-quick lint demo study
+.PHONY: install test test-quick test-pretended-gpu lint demo study
 
 install: .venv/.installed
 
@@ -21,6 +21,17 @@ test: install
 test-quick: install
 	env -u COREF_DATA -u CI HF_HUB_OFFLINE=1 $(PYTEST) -m "not slow" $(PYTEST_ARGS)
 
+# The tests marked `gpu`, on a CPU that a tool disguises as an H100 (CUDA's capability 9.0), and as a T4 (7.5).
+PRETEND_GPU ?= $(COREF_DATA)/../tools/pretend-gpu/pretend_gpu.py
+PRETENDED_PYTEST := OMP_NUM_THREADS=1 $(BIN)/python $(PRETEND_GPU) pytest
+
+test-pretended-gpu: f-coref
+	$(PRETENDED_PYTEST) --version  # compiles the tool, which two runs must not do at once
+	$(MAKE) --jobs 2 --output-sync pretend-9.0 pretend-7.5
+
+pretend-%:
+	CAPABILITY=$* $(PRETENDED_PYTEST) -m gpu --no-skips $$(grep -rl --include 'test_*.py' mark.gpu tests) $(PYTEST_ARGS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -36,5 +47,5 @@ demo: install
 study: install
 	$(BIN)/python -m benchmarks.study $(STUDY_ARGS)
 
-include benchmarks/speed/Makefile  # bench, gpu-check, gpu-wheels
+include benchmarks/speed/Makefile  # f-coref, bench, gpu-check, gpu-wheels
 include recipes/Makefile  # models

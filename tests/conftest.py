@@ -14,6 +14,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped, as one is without a GPU")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and (skipped := reporter.stats.get("skipped")):
+        reporter.write_line(f"\n{len(skipped)} tests were skipped, which --no-skips forbids.", red=True)
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         from coref_ext.common.devices import choose_device

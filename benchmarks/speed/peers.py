@@ -1,9 +1,14 @@
-"""The peers: allennlp-models' `coref`, and F-coref's network."""
+"""The peers: allennlp-models' `coref`, and F-coref."""
 
+import logging
 import sys
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+import pytest
 import torch
 
 from benchmarks.speed.contender import Job, training
@@ -88,28 +93,68 @@ def allennlp_learning(setting: Setting) -> Job:
 
 
 class _Examples(list):
-    """The one method of `datasets.Dataset` that F-coref's sampler calls."""
+    """The methods of `datasets.Dataset` that F-coref calls, on a list of rows."""
+
+    @classmethod
+    def from_dict(cls, columns: dict[str, Any]) -> "_Examples":
+        return cls(dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+    def map(self, function: Any, fn_kwargs: dict[str, Any], **_batching: Any) -> "_Examples":
+        columns = {name: [row[name] for row in self] for name in self[0]}
+        return self.from_dict(columns | function(columns, **fn_kwargs))
 
     def sort(self, key: str, reverse: bool) -> list[dict[str, Any]]:  # type: ignore[override]
         return sorted(self, key=lambda example: example[key], reverse=reverse)
 
 
-def f_coref(setting: Setting) -> Job:
-    """The network alone, with random weights, on batches from its own sampler and defaults."""
+F_COREF_HEAD = {
+    "max_span_length": 30,
+    "top_lambda": 0.25,
+    "ffnn_size": 1024,
+    "dropout_prob": 0.3,
+    "max_segment_len": 512,
+}
+
+
+def _f_coref_network() -> Any:
+    """F-coref's model class. After this call, its package's modules can be imported."""
     spec = find_spec("fastcoref")
     if spec is None:
-        raise SystemExit("The benchmark needs: pip install --no-deps fastcoref==2.1.6")
+        raise ModuleNotFoundError("The benchmark needs: pip install --no-deps fastcoref==2.1.6")
     sys.modules["fastcoref"] = module_from_spec(spec)  # not run: it imports `datasets` and `wandb`
     from fastcoref.coref_models.modeling_fcoref import FCorefModel
+
+    FCorefModel.all_tied_weights_keys = {}  # it never calls `post_init`
+    return FCorefModel
+
+
+def f_coref_pipeline(encoder: Path, device: torch.device) -> Any:
+    """fastcoref's `FCoref`, with random weights. The folder `encoder` has DistilRoBERTa's config and tokenizer."""
+    import spacy
+    from transformers import AutoConfig
+
+    network, config = _f_coref_network(), AutoConfig.from_pretrained(encoder)
+    config.coref_head = F_COREF_HEAD
+    config.save_pretrained(encoder)
+    torch.manual_seed(0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "datasets", SimpleNamespace(Dataset=_Examples))
+        patch.setattr(logging, "basicConfig", lambda **_: None)  # it would turn on every library's log
+        patch.setattr(network, "from_pretrained", lambda *_, **__: (network(config).eval(), {}))
+        modeling = import_module("fastcoref.modeling")
+        return modeling.FCoref(str(encoder), device, spacy.blank("en"), enable_progress_bar=False)
+
+
+def f_coref(setting: Setting) -> Job:
+    """The network alone, with random weights, on batches from its own sampler and defaults."""
+    network = _f_coref_network()
     from fastcoref.utilities.collate import DynamicBatchSampler, LeftOversCollator
     from transformers import AutoConfig, AutoTokenizer
 
     name = setting.encoder
     config, tokenizer = AutoConfig.from_pretrained(name), AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-    config.coref_head = {"max_span_length": 30, "top_lambda": 0.25, "ffnn_size": 1024, "dropout_prob": 0.3}
-    config.coref_head["max_segment_len"] = 512
-    FCorefModel.all_tied_weights_keys = {}  # it never calls `post_init`
-    model = FCorefModel(config).to(setting.device).eval()
+    config.coref_head = F_COREF_HEAD
+    model = network(config).to(setting.device).eval()
 
     def batches_of(documents: list[Document]) -> list[Any]:
         pieces = tokenizer([one.words for one in documents], is_split_into_words=True, verbose=False)["input_ids"]

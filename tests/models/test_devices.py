@@ -6,8 +6,10 @@ from torch.overrides import TorchFunctionMode
 
 from coref_ext.dataset_readers.partial_labels import known_pairs
 from coref_ext.dataset_readers.passage import Passage
+from coref_ext.document import Annotation, Document, SoftLabel, Span
 from tests.models.variants import VARIANTS, build_variant
-from tests.support import DOCUMENTS, run
+from tests.modules.test_syntax_head import PARSED, SMALL
+from tests.support import DOCUMENTS, build_model, randomise, run
 
 pytestmark = pytest.mark.slow
 
@@ -67,14 +69,39 @@ def test_cuda_equals_the_cpu_in_float32(name):
     torch.testing.assert_close(*results, check_device=False, atol=1e-2, rtol=1e-2)
 
 
-@pytest.mark.gpu
-def test_the_commands_use_the_gpu_with_mixed_precision(allennlp, tmp_path):
-    from tests.support import FIXTURES, TRAIN, read_lines
+class NoFloat64OnTheGpu(TorchFunctionMode):
+    """Apple's GPU has none."""
 
-    torch.cuda.reset_peak_memory_stats()
-    assert allennlp("train", FIXTURES / "gnncr.jsonnet", "-s", tmp_path, "-o", '{"model.precision": "auto"}')[0] == 0
-    assert torch.cuda.max_memory_allocated() > 0
-    gold = [line["clusters"] for line in read_lines(TRAIN.read_text())]
-    for device in ([], ["--cuda-device", "-1"]):
-        _, output, _ = allennlp("predict", tmp_path / "model.tar.gz", TRAIN, *device)
-        assert [line["clusters"] for line in read_lines(output)] == gold
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        assert not (isinstance(result, torch.Tensor) and result.is_cuda and result.dtype == torch.float64), function
+        return result
+
+
+@pytest.mark.gpu
+def test_syntax_types_and_every_kind_of_label_in_mixed_precision_and_without_float64(monkeypatch):
+    monkeypatch.setattr("coref_ext.objectives.known_pairs.with_float64", lambda _: torch.device("cpu"))  # as for mps
+    race = DOCUMENTS[3]
+    mara, she = Span(0, 0), Span(2, 2)
+    teacher = {mara: SoftLabel(0, 1), she: SoftLabel(0, 1, ((0, 0.9),))}
+    passages = [
+        Passage(PARSED),
+        Passage(race.with_labels(annotations={mara: Annotation("person", 0)})),
+        Passage(replace(race, mentions=list(teacher)).with_labels(soft_labels=teacher)),
+        PASSAGES[-1],
+        replace(PARTLY, known_pairs=[pair._replace(exhaustive=True) for pair in known_pairs(DOCUMENTS[0])]),
+    ]
+    parts = {"syntax_head": SMALL, "mention_detector__entity_types": ["event", "person"]}
+    parts["objectives"] = {name: {"type": name} for name in ("mention_heads", "mention_kinds")}
+    cpu, gpu = randomise(build_model(**parts)), randomise(build_model(**parts)).cuda()
+    expected = cpu(passages, groupings=True)
+    with NoFloat64OnTheGpu():
+        exact = gpu(passages, groupings=True)
+        gpu.run_in("auto")
+        assert run(gpu, Document(PARSED.sentences))["document"] == [PARSED.words]
+        mixed = gpu.train()(passages)["loss"]
+        mixed.backward()
+    assert (exact["parse"], exact["clusters"]) == (expected["parse"], expected["clusters"])
+    assert exact["loss"].item() == pytest.approx(expected["loss"].item(), rel=1e-2)
+    assert mixed.item() == pytest.approx(expected["loss"].item(), rel=0.2)
+    assert all(weight.grad.isfinite().all() for weight in gpu.syntax_head.parameters())
