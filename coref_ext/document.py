@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 Derived = TypeVar("Derived")
@@ -213,12 +213,12 @@ class Document:
     @cached_property
     def words(self) -> list[str]:
         """The words of all the sentences. A `Span` indexes this list."""
-        return [word for sentence in self.sentences for word in sentence]
+        return list(chain.from_iterable(self.sentences))
 
     @cached_property
     def sentence_bounds(self) -> list[int]:
         """The first word of each sentence, then the number of words."""
-        return [0, *accumulate(len(sentence) for sentence in self.sentences)]
+        return [0, *accumulate(map(len, self.sentences))]
 
     @cached_property
     def as_text(self) -> RawText:

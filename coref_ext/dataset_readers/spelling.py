@@ -45,7 +45,8 @@ def _unescaped(word: str) -> str:
 def encoder_words(document: Document, rarity: Callable[[str], float]) -> list[str]:
     """Each word in the form that the encoder knows best. `rarity` says how strange a spelling is to it."""
     spelling = _as_given if document.source.format is None else _as_typed
-    words = list(map(spelling, document.words))
+    spelt = {word: spelling(word) for word in set(document.words)}
+    words = list(map(spelt.__getitem__, document.words))
     sentences = [(start, stop) for start, stop in pairwise(document.sentence_bounds) if _is_upper(words[start:stop])]
     if sum(stop - start for start, stop in sentences) < _SHOUTED_SHARE * len(words):
         if document.source.format is None:  # a corpus's odd sentence in capitals is as it was in training
@@ -88,7 +89,8 @@ def _as_typed(word: str) -> str:
 
 
 def _is_upper(words: list[str]) -> bool:
-    return not any(word != word.upper() for word in words)
+    text = " ".join(words)
+    return text == text.upper()
 
 
 def _count_words(words: list[str]) -> int:

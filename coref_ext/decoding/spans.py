@@ -5,6 +5,13 @@ import numpy as np
 from coref_ext.decoding.compiled import compiled
 
 
+def best_first(scores: np.ndarray) -> np.ndarray:
+    """`np.argsort(-scores, kind="stable")` in float32, several times as fast: each score is sorted with its index."""
+    bits = (0 - scores.astype(np.float32)).view(np.int32).astype(np.int64)
+    ranks = bits ^ ((bits >> 31) & (2**31 - 1))  # a negative float's bits rise as it falls
+    return np.sort(ranks << 32 | np.arange(len(scores))) & (2**32 - 1)
+
+
 @compiled
 def best_uncrossed(first: np.ndarray, last: np.ndarray, by_score: np.ndarray, count: int) -> np.ndarray:
     """The indices, ascending, of up to `count` spans taken in the order `by_score`. Spans may nest, but not cross."""

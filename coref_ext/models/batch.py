@@ -125,7 +125,9 @@ class Batch:
         parses = iter(self._parses)
         for passage, own in zip(self.passages, self._segments, strict=True):
             document, parse = passage.document, None
-            if self._parses:  # a segment that grew to hold a given mention overlaps the next
+            if len(own) == 1:
+                parse = next(parses, None)
+            elif self._parses:  # a segment that grew to hold a given mention overlaps the next
                 bounds = pairwise([*(start for start, _ in own), len(document.words)])
                 parse = Parse.join(next(parses).excerpt(0, stop - start) for start, stop in bounds)
             yield document if parse is document.labels.parse else document.with_labels(parse=parse)

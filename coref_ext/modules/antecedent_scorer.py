@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from coref_ext.modules.layers import Dropout, SplitFeedForward
 from coref_ext.modules.mentions import PackedMentions
 from coref_ext.modules.pair_features import PairFeature
-from coref_ext.modules.tensors import chunks, take
+from coref_ext.modules.tensors import chunks, joined, summed_rows, take
 
 
 class AntecedentScorer(nn.Module, Registrable):
@@ -41,28 +41,26 @@ class AntecedentScorer(nn.Module, Registrable):
             antecedents: (N, K) the j of each.
         """
         blocks = self.feedforward.blocks
-        span_table, antecedent_table = blocks["span"](vectors), blocks["antecedent"](vectors)  # (M, H)
-        feature_table, feature_rows = self._feature_rows(mentions, spans, antecedents)
+        table, table_rows = self._first_layer_table(mentions, vectors, spans, antecedents)
         scores = []
         for rows in chunks(len(spans), antecedents.size(1) * vectors.size(1), vectors.device):
             products = take(vectors, antecedents[rows]).mul_(take(vectors, spans[rows])[:, None])
             first_layer = blocks["product"](products)  # (rows, K, H)
-            first_layer += take(span_table, spans[rows])[:, None]
-            first_layer += take(antecedent_table, antecedents[rows])
-            if self.features:
-                one_hot = feature_table.new_zeros(*first_layer.shape[:2], len(feature_table))
-                first_layer += one_hot.scatter_(2, feature_rows[rows], 1.0) @ feature_table
+            first_layer += summed_rows(table, table_rows[rows])
             scores.append(self.feedforward(first_layer))
-        return torch.cat(scores)
+        return joined(scores)
 
-    def _feature_rows(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> tuple[Tensor, Tensor]:
-        """The first layer's term for every value of every feature (values, H), and each pair's rows of it (N, K, F)."""
-        tables = [self.feedforward.bias.new_zeros(0, self.feedforward.width)]
-        rows = [antecedents.new_zeros(*antecedents.shape, 0)]
+    def _first_layer_table(
+        self, mentions: PackedMentions, vectors: Tensor, spans: Tensor, antecedents: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The first layer's term for each g_i, g_j and feature value (R, H), and each pair's rows (N, K, 2 + F)."""
+        blocks = self.feedforward.blocks
+        tables = [blocks["span"](vectors), blocks["antecedent"](vectors)]
+        rows = [spans[:, None].expand_as(antecedents), antecedents + len(vectors)]
         for number, (feature, embedding) in enumerate(zip(self.features, self.embeddings, strict=True)):
-            rows.append(feature(mentions, spans, antecedents)[..., None] + sum(map(len, tables)))
-            tables.append(self.feedforward.blocks[f"feature_{number}"](self.dropout(embedding.weight)).float())
-        return torch.cat(tables), torch.cat(rows, dim=2)
+            rows.append(feature(mentions, spans, antecedents) + sum(map(len, tables)))
+            tables.append(blocks[f"feature_{number}"](self.dropout(embedding.weight)))
+        return torch.cat(tables).float(), torch.stack(rows, dim=2)
 
 
 AntecedentScorer.register("feedforward")(AntecedentScorer)

@@ -10,12 +10,12 @@ from allennlp.common.checks import ConfigurationError
 from scipy.special import expit, logit, softmax
 from torch import Tensor, nn
 
-from coref_ext.decoding.spans import best_uncrossed
+from coref_ext.decoding.spans import best_first, best_uncrossed
 from coref_ext.document import Document
 from coref_ext.entities.types import REFERRING, TypedSpans
 from coref_ext.modules.layers import Dropout, Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
-from coref_ext.modules.tensors import chunks, full_precision, segment_softmax, take, weighted_sums
+from coref_ext.modules.tensors import chunks, full_precision, joined, on_device, segment_softmax, take, weighted_sums
 from coref_ext.modules.word_encoder import WordVectors
 
 
@@ -44,8 +44,9 @@ def _enumerate_spans(document: Document, max_width: int) -> np.ndarray:
         return np.array(sorted(set(document.mentions)), dtype=np.int64).reshape(-1, 2)
     bounds = np.array(document.sentence_bounds)
     words_left = np.repeat(bounds[1:], np.diff(bounds)) - np.arange(bounds[-1])  # (T,) in each word's sentence
-    first, extra = np.nonzero(np.arange(max_width) < words_left[:, None])
-    return np.stack([first, first + extra], axis=1)
+    counts = np.minimum(words_left, max_width)
+    first = np.repeat(np.arange(len(counts)), counts)
+    return np.stack([first, first + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)], axis=1)
 
 
 def _most_attended(spans: np.ndarray, head_logits: np.ndarray) -> np.ndarray:
@@ -123,7 +124,7 @@ class MentionDetector(nn.Module, Registrable):
             documents: one that has `mentions` keeps exactly those.
             vectors: for each document, (T, context_dim) and (T, head_dim).
         """
-        words, lengths = WordVectors(*map(torch.cat, zip(*vectors, strict=True))), [len(one.words) for one in documents]
+        words, lengths = WordVectors.join(vectors), [len(one.words) for one in documents]
         with full_precision(words.context):
             head_logits = self.head_attention(getattr(words, self.head_attention_from)).squeeze(-1)  # (T,)
         tables = _Tables(*words, head_logits, self.dropout(self.width_embedding.weight))
@@ -131,14 +132,14 @@ class MentionDetector(nn.Module, Registrable):
         # 1. Score all N spans (Lee eq. 3). Column 0 is s_m, and any others are `ScoredSpans.kinds`.
         own_spans = [_enumerate_spans(document, self.max_width) for document in documents]
         sizes = [len(own) for own in own_spans]
-        spans = np.concatenate(own_spans) + np.repeat(np.cumsum([0, *lengths[:-1]]), sizes)[:, None]  # (N, 2)
+        spans = np.concatenate(list(map(np.add, own_spans, np.cumsum([0, *lengths[:-1]]))))  # (N, 2)
         scores = self._score_spans(spans, np.repeat([one.mentions is not None for one in documents], sizes), tables)
         by_document = scores[:, 0].split(sizes), head_logits.split(lengths), scores[:, 1:].split(sizes)
         considered = [ScoredSpans(*own, self.entity_types) for own in zip(own_spans, *by_document, strict=True)]
 
         # 2. Keep the best of each document: M in all.
         offsets = np.cumsum([0, *sizes[:-1]])
-        own_scores = np.split(scores.numpy(force=True), offsets[1:])
+        own_scores, attention = np.split(scores.numpy(force=True), offsets[1:]), head_logits.numpy(force=True)
         own_kept = [self._prune(*own) for own in zip(documents, own_spans, own_scores, strict=True)]
         counts = [len(own) for own in own_kept]
         kept = np.concatenate(own_kept) + np.repeat(offsets, counts)  # (M,) among the N
@@ -147,13 +148,13 @@ class MentionDetector(nn.Module, Registrable):
         span_vectors = torch.cat(list(self._span_parts(spans[kept], tables).values()), dim=1)  # (M, G)
         if self.projection is not None:
             span_vectors = self.projection(span_vectors).float()
-        kept_scores = take(scores, torch.as_tensor(kept, device=scores.device))
+        kept_scores = take(scores, on_device(kept, scores.device))
         if self.type_embedding is not None:
             span_vectors = span_vectors + self.type_embedding(kept_scores[:, 2:].softmax(dim=1)).float()
 
         # 4. Hand each document its share.
         g, s_m = span_vectors.split(counts), kept_scores[:, 0].split(counts)
-        heads = np.split(_most_attended(spans[kept], head_logits.numpy(force=True)), np.cumsum(counts)[:-1])
+        heads = np.split(_most_attended(spans[kept], attention), np.cumsum(counts)[:-1])
         found = []
         for d, (document, own, rows) in enumerate(zip(documents, own_spans, own_kept, strict=True)):
             typed = self._typed(own, own_scores[d][:, 1:], rows) if self.entity_types and not self.training else None
@@ -168,7 +169,7 @@ class MentionDetector(nn.Module, Registrable):
 
     def _width_index(self, spans: np.ndarray, device: torch.device) -> Tensor:
         """Given mentions may be wider than any that we enumerate."""
-        return torch.as_tensor(np.minimum(spans[:, 1] - spans[:, 0], self.max_width - 1), device=device)
+        return on_device(np.minimum(spans[:, 1] - spans[:, 0], self.max_width - 1), device)
 
     def _score(self, first_layer: Tensor, width: Tensor) -> Tensor:
         """(N, 1): s_m. With `entity_types`, (N, 2 + C): s_m, and then the logits of `ScoredSpans.kinds`."""
@@ -180,13 +181,13 @@ class MentionDetector(nn.Module, Registrable):
 
     def _score_spans(self, spans: np.ndarray, is_given: np.ndarray, tables: _Tables) -> Tensor:
         """`_score` for (N, 2) spans. Given mentions may have any width, so they are scored from their vectors."""
-        scores, device = self._score_enumerated(spans[~is_given], tables), tables.widths.device
         if not is_given.any():
-            return scores
+            return self._score_enumerated(spans, tables)
+        scores, device = self._score_enumerated(spans[~is_given], tables), tables.widths.device
         parts = self._span_parts(spans[is_given], tables)
         first_layer = torch.stack([self.feedforward.blocks[name](part) for name, part in parts.items()]).sum(dim=0)
         scores = torch.cat([scores, self._score(first_layer, self._width_index(spans[is_given], device))])
-        return take(scores, torch.as_tensor(is_given.argsort(kind="stable").argsort(), device=device))  # back in order
+        return take(scores, on_device(is_given.argsort(kind="stable").argsort(), device))  # back in order
 
     def _score_enumerated(self, spans: np.ndarray, tables: _Tables) -> Tensor:
         """`_score` for sorted (N, 2) spans, without their vectors: the head is averaged after the first layer."""
@@ -196,7 +197,7 @@ class MentionDetector(nn.Module, Registrable):
         blocks, device, length = self.feedforward.blocks, widths.device, len(head_logits)
         first_table, last_table = blocks["first"](context), blocks["last"](context)  # (T, H)
         head_table, width_table = blocks["head"](head), blocks["width"](widths)
-        first, last = torch.as_tensor(spans, device=device).unbind(dim=1)
+        first, last = on_device(spans, device).unbind(dim=1)
         span_start = np.searchsorted(spans[:, 0], np.arange(length + 1))
         widest = int((spans[:, 1] - spans[:, 0]).max()) + 1
         steps = torch.arange(widest, device=device)
@@ -214,14 +215,14 @@ class MentionDetector(nn.Module, Registrable):
             first_layer += take(last_table, last[these])
             first_layer += take(width_table, width)
             scores.append(self._score(first_layer, width))
-        return torch.cat(scores)
+        return joined(scores)
 
     def _prune(self, document: Document, spans: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """The indices, ascending, of those to keep among a document's (N, 2) spans, by column 0 of their `scores`."""
         if document.mentions is not None:
             return np.arange(len(spans))
         count = min(len(spans), max(self.min_spans, int(self.spans_per_word * len(document.words))))
-        by_score = np.argsort(-scores[:, 0], kind="stable")
+        by_score = best_first(scores[:, 0])
         if self.allow_crossing or count == 0:
             return np.sort(by_score[:count])
         first, last = np.ascontiguousarray(spans.T)
@@ -234,13 +235,13 @@ class MentionDetector(nn.Module, Registrable):
         owners = np.repeat(np.arange(len(spans)), sizes)
         offsets = np.cumsum(sizes) - sizes
         positions = np.arange(len(owners)) + (spans[:, 0] - offsets)[owners]
-        owner, word = torch.as_tensor(np.stack([owners, positions]), device=device)
+        owner, word = on_device(np.stack([owners, positions]), device)
         attention = segment_softmax(take(tables.head_logits, word), owner, len(spans))
-        first, last = torch.as_tensor(spans, device=device).unbind(dim=1)
+        first, last = on_device(spans, device).unbind(dim=1)
         return {
             "first": take(tables.context, first),
             "last": take(tables.context, last),
-            "head": weighted_sums(tables.head, word, attention, torch.as_tensor(offsets, device=device)),
+            "head": weighted_sums(tables.head, word, attention, on_device(offsets, device)),
             "width": take(tables.widths, self._width_index(spans, device)),
         }
 

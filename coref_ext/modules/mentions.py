@@ -13,7 +13,7 @@ from torch import Tensor
 
 from coref_ext.document import Document
 from coref_ext.entities.types import TypedSpans
-from coref_ext.modules.tensors import take
+from coref_ext.modules.tensors import on_device, take
 
 
 class PackedMentions:
@@ -40,7 +40,7 @@ class PackedMentions:
 
     def tensor(self, values: np.ndarray | Sequence[int]) -> Tensor:
         """Whole numbers, on the device of these mentions."""
-        return torch.as_tensor(values, dtype=torch.long, device=self.scores.device)
+        return on_device(np.asarray(values, np.int64), self.scores.device)
 
     @cached_property
     def indices(self) -> Tensor:
@@ -92,7 +92,8 @@ class Mentions(PackedMentions):
     @cached_property
     def words(self) -> list[list[str]]:
         """Each span's words."""
-        return [self.document.words[first : last + 1] for first, last in self.spans.tolist()]
+        words = self.document.words
+        return [words[first : last + 1] for first, last in self.spans.tolist()]
 
 
 def pack_mentions(documents: Sequence[Mentions]) -> PackedMentions:

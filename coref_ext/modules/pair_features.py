@@ -90,8 +90,9 @@ class Speaker(Match):
 
     def describe(self, mentions: Mentions) -> np.ndarray:
         """A number for each span's speaker."""
-        speakers = mentions.document.speakers
-        return _numbered(speakers[first] if speakers else None for first in mentions.spans[:, 0].tolist())
+        if not (speakers := mentions.document.speakers):
+            return np.zeros(len(mentions), np.int64)
+        return _numbered(map(speakers.__getitem__, mentions.spans[:, 0].tolist()))
 
 
 @PairFeature.register("speech_roles")
@@ -126,7 +127,7 @@ class SameText(Match):
     def describe(self, mentions: Mentions) -> np.ndarray:
         """A number for each span's text, and 0 for a pronoun."""
         lists = NO_LISTS if self.any_language else word_lists(mentions.document.language)
-        return _numbered(self._key(words, lists) for words in mentions.words)
+        return _numbered([self._key(words, lists) for words in mentions.words])
 
     def _key(self, words: list[str], lists: WordLists) -> str | None:
         if len(words) == 1 and lists.is_pronoun(words[0]):

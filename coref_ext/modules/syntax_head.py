@@ -6,20 +6,22 @@ from itertools import pairwise
 import numpy as np
 import torch
 from allennlp.common import Registrable
-from allennlp.nn.chu_liu_edmonds import decode_mst
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, layer_norm
 
 from coref_ext.common.segments import pack, segment
+from coref_ext.decoding.forests import best_forests
 from coref_ext.document import NO_HEAD, Document, Parse
 from coref_ext.modules.encoding.lee_layers import HighwayLstm
 from coref_ext.modules.layers import Dropout
-from coref_ext.modules.tensors import full_precision, take
+from coref_ext.modules.tensors import full_precision, joined, on_device, take
 from coref_ext.text.lang.en.tag_set import RELATIONS, TAGS
 
 LONGEST_RUN = 128  # words. A longer sentence is parsed in parts, since its arcs grow as its square.
 FURTHEST = 12  # words. Arcs that are longer share one bias in each direction.
 PADDED_WORDS = 4096  # in one batch of sentences
+
+_TAGS, _RELATIONS = np.array(TAGS, dtype=object), np.array(RELATIONS, dtype=object)
 
 
 class SyntaxHead(nn.Module, Registrable):
@@ -56,14 +58,17 @@ class SyntaxHead(nn.Module, Registrable):
         with torch.no_grad(), full_precision(vectors[0]):
             bounds = _run_bounds(documents)
             states = self._states(vectors, bounds)
+            tags = self.tagger(states).argmax(dim=1)
             heads = np.arange(len(states))  # a root is its own head
-            for words, is_word, scores in self._arc_scores(states, bounds):
-                for row, length, own in zip(words, is_word.sum(axis=1), scores.numpy(force=True), strict=True):
-                    heads[row[:length]] = row[0] + best_forest(own[:length, :length])
-            tags = [TAGS[best] for best in self.tagger(states).argmax(dim=1).tolist()]
-            relations = [RELATIONS[best] for best in self._relation_scores(states, heads).argmax(dim=1).tolist()]
-        whole = Parse(tags, np.where(heads == np.arange(len(heads)), NO_HEAD, heads).tolist(), relations)
-        return [whole.excerpt(*ends) for ends in pairwise(np.cumsum([0, *map(len, vectors)]).tolist())]
+            for words, is_word, scores in list(self._arc_scores(states, bounds)):  # a GPU is waited for only once
+                found = best_forests(scores.numpy(force=True), is_word.sum(axis=1))
+                heads[words[is_word]] = (words[:, :1] + found)[is_word]
+            relations = self._relation_scores(states, heads).argmax(dim=1)
+        lengths = [len(own) for own in vectors]
+        starts = np.cumsum([0, *lengths])
+        heads = np.where(heads == np.arange(len(heads)), NO_HEAD, heads - np.repeat(starts[:-1], lengths))
+        columns = _TAGS[tags.numpy(force=True)], heads, _RELATIONS[relations.numpy(force=True)]
+        return [Parse(*(column[start:stop].tolist() for column in columns)) for start, stop in pairwise(starts)]
 
     def loss(self, documents: Sequence[Document], vectors: Sequence[Tensor]) -> Tensor:
         """-log P of each word's gold tag, head and relation, summed over `documents` with (T, D) `vectors`."""
@@ -72,20 +77,20 @@ class SyntaxHead(nn.Module, Registrable):
         heads = np.where(np.equal(gold.heads, NO_HEAD), np.arange(len(gold.heads)), gold.heads)
 
         def total(scores: Tensor, right: Sequence[int] | np.ndarray) -> Tensor:
-            return cross_entropy(scores, torch.as_tensor(right, device=scores.device), reduction="sum")
+            return cross_entropy(scores, on_device(right, scores.device), reduction="sum")
 
         with full_precision(vectors[0]):
             states = self._states(vectors, bounds)
             loss = total(self.tagger(states), list(map(TAGS.index, gold.tags)))
             loss = loss + total(self._relation_scores(states, heads), list(map(RELATIONS.index, gold.relations)))
             for words, is_word, scores in self._arc_scores(states, bounds):
-                rows = torch.as_tensor(np.flatnonzero(is_word), device=scores.device)
+                rows = on_device(np.flatnonzero(is_word), scores.device)
                 loss = loss + total(take(scores.flatten(0, 1), rows), (heads[words] - words[:, :1])[is_word])
         return loss
 
     def _states(self, vectors: Sequence[Tensor], bounds: np.ndarray) -> Tensor:
         """(N, H) for the documents' words, end to end."""
-        words = torch.cat(list(vectors)).detach().float()
+        words = joined(vectors).detach().float()
         words = self.projection(layer_norm(words, words.shape[1:]))
         return words + self.context.encode_packed(words, np.diff(bounds))
 
@@ -99,17 +104,17 @@ class SyntaxHead(nn.Module, Registrable):
             places = np.arange(lengths[runs[0]])
             is_word = places < lengths[runs, None]
             words = bounds[runs, None] + places * is_word
-            index = torch.as_tensor(words, device=states.device)
-            distances = torch.as_tensor((places - places[:, None]).clip(-FURTHEST, FURTHEST), device=states.device)
+            index = on_device(words, states.device)
+            distances = on_device((places - places[:, None]).clip(-FURTHEST, FURTHEST), states.device)
             own = take(dependents, index)
             scores = torch.bmm(own[..., 1:], take(heads, index).mT) + torch.diag_embed(own[..., 0])
             scores = scores + self.by_distance(distances + FURTHEST)[..., 0]
-            is_padding = torch.as_tensor(~is_word[:, None, :], device=states.device)
+            is_padding = on_device(~is_word[:, None, :], states.device)
             yield words, is_word, scores.masked_fill(is_padding, -torch.inf)
 
     def _relation_scores(self, states: Tensor, heads: np.ndarray) -> Tensor:
         """(N, relations), for the arcs from these (N,) heads."""
-        return self.labeller(torch.cat([states, take(states, torch.as_tensor(heads, device=states.device))], dim=1))
+        return self.labeller(torch.cat([states, take(states, on_device(heads, states.device))], dim=1))
 
 
 SyntaxHead.register("biaffine")(SyntaxHead)
@@ -118,23 +123,7 @@ SyntaxHead.register("biaffine")(SyntaxHead)
 def _run_bounds(documents: Sequence[Document]) -> np.ndarray:
     """The first word of each sentence, or part of a long one, over all the documents. Then the number of words."""
     lengths = []
-    for length in (len(words) for document in documents for words in document.sentences):
-        lengths += [stop - start for start, stop in segment([0, length], range(length + 1), LONGEST_RUN)]
+    for length in (len(words) for document in documents for words in document.sentences if words):
+        runs = [(0, length)] if length <= LONGEST_RUN else segment([0, length], range(length + 1), LONGEST_RUN)
+        lengths += [stop - start for start, stop in runs]
     return np.cumsum([0, *lengths])
-
-
-def best_forest(scores: np.ndarray) -> np.ndarray:
-    """Each word's head, or itself for a root, in the best parse without a cycle: (L, L) -> (L,).
-
-    Several roots are allowed, since two sentences may have been taken for one.
-    """
-    length = len(scores)
-    heads = reached = scores.argmax(axis=1)
-    for _ in range(length.bit_length()):
-        reached = reached[reached]
-    if (heads[reached] == reached).all():  # every word leads to a root, as it does in most sentences
-        return heads
-    energy = np.zeros((length + 1, length + 1))  # by head and dependent, with a node for the root first
-    energy[1:, 1:], energy[0, 1:] = scores.T, scores.diagonal()
-    heads = decode_mst(energy, length + 1, has_labels=False)[0][1:]
-    return np.where(heads == 0, np.arange(length), heads - 1)

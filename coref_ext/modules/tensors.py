@@ -1,6 +1,6 @@
 """Small tensor helpers that every part shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -15,6 +15,16 @@ GPU_CHUNK = 2**26
 def take(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, by the route whose backward pass is quick and repeatable on a CPU."""
     return table.index_select(0, index.reshape(-1)).view(*index.shape, *table.shape[1:])
+
+
+def on_device(values: np.ndarray | Sequence[int], device: torch.device) -> Tensor:
+    """The host's numbers as a tensor. `torch.as_tensor` would first wait for a GPU to finish all its queued work."""
+    return torch.as_tensor(values, device="cpu").to(device, non_blocking=device.type == "cuda")
+
+
+def joined(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+    """`torch.cat`, which does not copy a tensor that is alone."""
+    return tensors[0] if len(tensors) == 1 else torch.cat(list(tensors), dim)
 
 
 def chunks(rows: int, row_size: int, device: torch.device) -> Iterator[slice]:
@@ -46,6 +56,11 @@ def segment_softmax(logits: Tensor, owner: Tensor, owners: int) -> Tensor:
     peak = logits.new_zeros(owners).scatter_reduce(0, owner, logits.detach(), "amax", include_self=False)
     weights = (logits - take(peak, owner)).exp()
     return weights / take(weights.new_zeros(owners).index_add(0, owner, weights), owner)
+
+
+def summed_rows(table: Tensor, rows: Tensor) -> Tensor:
+    """`table[rows].sum(dim=-2)` in one pass over memory: (R, D) and (..., F) -> (..., D)."""
+    return embedding_bag(rows.flatten(0, -2), table, mode="sum").view(*rows.shape[:-1], table.size(1))
 
 
 def weighted_sums(table: Tensor, rows: Tensor, weights: Tensor, offsets: Tensor) -> Tensor:

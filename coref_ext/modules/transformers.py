@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.modules.encoding.precision import Precision, autocast, choose_precision, widen_attention_scores
 from coref_ext.modules.encoding.pretrained import load_encoder
 from coref_ext.modules.encoding.windows import LEAST_SHARE, Window, WindowCutter
-from coref_ext.modules.tensors import full_precision
+from coref_ext.modules.tensors import full_precision, joined, on_device
 from coref_ext.training.archives.base_encoder import is_base
 
 if TYPE_CHECKING:  # it imports transformers, which takes seconds
@@ -143,7 +144,7 @@ class Transformer(nn.Module, Registrable):
 
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
         windows = [self.cut(passage.document) for passage in passages]
-        words = torch.cat(self._encode([window for own in windows for window in own], self._word_features))
+        words = joined(self._encode([window for own in windows for window in own], self._word_features))
         return list(words.split([len(passage.document.words) for passage in passages]))
 
     def _word_features(self, layers: Tensor) -> Tensor:
@@ -163,13 +164,15 @@ class Transformer(nn.Module, Registrable):
 
     def batches(self, windows: Sequence[Window], engine: "Engine | None") -> Iterator[tuple[list[int], np.ndarray]]:
         """`WindowCutter.batches`, in the sizes that suit this engine or, for None, the live encoder."""
+        budget = TRAINING_BATCH_PIECES if engine is None else engine.batch_pieces
+        if self.device.type != "cpu":
+            return self.cut.batches_in_few_shapes(windows, budget)
         if engine is None:
-            return self.cut.batches(windows, TRAINING_BATCH_PIECES, False)
+            return self.cut.batches(windows, budget, False)
         if engine.skips_padding:
-            return self.cut.batches(windows, engine.batch_pieces, False, least_share=0)
-        precision = engine.precision
-        least_share = FLOAT32_LEAST_SHARE if (precision, self.device.type) == ("float32", "cpu") else LEAST_SHARE
-        return self.cut.batches(windows, engine.batch_pieces, precision == "int8", least_share)
+            return self.cut.batches(windows, budget, False, least_share=0)
+        least_share = FLOAT32_LEAST_SHARE if engine.precision == "float32" else LEAST_SHARE
+        return self.cut.batches(windows, budget, engine.precision == "int8", least_share)
 
     def _encode(
         self, windows: Sequence[Window], finish: Callable[[Tensor], Tensor], engine: "Engine | None" = None
@@ -181,7 +184,7 @@ class Transformer(nn.Module, Registrable):
         encoded: dict[int, Tensor] = {}
         for indices, table in self.batches(windows, engine):
             batch = [windows[index] for index in indices]
-            layers = run(*torch.as_tensor(table, device=self.device))
+            layers = run(*on_device(table, self.device))
             words = finish(self._pool(batch, torch.stack(layers, dim=2)))
             encoded.update(zip(indices, words.split([len(window.sizes) for window in batch]), strict=True))
         return [encoded[index] for index in range(len(windows))]
@@ -194,17 +197,18 @@ class Transformer(nn.Module, Registrable):
     def _pool(self, batch: list[Window], states: Tensor) -> Tensor:
         """(B, L, layers, D) pieces -> (words, layers, D), window after window."""
         counts = [len(window.sizes) for window in batch]
-        sizes = np.concatenate([window.sizes for window in batch])
+        sizes = np.fromiter(chain.from_iterable(window.sizes for window in batch), np.int64)
         row_starts = np.arange(len(batch)) * states.size(1) + len(self.cut.prefix)
-        first = np.concatenate([np.cumsum([0, *window.sizes[:-1]]) for window in batch]) + np.repeat(row_starts, counts)
+        before = np.cumsum(sizes) - sizes  # the pieces before each word, were the windows end to end
+        first = before + np.repeat(row_starts - before[np.cumsum(counts) - counts], counts)
         if self.pooling == "first":
             sizes = np.ones_like(sizes)
         offsets = np.cumsum(sizes) - sizes
         positions = np.arange(sizes.sum()) + np.repeat(first - offsets, sizes)
         words = nn.functional.embedding_bag(
-            torch.as_tensor(positions, device=self.device),
+            on_device(positions, self.device),
             states.flatten(2).flatten(0, 1),
-            torch.as_tensor(offsets, device=self.device),
+            on_device(offsets, self.device),
             mode="mean",
         )
         return words.unflatten(1, states.shape[2:])

@@ -21,6 +21,7 @@ from coref_ext.common.segments import pack
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.modules.encoding.lee_layers import HighwayLstm
 from coref_ext.modules.layers import Dropout
+from coref_ext.modules.tensors import joined, on_device
 from coref_ext.modules.transformers import Transformer
 
 PADDED_WORDS = 16_384  # in one batch of sentences
@@ -31,6 +32,13 @@ class WordVectors(NamedTuple):
 
     context: Tensor  # (T, context_dim) for a span's ends
     head: Tensor  # (T, head_dim) what head attention averages
+
+    @staticmethod
+    def join(parts: "Sequence[WordVectors]") -> "WordVectors":
+        """Several passages' words, end to end."""
+        context = joined([one.context for one in parts])
+        are_same = all(one.head is one.context for one in parts)
+        return WordVectors(context, context if are_same else joined([one.head for one in parts]))
 
 
 class WordEncoder(nn.Module, Registrable):
@@ -93,17 +101,18 @@ class WordEncoder(nn.Module, Registrable):
         """(T, context_dim) and (T, head_dim) vectors for each of `passages`, none of which is empty."""
         named = self._embed(passages)  # each (T, dim), for the passages' words end to end
         if self.transformer is not None:
-            named["transformer"] = torch.cat(list(self.transformer(passages)))
+            named["transformer"] = joined(self.transformer(passages))
         if self.word_case is not None:
             named["transformer"] = named["transformer"] + self.word_case(passages)
-        context = head = self.dropout(torch.cat([named[name] for name in self.context_inputs], dim=1))
+        context = head = self.dropout(joined([named[name] for name in self.context_inputs], dim=1))
         if self.head_inputs != self.context_inputs:
-            head = self.dropout(torch.cat([named[name] for name in self.head_inputs], dim=1))
+            head = self.dropout(joined([named[name] for name in self.head_inputs], dim=1))
         sizes = [len(passage.document.words) for passage in passages]
         if self.context_layer is not None:
             sentences = [len(words) for passage in passages for words in passage.document.sentences if words]
             context = self._in_context(context, sentences if self.by_sentence else sizes)
-        return list(map(WordVectors, context.float().split(sizes), head.split(sizes)))
+        contexts = context.float().split(sizes)
+        return list(map(WordVectors, contexts, contexts if head is context else head.split(sizes)))
 
     def _embed(self, passages: Sequence[Passage]) -> dict[str, Tensor]:
         """(T, dim) from each embedder, which sees one sentence at a time."""
@@ -140,7 +149,7 @@ class WordEncoder(nn.Module, Registrable):
         device, encoded = self._here.device, {}
         for chosen in pack(lengths, PADDED_WORDS):
             sizes = [lengths[index] for index in chosen]
-            mask = torch.arange(sizes[0], device=device) < torch.as_tensor(sizes, device=device)[:, None]
+            mask = torch.arange(sizes[0], device=device) < on_device(sizes, device)[:, None]
             encoded.update(dict(zip(chosen, encode(chosen, mask)[mask].float().split(sizes), strict=True)))
         return torch.cat([encoded[index] for index in range(len(lengths))])
 
@@ -172,4 +181,4 @@ class WordCase(nn.Module):
         cases = np.array([EDGE, *(case for words in sentences for case in (*map(_case, words), EDGE))])
         before, own, after = cases[:-2], cases[1:-1], cases[2:]
         rows = ((before * CASES + own) * CASES + after)[own != EDGE]
-        return nn.functional.embedding(torch.as_tensor(rows, device=self.vectors.device), self.vectors)
+        return nn.functional.embedding(on_device(rows, self.vectors.device), self.vectors)

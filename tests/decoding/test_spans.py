@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from coref_ext.decoding.spans import best_uncrossed
+from coref_ext.decoding.spans import best_first, best_uncrossed
+
+
+@pytest.mark.parametrize("count", [0, 1, 5000])
+def test_best_first_is_a_stable_sort(count):
+    chance = np.random.default_rng(count)
+    values = np.array([0.0, -0.0, np.inf, -np.inf, 1e-44, -1e-44, *chance.normal(0, 9, 200)], np.float32)
+    scores = chance.choice(values, count)
+    assert best_first(scores).tolist() == np.argsort(-scores, kind="stable").tolist()
 
 
 @pytest.mark.parametrize("seed", range(30))

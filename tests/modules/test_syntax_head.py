@@ -1,7 +1,6 @@
 """The syntax head: its decoder against enumeration, its loss written plainly, and its place in the model."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ import torch
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import NO_HEAD, Document, Labels, Parse, Span
 from coref_ext.evaluation.attachment import attachment_scores
-from coref_ext.modules.syntax_head import FURTHEST, LONGEST_RUN, SyntaxHead, best_forest
+from coref_ext.modules.syntax_head import FURTHEST, LONGEST_RUN, SyntaxHead
 from coref_ext.text.lang.en.tag_set import RELATIONS, TAGS
 from tests.support import DOCUMENTS, build_model, random_document, randomise
 
@@ -34,13 +33,6 @@ def is_forest(heads):
 def parses(model, *documents):
     with torch.no_grad():
         return model([Passage(one) for one in documents], groupings=True)["parse"]
-
-
-@pytest.mark.parametrize("length", [1, 2, 3, 5])
-def test_the_forest_is_the_best_of_all_forests(length):
-    forests = np.array([heads for heads in product(range(length), repeat=length) if is_forest(heads)])
-    for scores in np.random.default_rng(length).normal(size=(40, length, length)):
-        assert best_forest(scores).tolist() == forests[scores[np.arange(length), forests].sum(axis=1).argmax()].tolist()
 
 
 def test_the_loss_is_each_words_tag_head_and_relation():

@@ -169,7 +169,7 @@ class _PackedEngine:
     `model` is the engine's own copy, in float32 or with int8 linear layers.
     """
 
-    batch_pieces = 512  # more would not stay in a core's cache from one step to the next
+    batch_pieces = 1536  # each product lays out its weights anew, but more would not stay in the cache between steps
     skips_padding = True
 
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:

@@ -10,7 +10,7 @@ from allennlp.modules.token_embedders.embedding import EmbeddingsTextFile
 from torch import Tensor, nn
 
 from coref_ext.modules.layers import Dropout
-from coref_ext.modules.tensors import take
+from coref_ext.modules.tensors import on_device, take
 
 
 class _CoupledLstm(nn.Module):
@@ -86,7 +86,7 @@ class HighwayLstm(Seq2SeqEncoder):
         step, rank = np.nonzero(np.arange(lengths.max())[:, None] < lengths[longest_first])
         ends = np.cumsum(lengths)[longest_first[rank]]
         order = np.stack([ends - lengths[longest_first[rank]] + step, ends - 1 - step])  # (2, N) words as visited
-        visit, restore = torch.as_tensor(np.stack([order, order.argsort(axis=1)]), device=words.device)
+        visit, restore = on_device(np.stack([order, order.argsort(axis=1)]), words.device)
         running = np.bincount(step).tolist()
 
         for depth, layer in enumerate(self.layers):

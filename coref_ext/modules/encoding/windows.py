@@ -16,6 +16,11 @@ from coref_ext.document import Document
 MAX_WORD_PIECES = 16
 LENGTH_STEP = 16
 LEAST_SHARE = 0.8  # of a batch's longest window: padding costs as much as text
+# On a GPU, a batch's length is a multiple of this, and its pieces are one of these shares of the budget.
+GPU_LENGTH_STEP = 64
+GPU_SHARES = (1 / 16, 1 / 4, 1 / 2, 3 / 4, 1)
+GPU_LEAST_SHARE = 0.6  # one more call costs a GPU more than some padding does
+MOST_KNOWN_WORDS = 50_000  # whose pieces are remembered
 # Words that running text writes with no space before them, which is how byte-level encoders have seen them.
 ATTACHED = re.compile(r"[.,;:!?%)\]}”]+|n['’]t|['’](s|m|d|re|ve|ll)", re.IGNORECASE)
 
@@ -42,6 +47,7 @@ class WindowCutter:
         self._unknown = self._padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id
         # SentencePiece takes any string to begin a word, so it spells "." as running text spells " ."
         self._marks_starts = sample.tokens[inner[0]].startswith("▁")
+        self._known: dict[str, list[int]] = {}
         self._max_pieces = max_pieces
         self._room = max_pieces - len(self.prefix) - len(self._suffix)
         if self._room < MAX_WORD_PIECES:
@@ -51,10 +57,10 @@ class WindowCutter:
         """The document's windows, in order."""
         spelt, marks = encoder_words(document, self._rarity), break_marks(document)
         pieces_of = self._pieces([*spelt, *marks.values()])
-        words = [pieces_of[word] for word in spelt]
+        words = list(map(pieces_of.__getitem__, spelt))
         for last, mark in marks.items():  # pooled with the word before it
             words[last] = (words[last] + pieces_of[mark])[-MAX_WORD_PIECES:]
-        sizes = [len(word) for word in words]
+        sizes = list(map(len, words))
         return [
             Window(start, sizes[start:stop], [*self.prefix, *chain.from_iterable(words[start:stop]), *self._suffix])
             for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
@@ -68,21 +74,46 @@ class WindowCutter:
         With `alike`, a window is padded as it would be alone. Padding changes the last bit of attention's sums, and
         int8's rounding would blow that up into a result that depends on batch-mates.
         """
-        step = LENGTH_STEP if alike else 1
-        lengths = [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
+        lengths = self._lengths(windows, LENGTH_STEP if alike else 1)
         for indices in pack(lengths, budget, least_share=1 if alike else least_share):
-            table = np.zeros((2, len(indices), lengths[indices[0]]), np.int64)
-            table[0] = self._padding
-            for row, pieces in enumerate(windows[index].pieces for index in indices):
-                table[0, row, : len(pieces)], table[1, row, : len(pieces)] = pieces, 1
-            yield indices, table
+            yield indices, self._table([windows[index] for index in indices], lengths[indices[0]])
+
+    def batches_in_few_shapes(self, windows: Sequence[Window], budget: int) -> Iterator[tuple[list[int], np.ndarray]]:
+        """`batches` for a GPU, where cuDNN's attention makes a plan for each new shape, at the cost of many batches.
+
+        Spare rows come last, and repeat the first window, since attention over padding alone is not a number.
+        """
+        lengths = self._lengths(windows, GPU_LENGTH_STEP)
+        for indices in pack(lengths, budget, GPU_LEAST_SHARE):
+            length = lengths[indices[0]]
+            sizes = (int(share * budget) // length for share in GPU_SHARES)
+            rows = next((size for size in sizes if size >= len(indices)), len(indices))
+            table = self._table([windows[index] for index in indices], length)
+            yield indices, np.concatenate([table, table[:, :1].repeat(rows - len(indices), axis=1)], axis=1)
+
+    def _lengths(self, windows: Sequence[Window], step: int) -> list[int]:
+        return [min(self._max_pieces, -(-len(window.pieces) // step) * step) for window in windows]
+
+    def _table(self, windows: Sequence[Window], length: int) -> np.ndarray:
+        table = np.zeros((2, len(windows), length), np.int64)
+        table[0] = self._padding
+        for row, (_, _, pieces) in enumerate(windows):
+            table[0, row, : len(pieces)], table[1, row, : len(pieces)] = pieces, 1
+        return table
 
     def _rarity(self, word: str) -> float:
         """By Zipf's law, as vocabularies list their pieces roughly from the commonest down."""
         return sum(log(piece + 1) for piece in self._pieces([word])[word])
 
     def _pieces(self, words: list[str]) -> dict[str, list[int]]:
-        distinct = list(dict.fromkeys(words))
+        """A table that has the pieces of at least these words."""
+        # A full table is replaced and not cleared, since another thread may be reading it.
+        known = self._known = self._known if len(self._known) < MOST_KNOWN_WORDS else {}
+        if new := list(set(words).difference(known)):
+            known.update(self._split(new))
+        return known
+
+    def _split(self, distinct: list[str]) -> dict[str, list[int]]:
         spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in distinct]
         if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
             self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text

@@ -23,8 +23,12 @@ class WordLists(NamedTuple):
 
     def role(self, word: str) -> int:
         """0 for a form of "I", 1 for one of "we", 2 for one of "you", and otherwise -1."""
-        roles = () if word in self.acronyms else (self.one_speaker, self.speakers_group, self.listener)
-        return next((role for role, forms in enumerate(roles) if word.lower() in forms), -1)
+        if word in self.acronyms:
+            return -1
+        word = word.lower()
+        return (
+            0 if word in self.one_speaker else 1 if word in self.speakers_group else 2 if word in self.listener else -1
+        )
 
     def is_pronoun(self, word: str) -> bool:
         """Whether `word`, as a whole mention, is a personal, possessive or reflexive pronoun."""

@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from multiprocessing.process import BaseProcess
 
+import numpy as np
 import pytest
 import torch
 from allennlp.common import Params
@@ -15,7 +16,8 @@ from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.modules.encoding.lee_layers import FixedWordVectors
 from coref_ext.modules.encoding.precision import has_int8_kernels
-from coref_ext.modules.transformers import Transformer
+from coref_ext.modules.encoding.windows import Window, WindowCutter
+from coref_ext.modules.transformers import TRAINING_BATCH_PIECES, Transformer
 from tests.support import DOCUMENTS, FIXTURES, TINY_ENCODER, assert_same_values_and_gradients, random_document
 
 LONG = random_document(150)
@@ -48,6 +50,48 @@ def plain_words(transformer, document, layer=-1):
         pieces = states[layer][0, 1:-1].split(window.sizes)
         words += [word[0] if transformer.pooling == "first" else word.mean(0) for word in pieces]
     return torch.stack(words)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_a_gpu_s_batches_have_few_shapes_and_little_padding(training):
+    transformer, chance = make("fine_tuned"), np.random.default_rng(0)
+    transformer.cut = WindowCutter(transformer.tokenizer, 320)
+    transformer.to("meta")  # like a GPU, it is no CPU
+    engine = None if training else transformer.engine
+    shapes, unpadded, budget = set(), set(), TRAINING_BATCH_PIECES if training else engine.batch_pieces
+    for _ in range(300):
+        lengths = chance.integers(3, chance.integers(4, 322), chance.integers(1, 200)).tolist()
+        batches = list(transformer.batches([Window(0, [1] * (size - 2), [5] * size) for size in lengths], engine))
+        assert sorted(index for indices, _ in batches for index in indices) == list(range(len(lengths)))
+        for indices, table in batches:
+            assert table[1, : len(indices)].sum(axis=1).tolist() == [lengths[index] for index in indices]
+            assert table[1].any(axis=1).all()
+            shapes.add(table[0].shape)
+            unpadded.add((len(indices), max(lengths[index] for index in indices)))
+            assert table[0].size <= budget and table[0, len(indices) :].size <= budget / 4
+    assert len(shapes) <= 25 and len(unpadded) > 400
+
+
+def test_a_gpu_s_padding_changes_no_vector_and_no_gradient(monkeypatch):
+    transformer, documents = make("fine_tuned"), [LONG, Document([["Hi"]]), DOCUMENTS[0]]
+    passages, rows = [Passage(document) for document in documents], []
+    plain = torch.cat([plain_words(transformer, document) for document in documents])
+    monkeypatch.setattr(transformer, "batches", lambda windows, _: transformer.cut.batches_in_few_shapes(windows, 4096))
+    transformer.encoder.embeddings.register_forward_hook(lambda *call: rows.append(len(call[-1])))
+    assert_same_values_and_gradients(torch.cat(transformer(passages)), plain, transformer.parameters())
+    assert sum(rows) > sum(len(transformer.cut(document)) for document in documents)
+    with torch.no_grad():  # on the engine
+        torch.testing.assert_close(torch.cat(transformer(passages)), plain)
+
+
+def test_remembered_pieces_are_bounded_and_change_no_window(monkeypatch):
+    cut, documents = make("fine_tuned").cut, [LONG, *DOCUMENTS]
+    fresh = [make("fine_tuned").cut(document) for document in documents]
+    assert [cut(document) for document in documents * 2] == fresh * 2
+    monkeypatch.setattr("coref_ext.modules.encoding.windows.MOST_KNOWN_WORDS", 5)
+    assert [cut(document) for document in documents] == fresh
+    cut(Document([["Hi"]]))
+    assert len(cut._known) == 1
 
 
 @pytest.mark.parametrize("pooling", ["mean", "first"])
