@@ -107,10 +107,8 @@ class Resolution:
         if self.on_nodes is not None and self.on_nodes.on_words().clusters == self.clusters:
             return self.on_nodes.to_document()
         known = dict(self.grouping.annotations) if self.grouping else {}
-        if typed := self._grouping.typed:
-            for cluster in self.clusters:
-                type = typed.type_of(cluster)
-                known |= {span: known.get(span, Annotation())._replace(type=type) for span in cluster}
+        for cluster, type in zip(self.clusters, self._types, strict=True) if self._grouping.typed else ():
+            known |= {span: Annotation(type, known[span].head if span in known else None) for span in cluster}
         return with_predictions(self.document, self.clusters, known)
 
     def with_options(self, options: RewriteOptions) -> "Resolution":
@@ -128,16 +126,16 @@ class Resolution:
     @cached_property
     def entities(self) -> list[Entity]:
         """One for each cluster, in the same order."""
-        document, typed, entities = self.document, self._grouping.typed, []
+        document, (text, offsets), entities = self.document, self.document.as_text, []
         for number, (cluster, confidences) in enumerate(zip(self.clusters, self.confidences, strict=True)):
             name = self._grouping.names.get(number) or Name(name_of(document, cluster))
             if (known := self._grouping.identities.get(number)) and known.name != name.text:
                 name = Name(known.name, aliases=tuple(one for one in (name.text, *name.aliases) if one != known.name))
-            mentions = [
-                Mention(document.text_of(span), *document.characters(span), round(confidence, 3))
-                for span, confidence in zip(cluster, confidences, strict=True)
-            ]
-            entities.append(Entity(name.text, mentions, tuple(name.aliases), typed.type_of(cluster) if typed else None))
+            mentions = []
+            for (first, last), confidence in zip(cluster, confidences, strict=True):
+                start, end = offsets[first][0], offsets[last][1]
+                mentions.append(Mention(text[start:end], start, end, round(confidence, 3)))
+            entities.append(Entity(name.text, mentions, tuple(name.aliases), self._types[number]))
         return entities
 
     @cached_property
@@ -195,13 +193,16 @@ class Resolution:
         line: dict[str, Any] = {
             **({} if self.document.id is None else {"id": self.document.id}),
             "document": self.document.words,
-            "clusters": [[list(span) for span in cluster] for cluster in self.clusters],
+            "clusters": [list(map(list, cluster)) for cluster in self.clusters],
             "entities": [
                 {
                     "name": entity.name,
                     "aliases": list(entity.aliases),
                     **({} if entity.type is None else {"type": entity.type}),
-                    "mentions": [mention._asdict() for mention in entity.mentions],
+                    "mentions": [
+                        {"text": text, "start": start, "end": end, "confidence": confidence}
+                        for text, start, end, confidence in entity.mentions
+                    ],
                 }
                 for entity in self.entities
             ],
@@ -230,6 +231,11 @@ class Resolution:
         keys = {"sentence_starts": starts, "genre": document.genre, "language": self.language}
         keys["conll_header"] = document.conll.header
         return {key: value for key, value in keys.items() if value is not None} | corefud_to_json(document)
+
+    @cached_property
+    def _types(self) -> list[str | None]:
+        typed = self._grouping.typed
+        return [typed.type_of(cluster) if typed else None for cluster in self.clusters]
 
     @cached_property
     def _grouping(self) -> Grouping:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from coref_ext.decoding import ROOT
-from coref_ext.entities.mentions import Role
+from coref_ext.entities.mentions import PERSONAL, Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import PERSONAL, Conflict, EntityState, Partition, conflict
+from coref_ext.entities.partition import Conflict, EntityState, Partition, conflict
 from coref_ext.text.lang.en.pronouns import is_reflexive
 
 _SURE = 0.8  # a link that overrules a conflict
@@ -30,7 +30,7 @@ class EasyFirstClustering:
         """Keeps apart a verb's subject and its object, where one is a name and one a pronoun: "Ann saw her"."""
         table, clauses, spelled = self._table, self._table.clauses, self._names.spelled
         for mention, span in enumerate(table.spans):
-            if mention in spelled or table.roles[mention] is not Role.PHRASE:
+            if mention in spelled or table.roles[mention]:
                 for word in clauses.objects_of(clauses.syntax.head_of(span)):
                     is_beside = table.quotation_at[word] == table.quotation_at[span.first]
                     other = table.headed_by(word) if is_beside and not is_reflexive(clauses.words[word]) else None
@@ -55,8 +55,8 @@ class EasyFirstClustering:
         # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
         for _, mass, mention, antecedent in sorted(queue):
             found = conflict(partition[mention], partition[antecedent])
-            is_singular_they = found is Conflict.GENDER and table.antecedent(mention) == ROOT
-            if found is Conflict.NONE or is_singular_they or self._overrules(mention, antecedent, -mass, found):
+            is_singular_they = table.antecedents[mention] == ROOT and found is Conflict.GENDER
+            if not found or is_singular_they or self._overrules(mention, antecedent, -mass, found):
                 self._accept(mention, antecedent)
             else:
                 refused.append(mention)
@@ -68,8 +68,11 @@ class EasyFirstClustering:
         return min(1.0, max(self._mass(mention, mention), self._fallbacks.get(mention, 0.0)))
 
     def _mass(self, mention: int, member: int) -> float:
-        get, entity = self._partition.get, self._partition[member]
-        return sum(mass for other, mass in self._table.candidates(mention) if get(other) is entity)
+        get, entity, total = self._partition.get, self._partition[member], 0.0
+        for other, mass in self._table.candidates(mention):
+            if get(other) is entity:
+                total += mass
+        return total
 
     def _accept(self, mention: int, antecedent: int) -> None:
         self.accepted[mention] = antecedent
@@ -78,7 +81,7 @@ class EasyFirstClustering:
     def _is_incompatible(self, mention: int, other: int) -> bool:
         """Whether a link would give "they" to one of two people, or a heading to a mention with none of its words."""
         table, partition = self._table, self._partition
-        if self._is_one_of_two(mention, other):
+        if table.is_they(mention) and self._is_one_of_two(mention, other):
             return True
         if table.is_in_heading(mention) == table.is_in_heading(other) or partition[mention] is partition[other]:
             return False
@@ -105,7 +108,7 @@ class EasyFirstClustering:
         def is_named_person(one: int) -> bool:
             return one in names.spelled and table.is_typed_person(one)
 
-        if not (table.is_they(pronoun) and is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
+        if not (is_named_person(other) and table.clauses.is_subject(table.spans[pronoun])):
             return False
         span = table.spans[other]
         near = table.starting_in(span.first - _CLAUSE, span.last + _CLAUSE)

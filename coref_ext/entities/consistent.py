@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from coref_ext.document import Span
 from coref_ext.entities.clustering import EasyFirstClustering
 from coref_ext.entities.descriptions import Kin, join_unnamed_chains
 from coref_ext.entities.grouping import DecodedSpans, Grouping, Join, Name, Quotation
-from coref_ext.entities.mentions import MentionTable, Role
+from coref_ext.entities.mentions import PERSONAL, MentionTable
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import PERSONAL, EntityState, Partition
+from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.entities.plurals import find_pairs
 from coref_ext.entities.rules import PRECISION
 from coref_ext.entities.speakers.resolution import SpeakerResolver
@@ -26,7 +27,7 @@ def consistent_entities(decoded: DecodedSpans) -> Grouping:
     clustering, speakers = EasyFirstClustering(partition, names), SpeakerResolver(partition, names)
     by_depth = defaultdict(list)
     for mention, antecedent in enumerate(table.antecedents):
-        if mention not in table.replaced and (antecedent != ROOT or table.roles[mention] is Role.THIRD_PERSON):
+        if (antecedent != ROOT or mention in table.third_person) and mention not in table.replaced:
             by_depth[table.depth(mention)].append(mention)
 
     clustering.separate_arguments()
@@ -102,10 +103,9 @@ def _confidences(joins: list[Join]) -> dict[Span, float]:
     """Each mention's surest join to an earlier one, or else to a later one."""
     backward: dict[Span, float] = {}
     forward: dict[Span, float] = {}
-    for span, other, probability in joins:
-        earlier, later = sorted((span, other or span))
-        backward[later] = max(backward.get(later, 0.0), probability)
-        forward[earlier] = max(forward.get(earlier, 0.0), probability)
+    for span, other, probability in sorted(joins, key=attrgetter("probability")):
+        earlier, later = (other, span) if other and other < span else (span, other or span)
+        backward[later], forward[earlier] = probability, probability
     return forward | backward
 
 

@@ -21,7 +21,7 @@ class Kin:
         self._joined: list[tuple[int, int, str]] = []
         for mention, span in enumerate(table.spans):
             is_likely = table.probabilities[mention] > _LIKELY_MENTION and mention not in table.replaced
-            found = table.clauses.sole_kin(span) if is_likely else None
+            found = table.clauses.sole_kin(span) if is_likely and not table.roles[mention] else None
             if found and (owner := table.headed_by(found[0])) is not None:
                 self._waiting.append((mention, owner, found[1]))
                 partition.separate(mention, owner)
@@ -58,11 +58,10 @@ class Kin:
 def join_unnamed_chains(partition: Partition) -> None:
     """Joins each nameless chain of "he" or "she" to the named person who gets most of its links' probability."""
     table = partition.table
-    chains = {one for one in partition.entities() if one.is_gendered and not (one.characters or one.is_person)}
+    chains = {one for one in partition.entities() if not (one.characters or one.is_person) and one.is_gendered}
     links: dict[EntityState, dict[EntityState, list[tuple[float, int, int]]]] = defaultdict(lambda: defaultdict(list))
-    for mention in range(len(table.spans)):
-        own = partition.get(mention)
-        if own is not None and (own in chains or own.is_person):
+    for mention in sorted(partition) if chains else ():
+        if (own := partition[mention]) in chains or (own.characters and own.is_person):
             for other, mass in table.candidates(mention):
                 theirs = partition.get(other)
                 chain, named = (own, theirs) if own in chains else (theirs, own)

@@ -1,6 +1,7 @@
 """The spans that entities are built from: what kind each is, and its candidate antecedents."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import IntEnum
 
 import numpy as np
@@ -14,6 +15,7 @@ from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.reporting import ReportingClauses
 from coref_ext.text.quotations import nested_quotations, paragraph_starts
 
+PERSONAL = frozenset({Gender.MALE, Gender.FEMALE})
 _NEGLIGIBLE = 1e-3
 _MOST_MODIFIERS = 8  # words before a mention's head
 
@@ -44,31 +46,31 @@ class MentionTable:
         self.clauses = Clauses(document)
         self._typed = decoded.typed
         self.may_add = document.mentions is None
-        self.spans = list(map(Span._make, decoded.spans.tolist()))
+        self.spans: list[Span] = []
+        self.roles: list[Role] = []
+        self.third_person: dict[int, Gender] = {}  # the gender of each form of "he", "she", "it" and "they"
+        self.starting: dict[int, list[int]] = defaultdict(list)
+        self._extend(list(map(Span, *decoded.spans.T.tolist())))
         self.probabilities: list[float] = decoded.mention_probabilities.tolist()
         self.antecedents: list[int] = decoded.links.antecedents.tolist()
-        self.roles = [self._role(span) for span in self.spans]
-        self.starting: dict[int, list[int]] = defaultdict(list)
-        for mention, span in enumerate(self.spans):
-            self.starting[span.first].append(mention)
         # Spans with one name at their head are one mention: the others hand their links to it.
         self.replaced: dict[int, int] = {}
-        self.in_tree = {one for link in enumerate(self.antecedents) if link[1] != ROOT for one in link}
+        self.in_tree = {*np.flatnonzero(decoded.links.antecedents != ROOT).tolist(), *self.antecedents}
 
-        rows, columns = np.nonzero(decoded.links.probabilities > _NEGLIGIBLE)
-        self._rows = np.searchsorted(rows, np.arange(len(self.spans) + 1)).tolist()
-        self._candidates = decoded.links.candidates[rows, columns].tolist()
-        self._masses = decoded.links.probabilities[rows, columns].tolist()
+        _, candidates, masses = decoded.links
+        kept = np.flatnonzero(masses > _NEGLIGIBLE)
+        self._rows = np.searchsorted(kept, masses.shape[1] * np.arange(len(masses) + 1)).tolist()
+        self._candidates, self._masses = candidates.take(kept).tolist(), masses.take(kept).tolist()
 
         self.paragraphs = paragraph_starts(document)
         self.quotations = [one for one in nested_quotations(document, self.paragraphs) if not self._is_alias(one.span)]
-        inside = np.full(len(document.words), -1)
-        for number, ((first, last), _, _) in enumerate(self.quotations):
-            inside[first : last + 1] = number
         # For each word, its innermost quotation or -1, and its sentence.
-        self.quotation_at: list[int] = inside.tolist()
-        lengths = np.diff(document.sentence_bounds)
-        self.sentence_at: list[int] = np.repeat(np.arange(len(lengths)), lengths).tolist()
+        self.quotation_at = [-1] * len(document.words)
+        for number, ((first, last), _, _) in enumerate(self.quotations):
+            self.quotation_at[first : last + 1] = [number] * (last + 1 - first)
+        self.sentence_at: list[int] = []
+        for number, sentence in enumerate(document.sentences):
+            self.sentence_at += [number] * len(sentence)
         self.reporting = ReportingClauses(self.clauses, self.paragraphs, self.quotation_at)
         # For each quotation, the word that the narration gives it to, if any.
         self.reporters = [self.reporting.speaker(quoted.span) for quoted in self.quotations]
@@ -84,19 +86,21 @@ class MentionTable:
         is_inside = tags[first - 2] == tags[last] == tags[last + 2] == "NNP"
         return is_name and (first in self.clauses.renamed or is_inside)
 
-    def _role(self, span: Span) -> Role:
-        first, last = span
-        if first != last or self.document.words[first] in pronouns.ACRONYMS:
-            return Role.PHRASE
-        return _ROLES.get(self.clauses.words[first], Role.PHRASE)
+    def _extend(self, spans: list[Span]) -> None:
+        lowered, words, phrase = self.clauses.words, self.document.words, Role.PHRASE
+        for mention, (first, last) in enumerate(spans, len(self.spans)):
+            is_pronoun = first == last and lowered[first] in _ROLES and words[first] not in pronouns.ACRONYMS
+            self.roles.append(_ROLES[lowered[first]] if is_pronoun else phrase)
+            self.starting[first].append(mention)
+            if is_pronoun and lowered[first] in lexicon.PRONOUN_GENDERS:
+                self.third_person[mention] = lexicon.PRONOUN_GENDERS[lowered[first]]
+        self.spans += spans
 
     def add(self, span: Span) -> int:
         """Adds a mention that the model's pruning dropped, and returns its index."""
-        self.starting[span.first].append(len(self.spans))
-        self.spans.append(span)
+        self._extend([span])
         self.probabilities.append(0.0)
         self.antecedents.append(ROOT)
-        self.roles.append(self._role(span))
         self._rows.append(self._rows[-1])
         return len(self.spans) - 1
 
@@ -123,16 +127,15 @@ class MentionTable:
         heads = {word, *syntax.dependents(word, "flat")}
         if syntax.relations[word] in ("compound", "flat", "nmod:desc"):
             heads.add(syntax.heads[word])
-        near = (self.replaced.get(one, one) for one in self.starting_in(word - _MOST_MODIFIERS, word + 1))
-        found = (one for one in near if self.spans[one].last >= word and syntax.head_of(self.spans[one]) in heads)
+        near = [self.replaced.get(one, one) for one in self.starting_in(word - _MOST_MODIFIERS, word + 1)]
+        found = [one for one in near if self.spans[one].last >= word and syntax.head_of(self.spans[one]) in heads]
         return max(found, key=self.probabilities.__getitem__, default=None)
 
-    def candidates(self, mention: int) -> list[tuple[int, float]]:
+    def candidates(self, mention: int) -> Iterator[tuple[int, float]]:
         """(antecedent, probability) for all but the negligible."""
-        start, stop = self._rows[mention : mention + 2]
-        replaced = self.replaced
-        pairs = zip(self._candidates[start:stop], self._masses[start:stop], strict=True)
-        return [(replaced.get(other, other), mass) for other, mass in pairs]
+        start, stop = self._rows[mention], self._rows[mention + 1]
+        others = self._candidates[start:stop]
+        return zip(map(self.replaced.get, others, others), self._masses[start:stop])  # noqa: B905 (`strict` is slow)
 
     def antecedent(self, mention: int) -> int:
         """The antecedent that the model chose, or ROOT."""
@@ -158,12 +161,9 @@ class MentionTable:
 
     def gender(self, mention: int) -> Gender | None:
         """The gender that the mention's own words show."""
-        span, role = self.spans[mention], self.roles[mention]
-        if role is Role.PHRASE:
-            return self.clauses.gender_of(span)
-        if role is Role.SPEAKERS_GROUP:
-            return Gender.PLURAL
-        return lexicon.PRONOUN_GENDERS.get(self.clauses.words[span.first])
+        if not (role := self.roles[mention]):
+            return self.clauses.gender_of(self.spans[mention])
+        return Gender.PLURAL if role is Role.SPEAKERS_GROUP else self.third_person.get(mention)
 
     def type_of(self, spans: list[Span]) -> str | None:
         """The entity type that the model gives these spans together. None, if it has learned no types."""
@@ -175,8 +175,8 @@ class MentionTable:
 
     def is_he_or_she(self, mention: int) -> bool:
         """Whether the mention is a form of "he" or "she"."""
-        return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) in (Gender.MALE, Gender.FEMALE)
+        return self.third_person.get(mention) in PERSONAL
 
     def is_they(self, mention: int) -> bool:
         """Whether the mention is a form of "they"."""
-        return self.roles[mention] is Role.THIRD_PERSON and self.gender(mention) is Gender.PLURAL
+        return mention in self.third_person and self.third_person[mention] is Gender.PLURAL

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cache
+from itertools import compress
+from operator import add
 from typing import NamedTuple
 
-from coref_ext.entities.mentions import MentionTable, Role
+from coref_ext.entities.mentions import PERSONAL, MentionTable
 from coref_ext.entities.names.characters import HABIT, Character
 from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.proper_names import are_alike, is_pet_form
 
-PERSONAL = frozenset({Gender.MALE, Gender.FEMALE})
 _IMPERSONAL = frozenset({Gender.NEUTER, Gender.PLURAL})
 _NOUN_WEIGHT = 3.0  # in pronouns
 _LEAST_SHARE = 0.3  # of the commonest gender's evidence, for another to count as the entity's too
@@ -28,29 +30,34 @@ class Conflict(IntEnum):
 class EntityState:
     """What is known of an entity as a whole."""
 
-    evidence: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # for each gender, in pronouns
+    members: list[int]
+    evidence: list[float]  # for each gender, in pronouns
+    has_phrase: bool  # a mention that is no pronoun
     titled: Gender | None = None  # the gender of its title
     is_person: bool = False
     characters: tuple[Character, ...] = ()  # whose name it has; with several, it is one of them
     given: Character | None = None  # a speaker, or one of the user's cast
-    has_phrase: bool = False  # a mention that is no pronoun
     apart: set["EntityState"] = field(default_factory=set)  # entities that it cannot be
-    members: list[int] = field(default_factory=list)
 
     @property
     def genders(self) -> frozenset[Gender]:
         """The pronouns that suit it, or none if nothing is known."""
         if self.titled is not None:
             return frozenset((self.titled,))
-        male, female, _, _ = evidence = self.evidence
-        most = max(evidence)
-        found = frozenset(gender for gender in Gender if evidence[gender] >= _LEAST_SHARE * most > 0)
+        male, female, neuter, plural = self.evidence
+        least = _LEAST_SHARE * max(male, female, neuter, plural)
+        found = _gender_set(male >= least, female >= least, neuter >= least, plural >= least) if least else frozenset()
         return found | PERSONAL if self.is_person and not (male or female) else found
 
     @property
     def is_gendered(self) -> bool:
         """Whether only "he" or "she" suits it."""
         return bool(genders := self.genders) and genders <= PERSONAL
+
+
+@cache
+def _gender_set(*has_each: bool) -> frozenset[Gender]:
+    return frozenset(compress(Gender, has_each))
 
 
 class RuleJoin(NamedTuple):
@@ -62,30 +69,23 @@ class RuleJoin(NamedTuple):
     weight: float = 1.0
 
 
-class Partition:
+class Partition(dict[int, EntityState]):
     """Each mention's entity so far. `partition[mention]` starts one of its own for a mention that has none."""
 
     def __init__(self, table: MentionTable) -> None:
         self.table = table
-        self._entities: dict[int, EntityState] = {}
         self.joins: list[RuleJoin] = []
 
-    def __getitem__(self, mention: int) -> EntityState:
-        entity = self._entities.get(mention)
-        if entity is None:
-            is_phrase = self.table.roles[mention] is Role.PHRASE
-            entity = self._entities[mention] = EntityState(has_phrase=is_phrase, members=[mention])
-            if (gender := self.table.gender(mention)) is not None:
-                entity.evidence[gender] = _NOUN_WEIGHT if is_phrase else 1.0
+    def __missing__(self, mention: int) -> EntityState:
+        is_phrase = not self.table.roles[mention]
+        entity = self[mention] = EntityState([mention], [0.0, 0.0, 0.0, 0.0], is_phrase)
+        if (gender := self.table.gender(mention)) is not None:
+            entity.evidence[gender] = _NOUN_WEIGHT if is_phrase else 1.0
         return entity
-
-    def get(self, mention: int) -> EntityState | None:
-        """The mention's entity, or None if it has none yet."""
-        return self._entities.get(mention)
 
     def entities(self) -> list[EntityState]:
         """The distinct entities."""
-        return list(dict.fromkeys(self._entities.values()))
+        return list(dict.fromkeys(self.values()))
 
     def separate(self, mention: int, other: int) -> None:
         """Adds a cannot-link constraint between the two mentions' entities."""
@@ -104,14 +104,14 @@ class Partition:
         if len(kept.members) + len(kept.apart) < len(gone.members) + len(gone.apart):
             kept, gone = gone, kept
         for member in gone.members:
-            self._entities[member] = kept
+            self[member] = kept
         kept.members += gone.members
         for third in gone.apart:
             third.apart.discard(gone)
             if third is not kept:
                 third.apart.add(kept)
                 kept.apart.add(third)
-        kept.evidence = [one + two for one, two in zip(kept.evidence, gone.evidence, strict=True)]
+        kept.evidence = list(map(add, kept.evidence, gone.evidence))
         kept.titled = gone.titled if kept.titled is None else kept.titled
         kept.is_person |= gone.is_person
         kept.has_phrase |= gone.has_phrase
@@ -139,7 +139,7 @@ def conflict(one: EntityState, other: EntityState) -> Conflict:
     if other in one.apart or (one.given and other.given and one.given is not other.given):
         return Conflict.CERTAIN
     found = Conflict.NONE
-    if one.characters and other.characters and not any(character in other.characters for character in one.characters):
+    if one.characters and other.characters and set(one.characters).isdisjoint(other.characters):
         found = _name_conflict(one, other)
     if (genders := one.genders) and (others := other.genders) and genders.isdisjoint(others):
         if one.titled is not None or other.titled is not None:

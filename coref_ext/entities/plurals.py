@@ -20,7 +20,7 @@ def find_pairs(partition: Partition, names: Names) -> Iterator[tuple[int, Pair]]
     """Each such pronoun, and whom it means."""
     table = partition.table
     latest: dict[EntityState, tuple[int, Pair]] = {}  # for a chain of pronouns, a sentence and whom it meant there
-    for mention in filter(table.is_they, range(len(table.spans))):
+    for mention in filter(table.is_they, table.third_person):
         chain, sentence = partition[mention], table.sentence(mention)
         if chain.has_phrase:
             continue

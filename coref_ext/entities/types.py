@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -29,19 +30,30 @@ class TypedSpans:
         return cls(segments[0][1].names, *map(np.concatenate, zip(*parts, strict=True)))
 
     @cached_property
-    def rows(self) -> dict[Span, int]:
+    def rows(self) -> dict[tuple[int, int], int]:
         """Each span's row in the arrays."""
-        return {Span(*span): row for row, span in enumerate(self.spans.tolist())}
+        return dict(zip(zip(*self.spans.T.tolist(), strict=True), count()))
+
+    @cached_property
+    def _scores(self) -> np.ndarray:
+        return np.log(self.types + 1e-3)
+
+    @cached_property
+    def _likeliest(self) -> list[int]:
+        return self._scores.argmax(axis=1).tolist()
 
     def type_of(self, cluster: Cluster) -> str | None:
         """The likeliest type, were the mentions independent. So a sure "the bank" outweighs an unsure "they"."""
-        rows = [self.rows[span] for span in cluster if span in self.rows]
-        return self.names[int(np.log(self.types[rows] + 1e-3).sum(axis=0).argmax())] if rows else None
+        rows = [row for row in map(self.rows.get, cluster) if row is not None]
+        votes = set(map(self._likeliest.__getitem__, rows))
+        if len(votes) > 1:
+            return self.names[self._scores.take(rows, axis=0).sum(axis=0).argmax()]
+        return self.names[votes.pop()] if votes else None
 
     def singletons(self, clusters: list[Cluster], parse: Parse | None = None) -> dict[Span, float]:
         """The mentions that are in none of `clusters`, and cross no surer one, each with its probability."""
         linked = {span for cluster in clusters for span in cluster}
-        likely = {span: float(self.referring[row]) for span, row in self.rows.items() if span not in linked}
+        likely = {Span(*span): float(self.referring[row]) for span, row in self.rows.items() if span not in linked}
         alone = [span for span in likely if likely[span] >= REFERRING]
         if parse is not None:
             doubted = [span for span in likely if NAME_REFERRING <= likely[span] < REFERRING]

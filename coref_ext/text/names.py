@@ -24,9 +24,12 @@ def proper_names(document: Document, cluster: Cluster) -> list[str]:
 def as_read(document: Document, span: Span, changed: Mapping[int, str] | None = None) -> str:
     """The span on one line and without markup, with the words that `changed` has in place of their own."""
     text, offsets, *_ = document.as_prose
-    parts = []
-    for index in range(span.first, span.last + 1):
-        word = document.words[index]
-        gap = text[offsets[index - 1][1] : offsets[index][0]] if index > span.first else ""
-        parts += [gap, (changed or {}).get(index, word[1:-1] if document.source.prose and is_code(word) else word)]
+    parts, done = [], offsets[span.first][0]
+    for index, word in enumerate(document.words[span.first : span.last + 1], span.first):
+        if changed and index in changed:
+            word = changed[index]
+        elif document.source.prose and is_code(word):
+            word = word[1:-1]
+        parts += text[done : offsets[index][0]], word
+        done = offsets[index][1]
     return " ".join("".join(parts).split())

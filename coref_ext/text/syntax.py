@@ -1,5 +1,6 @@
 """Questions about a document's dependency trees, in the terms of Universal Dependencies and with Penn tags."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from coref_ext.document import NO_HEAD, Document, Span
@@ -15,9 +16,11 @@ class Syntax:
         self.is_guessed = document.labels.parse is None
         self.words = document.words
         self.tags, self.heads, self.relations = document.labels.parse or plain_parse(document)
-        self._dependents: dict[int, list[int]] = {}
+        self._dependents: dict[int, list[int]] = defaultdict(list)
         for word, head in enumerate(self.heads):
-            self._dependents.setdefault(head, []).append(word)
+            self._dependents[head].append(word)
+        self._dependents.pop(NO_HEAD, None)
+        self._tops: dict[Span, list[int]] = {}
 
     @staticmethod
     def of(document: Document) -> "Syntax":
@@ -26,25 +29,40 @@ class Syntax:
 
     def dependents(self, word: int, *relations: str) -> list[int]:
         """The word's dependents in order: all, or those with one of these relations."""
-        found = self._dependents.get(word, []) if word != NO_HEAD else []
-        return [one for one in found if not relations or self.relations[one] in relations]
+        found = []
+        for one in self._dependents.get(word, ()):
+            if not relations or self.relations[one] in relations:
+                found.append(one)
+        return found
 
     def dependent(self, word: int, *relations: str) -> int | None:
         """The first of `dependents`, if there is one."""
-        return next(iter(self.dependents(word, *relations)), None)
+        found = self.dependents(word, *relations)
+        return found[0] if found else None
 
     def ancestors(self, word: int) -> Iterator[int]:
         """The word's head, that one's head, and so on to the root."""
         while (word := self.heads[word]) != NO_HEAD:
             yield word
 
+    def tops(self, span: Span) -> list[int]:
+        """The span's words whose heads are outside it. A whole phrase has one."""
+        if (found := self._tops.get(span)) is None:
+            first, last = span
+            found = self._tops[span] = []
+            for word in range(first, last + 1):
+                if not first <= self.heads[word] <= last:
+                    found.append(word)
+        return found
+
     def head_of(self, span: Span) -> int:
         """The span's highest word, or the first of several. Punctuation counts only if there is nothing else."""
         first, last = span
-        tops = [word for word in range(first, last + 1) if not first <= self.heads[word] <= last]
-        if len(tops) == 1:
+        if first == last:
+            return first
+        if len(tops := self.tops(span)) == 1:
             return tops[0]
-        return min(tops, key=lambda word: (self.relations[word] == "punct", sum(1 for _ in self.ancestors(word))))
+        return min(tops, key=lambda word: (self.relations[word] == "punct", len([*self.ancestors(word)])))
 
     def extent(self, word: int) -> Span:
         """From the first to the last word under this one."""

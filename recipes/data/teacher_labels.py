@@ -88,7 +88,8 @@ def soft_labels(clusters: list[Cluster], outputs: Sequence[DecodedSpans]) -> dic
                 if mass > 0:  # the others fill the row
                     antecedents[span][-1][entity[spans[candidate]]] += mass
         if typed := linked.typed:
-            for span, row in typed.rows.items():
+            for pair, row in typed.rows.items():
+                span = Span(*pair)
                 referring[span] += float(typed.referring[row]) / len(outputs)
                 types[span].update(dict(zip(typed.names, typed.types[row].tolist(), strict=True)))
 

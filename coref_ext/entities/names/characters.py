@@ -49,7 +49,7 @@ class Character:
     @property
     def pronouns(self) -> list[float]:
         """For each gender, the summed probability of the pronouns' links to its names."""
-        return [sum(usage.pronouns[gender] for usage in self.usages) for gender in Gender]
+        return list(map(sum, zip(*(usage.pronouns for usage in self.usages), strict=True)))
 
     @property
     def titled_gender(self) -> Gender | None:

@@ -1,15 +1,16 @@
 """The mentions that spell a name, and what the text shows of each form of name."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
-from coref_ext.entities.mentions import MentionTable, Role
+from coref_ext.entities.mentions import MentionTable
 from coref_ext.text.lang.en import lexicon
-from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.proper_names import (
     NameForm,
     after_titles,
@@ -20,7 +21,6 @@ from coref_ext.text.lang.en.proper_names import (
     whole_name,
 )
 from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, DETERMINERS, FUNCTION_WORDS
-from coref_ext.text.syntax import Syntax
 from coref_ext.text.words import find_words
 
 _BEINGS = (None, "person", "animal")  # the types that a character may have
@@ -42,7 +42,7 @@ class Usage:
 
     form: NameForm
     occurrences: list[Occurrence] = field(default_factory=list)
-    pronouns: list[float] = field(default_factory=lambda: [0.0] * len(Gender))  # the links' mass, by gender
+    pronouns: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0, 0.0])  # the links' mass, by gender
     type: str | None = None  # the model's
     is_person: bool = False
     is_thing: bool = False  # where the text shows neither, both are false
@@ -68,21 +68,20 @@ def find_usages(table: MentionTable) -> dict[NameForm, Usage]:
         usage = usages.get(form) or usages.setdefault(form, Usage(form))
         usage.occurrences.append(occurrence)
         by_mention.update(dict.fromkeys(mentions, usage))
-    for mention, role in enumerate(table.roles):
-        if role is Role.THIRD_PERSON:
-            gender = lexicon.PRONOUN_GENDERS[words[table.spans[mention].first].lower()]
-            for other, mass in table.candidates(mention):
-                if other in by_mention:
-                    by_mention[other].pronouns[gender] += mass
+    for mention, gender in table.third_person.items():
+        for other, mass in table.candidates(mention):
+            if other in by_mention:
+                by_mention[other].pronouns[gender] += mass
     for usage in usages.values():
         _classify(table, usage)
-    _define_terms(table, usages, definitions)
+    if definitions:
+        _define_terms(table, usages, definitions)
     return usages
 
 
 def _define_terms(table: MentionTable, usages: dict[NameForm, Usage], definitions: list[tuple[int, Span]]) -> None:
     """A term stands for the name just before it, or for one that is described: `Acme, a firm in Ohio ("Seller")`."""
-    words, syntax, done = table.clauses.words, Syntax.of(table.document), -1
+    words, syntax, done = table.clauses.words, table.clauses.syntax, -1
     ending = {one.span.last: (usage, one.span) for usage in usages.values() for one in usage.occurrences}
     for opening, span in definitions:
         sentence = table.sentence_at[opening]
@@ -102,24 +101,27 @@ def _define_terms(table: MentionTable, usages: dict[NameForm, Usage], definition
 
 def _headed(table: MentionTable, terms: list[Span]) -> dict[Span, list[int]]:
     """Each name, with the mentions that it heads."""
-    syntax = Syntax.of(table.document)
+    syntax = table.clauses.syntax
     name_at = {word: name for name in find_names(table.document) for word in range(name.first, name.last + 1)}
     for name in _given_names(table, terms):
         if not (name.last in name_at and name_at[name.last].contains(name)):
             name_at |= dict.fromkeys(range(name.first, name.last + 1), name)
     found: dict[Span, list[int]] = {name: [] for _, name in sorted(name_at.items()) if name_at[name.last] == name}
+    names = sorted(found, key=attrgetter("last"))
+    ends = [name.last for name in names]
     for mention, span in enumerate(table.spans):
-        inside = dict.fromkeys(name_at[word] for word in range(span.last, span.first - 1, -1) if word in name_at)
-        for name in inside if table.roles[mention] is Role.PHRASE else ():
-            if name in found and name.last <= span.last and is_head(syntax, span, name):
-                found[name].append(mention)
+        place = bisect_right(ends, span.last) - 1
+        while place >= 0 and ends[place] >= span.first and not table.roles[mention]:
+            if is_head(syntax, span, names[place]):
+                found[names[place]].append(mention)
                 break
+            place -= 1
     return found
 
 
 def _occurrence(table: MentionTable, name: Span, mentions: list[int]) -> Occurrence:
     mentions.sort(key=lambda one: (one in table.in_tree, table.probabilities[one]), reverse=True)
-    syntax, best = Syntax.of(table.document), table.spans[mentions[0]] if mentions else name
+    syntax, best = table.clauses.syntax, table.spans[mentions[0]] if mentions else name
     type = table.type_of([best])
     if type not in _BEINGS:  # "General Motors" has no title
         name = whole_name(syntax, best, name)
@@ -132,7 +134,7 @@ def _occurrence(table: MentionTable, name: Span, mentions: list[int]) -> Occurre
 
 def _given_names(table: MentionTable, terms: list[Span]) -> Iterator[Span]:
     """Defined terms, and the names of speakers and of the cast, which need be no proper nouns: "the doctor", "@ana"."""
-    document, lowered, tags = table.document, table.clauses.words, Syntax.of(table.document).tags
+    document, lowered, tags = table.document, table.clauses.words, table.clauses.tags
     phrases = {tuple(document.words[first : last + 1]) for first, last in terms}
     for character in document.cast or []:
         for name in (character.name, *character.aliases):
@@ -164,23 +166,23 @@ def _given_names(table: MentionTable, terms: list[Span]) -> Iterator[Span]:
 
 def _classify(table: MentionTable, usage: Usage) -> None:
     """Decides whether the form is a person's: by its type, its title, its pronouns, and whether it speaks or hears."""
-    syntax, count = Syntax.of(table.document), len(usage.occurrences)
+    syntax, count = table.clauses.syntax, len(usage.occurrences)
     usage.type = table.type_of(
         [table.spans[one.mentions[0]] if one.mentions else one.span for one in usage.occurrences]
     )
     male, female, neuter, plural = usage.pronouns
     personal, impersonal, articles = male + female, neuter + plural / 2, 0
-    for (first, last), _, _ in usage.occurrences:
-        head, before = syntax.head_of(Span(first, last)), table.clauses.words[first - 1]
+    for span, _, _ in usage.occurrences:
+        head, before = syntax.head_of(span), table.clauses.words[span.first - 1]
         articles += before == "the"
-        usage.narrated += table.quotation_at[first] < 0
+        usage.narrated += table.quotation_at[span.first] < 0
         impersonal += 0.5 * (usage.type not in _BEINGS)
         impersonal += before in lexicon.LOCATIVES and syntax.relations[head] != "nmod:poss"
         personal += 0.4 * (syntax.relations[head] == "vocative")
-        personal += table.is_quoted(Span(first, last))
+        personal += table.is_quoted(span)
     usage.takes_article = 2 * articles > count
     is_shown = personal >= max(0.35, 0.08 * count) and personal > impersonal
-    is_typed = usage.type == "person" and syntax.tags[last] != "NNPS" and neuter < personal + 0.5
+    is_typed = usage.type == "person" and syntax.tags[span.last] != "NNPS" and neuter < personal + 0.5
     usage.is_person = is_typed or is_shown or bool(usage.form.title) or usage.form.gender is not None
     usage.is_thing = not usage.is_person and impersonal > personal
 

@@ -98,6 +98,8 @@ class Names:
     def decide_namesakes(self, depth: int) -> None:
         """Joins each shared name that is still unlinked, like a surname, to the character last named, or the next."""
         partition, spans = self._partition, self._table.spans
+        if not self._undecided:
+            return
         places: dict[Character, list[tuple[int, int]]] = defaultdict(list)
         for mention in sorted(self.spelled, key=spans.__getitem__):
             if len(characters := self.characters.of[self.spelled[mention][0]]) == 1:
@@ -115,6 +117,8 @@ class Names:
 
     def name_of(self, entity: EntityState) -> Name | None:
         """The entity's given name, or else the fullest form of the name most used."""
+        if not entity.characters:
+            return None
         by_form: dict[NameForm, list[int]] = defaultdict(list)
         for mention in sorted(filter(self.spelled.__contains__, entity.members), key=self._table.spans.__getitem__):
             by_form[self.spelled[mention][0]].append(mention)

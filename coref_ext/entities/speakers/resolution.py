@@ -17,6 +17,7 @@ from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER
 
 _PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
+_SURELY_SPEAKER = ONE_SPEAKER - {"mine"}
 _LEAST_ATTRIBUTION, _SURE = 0.4, 0.75
 
 
@@ -29,10 +30,10 @@ class SpeakerResolver:
         self.of_quotation: dict[int, Guess] = {}  # each quotation's speaker
         self._narrator: int | None = None
         table = self._table
-        if table.may_add:
-            for index, word in enumerate(table.clauses.words[: len(table.document.words)]):
-                is_listener = table.document.speakers and table.clauses.is_speakers_object(index)
-                if (is_listener or (word in ONE_SPEAKER and word != "mine")) and table.find(Span(index, index)) is None:
+        for index, word in enumerate(table.clauses.words if table.may_add else ()):
+            if word in _SURELY_SPEAKER or (word == "you" and table.document.speakers):
+                is_mention = word != "you" or table.clauses.is_speakers_object(index)
+                if is_mention and table.find(Span(index, index)) is None:
                     table.add(Span(index, index))
         # The pronouns and names of each quotation, in order. Those outside any are under -1.
         self._inside: dict[int, list[int]] = defaultdict(list)

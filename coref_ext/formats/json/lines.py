@@ -66,7 +66,9 @@ def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]
 
 def format_line(value: object) -> str:
     """JSON on one line, with text left readable. Only what UTF-8 or a line cannot hold is escaped."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, check_circular=False)
+    if text.isascii():
+        return text
     for line_break in "\x85\u2028\u2029":
         text = text.replace(line_break, f"\\u{ord(line_break):04x}")
     return SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
@@ -237,7 +239,7 @@ def _prose_to_json(prose: Prose) -> dict[str, Any]:
 
 
 def _lists(pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    return [list(pair) for pair in pairs]
+    return list(map(list, pairs))
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import pycld2
@@ -37,9 +37,14 @@ def _languages(document: Document) -> Languages:
     if document.language is not None:
         return Languages(document.language, [] if document.language == "en" else blocks)
     declared = dict(document.source.prose.languages) if document.source.prose else {}
-    whole = _identify(words) or "en"
+    plain = [_without_names(words[start:stop]) for start, stop, _ in blocks]
+    whole = _identify([*chain(*plain)]) or "en"
     hint = None if whole == "en" else whole
-    found = [declared.get(start) or _identify(words[start:stop], hint) or whole for start, stop, _ in blocks]
+    is_whole = len(blocks) == 1 and not hint
+    found = [
+        declared.get(block.start) or (not is_whole and _identify(own, hint)) or whole
+        for block, own in zip(blocks, plain, strict=True)
+    ]
     sizes: Counter[str] = Counter()
     for block, language in zip(blocks, found, strict=True):
         sizes[language] += block.stop - block.start
@@ -55,17 +60,26 @@ def declared_language(tag: str | None) -> str | None:
     return None
 
 
-def _identify(words: Sequence[str], hint: str | None = None) -> str | None:
+def _without_names(words: Sequence[str]) -> list[str]:
+    """The words that show a language: "Hi, I'm Miyuki" is no less English for its name."""
+    return [
+        word
+        for before, word in pairwise([".", *words])
+        if (not word.istitle() or before in ".!?" or word == "I")
+        and (word.isalpha() or (word[:1].isalpha() and word.isprintable()))
+    ]
+
+
+def _identify(kept: list[str], hint: str | None = None) -> str | None:
     """None where the words are too few to be sure of, unless there is a `hint` to lean on."""
-    # Names are left out: "Hi, I'm Miyuki" is no less English for its name.
-    plain = (word for before, word in pairwise([".", *words]) if before in ".!?" or not word.istitle() or word == "I")
-    kept = [word for word in plain if word[:1].isalpha() and word.isprintable()]
-    english = {word for word in map(str.lower, kept) if word in FUNCTION_WORDS or is_pronoun(word)}
-    if not hint and english in ({"he"}, {"her"}):  # no reason to lean to English: "Ya he comido", "Komm her"
+    english = (word for word in map(str.lower, kept) if word in FUNCTION_WORDS or is_pronoun(word))
+    first = next(english, None)
+    # One of these alone is no reason to lean to English: "Ya he comido", "Komm her".
+    if not hint and first in ("he", "her") and all(word == first for word in english):
         guess = pycld2.detect(" ".join(kept), isPlainText=True, bestEffort=True)[2][0][1]
         hint = guess if guess in _WITH_HE_OR_HER else None
     prior = hint or ("en" if len(kept) < _FEW_WORDS else "")
     _, _, [(_, code, *_), *_] = pycld2.detect(
         " ".join(kept), isPlainText=True, hintLanguageHTTPHeaders=prior, bestEffort=bool(hint)
     )
-    return "en" if code == "sco" else declared_language(code)  # casual English often passes for Scots
+    return "en" if code in ("en", "sco") else declared_language(code)  # casual English often passes for Scots

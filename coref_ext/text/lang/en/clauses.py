@@ -54,7 +54,7 @@ class Clauses:
         return None if case is None else self.words[case]
 
     def _conjuncts(self, span: Span, head: int) -> list[int]:
-        return [word for word in self.syntax.dependents(head, "conj") if word <= span.last]
+        return [word for word in self.syntax.dependents(head, "conj") if word <= span.last] if head < span.last else []
 
     def gender_of(self, span: Span) -> Gender | None:
         """What a description's head noun shows. "The cook and his son" is plural, but not "my friend and guide"."""
@@ -85,15 +85,21 @@ class Clauses:
         """Whether a mention is a clause's subject."""
         return self.syntax.relations[self.syntax.head_of(span)] in SUBJECTS
 
-    def objects_of(self, subject: int) -> Iterator[int]:
+    def objects_of(self, subject: int) -> list[int]:
         """The heads of the other arguments of a subject's verbs: "Ann met her, and looked at him"."""
         syntax, first = self.syntax, self.syntax.heads[subject]
-        later = (verb for verb in syntax.dependents(first, "conj") if not syntax.dependents(verb, *SUBJECTS))
-        for verb in (first, *later) if syntax.relations[subject] in SUBJECTS and first != NO_HEAD else ():
-            obliques = syntax.dependents(verb, "obl", "obl:agent")
-            yield from syntax.dependents(verb, "obj", "iobj") or (
-                word for word in obliques if self.preposition(word) in _OBJECT_PREPOSITIONS
-            )
+        if syntax.relations[subject] not in SUBJECTS or first == NO_HEAD:
+            return []
+        found = []
+        for verb in (first, *syntax.dependents(first, "conj")):
+            if verb == first or not syntax.dependents(verb, *SUBJECTS):
+                found += syntax.dependents(verb, "obj", "iobj") or filter(
+                    self._is_oblique_object, syntax.dependents(verb, "obl", "obl:agent")
+                )
+        return found
+
+    def _is_oblique_object(self, word: int) -> bool:
+        return self.preposition(word) in _OBJECT_PREPOSITIONS
 
     def share_a_verb(self, one: Span, other: Span) -> bool:
         """Whether two mentions are a verb's subject and its object or companion: "Tom went home with Ann"."""
@@ -112,7 +118,8 @@ class Clauses:
     def sole_kin(self, span: Span) -> tuple[int, str] | None:
         """For "her poor father" or "Ann's father", the possessor's head and the relation."""
         last = span.last - (self.tags[span.last] == "POS")
-        relation, owner = lexicon.SOLE_KIN.get(self.words[last]), self.syntax.dependent(last, "nmod:poss")
+        relation = lexicon.SOLE_KIN.get(self.words[last])
+        owner = self.syntax.dependent(last, "nmod:poss") if relation else None
         if relation is None or owner is None or self.syntax.extent(owner).first != span.first:
             return None
         modifiers = {self.words[word] for word in self.syntax.dependents(last, "amod", "compound")}
@@ -136,7 +143,8 @@ class Clauses:
     def starts_turn(self, index: int) -> bool:
         """Whether a sentence opens as a line of a script or a chat does, or with the dash of dialogue."""
         opening = self.words[index : index + 8]
-        is_labelled = any(word in (":", ">") and after in _TURN_OPENERS for word, after in pairwise(opening))
+        pairs = pairwise(opening) if ":" in opening or ">" in opening else ()
+        is_labelled = any(word in (":", ">") and after in _TURN_OPENERS for word, after in pairs)
         return is_labelled or opening[0] in ("—", "–", "―")
 
     def is_one_listener(self, index: int) -> bool:

@@ -28,7 +28,7 @@ _UNPARSED = [
 ]
 _MAY_BE_SET_PHRASE = re.compile(f" (?:{'|'.join(_PHRASES + _UNPARSED)}) ")
 _EITHER = ({"he", "she"}, {"him", "her"}, {"his", "her"}, {"his", "hers"})
-_AROUND = 5  # words
+_AROUND = 4  # words
 _CLAUSAL_SUBJECTS = ("csubj", "csubj:pass")
 
 
@@ -36,10 +36,13 @@ def is_idiom(syntax: Syntax, pronoun: int) -> bool:
     """Whether a pronoun refers to nothing, or would not survive as a name."""
     word = syntax.words[pronoun].lower()
     phrases, reach = (_MAY_BE_SET_PHRASE, _AROUND + 3) if syntax.is_guessed else (_SET_PHRASE, _AROUND)
-    before, after = ([word_at(syntax.words, pronoun + side * step) for step in range(1, reach)] for side in (-1, 1))
-    if any(link in ("or", "/") and {word, other} in _EITHER for link, other, *_ in (before, after)):
-        return True
-    if phrases.search(" ".join(["", *reversed(before), f"<{word}>", *after, ""]).replace("’", "'")):
+    before, after = syntax.words[max(0, pronoun - reach) : pronoun], syntax.words[pronoun + 1 : pronoun + 1 + reach]
+    nearby = " ".join(["", *before, f"<{word}>", *after, ""]).lower().replace("’", "'")
+    for side in (-1, 1) if " or " in nearby or " / " in nearby else ():
+        link, other = word_at(syntax.words, pronoun + side), word_at(syntax.words, pronoun + 2 * side)
+        if link in ("or", "/") and {word, other} in _EITHER:
+            return True
+    if phrases.search(nearby):
         return True
     return any(test(syntax, pronoun) for test in (_is_dummy, _is_tag, _is_aside, _owns_no_noun))
 
@@ -65,8 +68,8 @@ def _is_tag(syntax: Syntax, pronoun: int) -> bool:
 
 def _is_aside(syntax: Syntax, pronoun: int) -> bool:
     """Whether it is in a "you know" or an "I mean" that has no complement."""
-    phrase, verb = [word_at(syntax.words, place) for place in (pronoun, pronoun + 1)], pronoun + 1
-    return phrase in (["you", "know"], ["i", "mean"]) and syntax.relations[verb] in ("parataxis", "discourse")
+    phrase = " ".join(syntax.words[pronoun : pronoun + 2]).lower()
+    return phrase in ("you know", "i mean") and syntax.relations[pronoun + 1] in ("parataxis", "discourse")
 
 
 def _owns_no_noun(syntax: Syntax, pronoun: int) -> bool:

@@ -2,11 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from copy import copy
 from enum import IntEnum
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from coref_ext.document import Cluster, Document, Span
@@ -48,15 +45,11 @@ class NamedCluster:
 
     def __init__(self, document: Document, cluster: Cluster) -> None:
         self.document, self.phrases = document, document.derived(Phrases)
-        spans = sorted(Span(*span) for span in cluster)
-        words = document.words
-        self.pronoun_counts = Counter(
-            words[first].lower() for first, last in spans if first == last and pronouns.is_pronoun(words[first])
-        )
-        self.pronouns = set(self.pronoun_counts)
-        self._last_words = {words[last] for _, last in spans}
-        self.mentions = [self._mention(span) for span in spans]
-        self.name = self._best()
+        words, self._spans = document.words, sorted(map(Span._make, cluster))
+        single = [words[first] for first, last in self._spans if first == last]
+        self._pronouns = list(map(str.lower, filter(pronouns.is_pronoun, single)))
+        self.pronouns = set(self._pronouns)
+        self.mentions = list(map(self._mention, self._spans))
 
     def words_of(self, span: Span) -> list[str]:
         """The words of `span`."""
@@ -64,8 +57,8 @@ class NamedCluster:
 
     def named_by(self, mention: ParsedMention) -> "NamedCluster":
         """The same entity, with another mention for its name."""
-        entity = copy(self)
-        entity.name, entity.bare_possessives = mention, self.bare_possessives
+        entity = object.__new__(NamedCluster)
+        vars(entity).update(vars(self), name=mention, bare_possessives=self.bare_possessives)
         return entity
 
     def is_label(self, mention: ParsedMention) -> bool:
@@ -103,8 +96,11 @@ class NamedCluster:
     @cached_property
     def is_mostly_personal(self) -> bool:
         """Whether more of its pronouns are forms of "he", "she" or "I" than of "it"."""
-        counts = self.pronoun_counts
-        return sum(counts[word] for word in pronouns.OF_PEOPLE) > sum(counts[word] for word in pronouns.NEUTER)
+        return sum((word in pronouns.OF_PEOPLE) - (word in pronouns.NEUTER) for word in self._pronouns) > 0
+
+    @cached_property
+    def _last_words(self) -> set[str]:
+        return {self.document.words[last] for _, last in self._spans}
 
     @cached_property
     def bare_possessives(self) -> set[str]:
@@ -121,12 +117,12 @@ class NamedCluster:
 
     def _mention(self, span: Span) -> ParsedMention:
         words = self.document.words
-        if span.first == span.last and pronouns.is_pronoun(re.split("['’]", words[span.first])[0]):
+        if span.first == span.last and pronouns.is_pronoun(words[span.first].replace("’", "'").partition("'")[0]):
             return ParsedMention(span, span, Kind.PRONOUN)
         core = self.phrases.core(span, is_singular=not self.pronouns.isdisjoint(pronouns.SINGULAR))
         kind = self._kind(core)
         ends_in_marker = core.last + 1 == span.last and words[span.last] in ("'s", "’s")
-        if kind is Kind.PROPER and ends_in_marker and not self._is_owner(span):
+        if ends_in_marker and kind is Kind.PROPER and not self._is_owner(span):
             core = Span(core.first, span.last)
         return ParsedMention(span, core, kind)
 
@@ -140,7 +136,7 @@ class NamedCluster:
         word, tag = phrases.words[head], phrases.tags[head]
         if core.first == core.last and (pronouns.is_pronoun(word) or word[:1] in ("'", "’")):
             return Kind.PRONOUN
-        if all(map(phrases.is_function_word, range(core.first, core.last + 1))) or phrases.is_greeting(core):
+        if all(map(phrases.is_function_word, range(core.last, core.first - 1, -1))) or phrases.is_greeting(core):
             return Kind.FUNCTION_WORDS
         # Whatever its tag, a person's lone word with a capital is a name, unless a mention has it in lower case.
         is_person = core.first == core.last and word.istitle() and not self.pronouns.isdisjoint(pronouns.OF_PEOPLE)
@@ -149,7 +145,8 @@ class NamedCluster:
         if phrases.syntax.is_guessed and core.first == core.last and word.endswith("ing"):
             return Kind.EVENT  # may be the verb of "marking a function"
         is_gerund = tag == "VBG" and head == core.first < core.last  # "merging them"
-        has_subject = any(core.first <= one <= core.last for one in phrases.syntax.dependents(head, *SUBJECTS))
+        subjects = phrases.syntax.dependents(head, *SUBJECTS)
+        has_subject = subjects and any(core.first <= one <= core.last for one in subjects)
         is_verb = tag.startswith("VB") and not is_gerund and word.isalpha() and word[1:].islower()  # not code
         return Kind.EVENT if has_subject or is_verb else Kind.DESCRIPTION
 
@@ -158,14 +155,17 @@ class NamedCluster:
         words, tags = self.document.words, self.phrases.tags
         if core.first == core.last and words[core.first].lower() in ("people", "folks"):
             return True
-        return all(
-            self.phrases.is_function_word(index)
-            or words[index].lower() in _PRO_FORMS
-            or (tags[index] == "CD" and (words[index].isalpha() or len(words[index]) < 3))
-            for index in takewhile(lambda one: tags[one] not in ("IN", "WP", "WDT"), range(core.first, core.last + 1))
-        )
+        for index in range(core.first, core.last + 1):
+            if tags[index] in ("IN", "WP", "WDT"):
+                break
+            is_number = tags[index] == "CD" and (words[index].isalpha() or len(words[index]) < 3)
+            if not (self.phrases.is_function_word(index) or words[index].lower() in _PRO_FORMS or is_number):
+                return False
+        return True
 
-    def _best(self) -> ParsedMention:
+    @cached_property
+    def name(self) -> ParsedMention:
+        """The mention that names the entity best."""
         best = min(self.mentions, key=self.rank)
         if best.kind is not Kind.PROPER:
             return best

@@ -1,10 +1,12 @@
 """Reads a mention in the parse: its head, its core, which is the part that names the entity, and its capitals."""
 
 from collections import Counter
+from functools import cached_property
 
 import regex
 
 from coref_ext.document import Document, Span
+from coref_ext.text.lang.en.lexicon import SALUTATIONS
 from coref_ext.text.lang.en.pronouns import is_pronoun, is_reflexive
 from coref_ext.text.lang.en.word_classes import COORDINATORS, FUNCTION_WORDS, POSSESSIVE_MARKERS, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
@@ -17,7 +19,7 @@ _BREAKS = word_set(", ( [ -LRB- -LSB- — – -- ; :")
 _STRAY = word_set(", . ; : - — – -- ... …")
 _CLAUSES = ("acl", "acl:relcl", "advcl", "advcl:relcl", "parataxis")
 _RELATIVE_TAGS = ("WDT", "WP", "WP$")
-_GREETING = regex.compile(r"(?i)((my )?dear|hey|hi|hello|thanks|thank you|good (morning|afternoon|evening|night))( ,)?")
+_GREETING_OPENERS = {phrase.split()[0] for phrase in SALUTATIONS}
 _NATIONALITY = regex.compile(r"..(ans?|ese|ish|[lnqd]i|[nt]ch|eek|iss|lim)$")
 _EMOJI = regex.compile(r"(?![©®™])\p{Extended_Pictographic}|\p{Regional_Indicator}")
 _LONG = 7  # a description of more words loses its prepositional phrases, except those with "of"
@@ -26,6 +28,10 @@ _LONG = 7  # a description of more words loses its prepositional phrases, except
 def is_capitalised(word: str) -> bool:
     """Whether `word` starts with a capital, or has one second, like "iPhone"."""
     return word[:1].isupper() or word[1:2].isupper()
+
+
+def _is_trailing(word: str) -> bool:
+    return word in _STRAY or is_reflexive(word) or not (word.isascii() or _EMOJI.match(word) is None)
 
 
 class Phrases:
@@ -37,8 +43,11 @@ class Phrases:
         self.sentence_starts = set(document.sentence_bounds)
         blocks = document.source.blocks or []
         self._headings = {index for start, stop, kind in blocks if kind == "heading" for index in range(start, stop)}
-        # How often each word is written where its place gives it no capital.
-        self._inner_words = Counter(
+
+    @cached_property
+    def _inner_words(self) -> Counter[str]:
+        """How often each word is written where its place gives it no capital."""
+        return Counter(
             word for index, word in enumerate(self.words) if word.islower() or not self._needs_capital(index)
         )
 
@@ -69,15 +78,17 @@ class Phrases:
             return is_capitalised(word)
         if self.is_function_word(index) or tag == "CD":
             return False
-        with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
         if tag in ("NNP", "NNPS") or len(word) == 1:
             return True
+        with_capital, without = self._inner_words[word], self._inner_words[word.lower()]
         if with_capital != without:
             return with_capital > without
         return tag not in _COMMON_TAGS or (tag in ("JJ", "NNS") and _NATIONALITY.search(word) is not None)
 
     def is_name(self, span: Span) -> bool:
         """Whether every word that counts has a capital of its own: "the Bank of England", "Ludwig van Beethoven"."""
+        if (word := self.words[span.last]).islower() and word.isalpha() and self.tags[span.last] != "POS":
+            return False
         places = [index for index in range(span.first, span.last + 1) if any(map(str.isalpha, self.words[index]))]
         if not places or is_pronoun(word := self.words[places[0]]) or word.lower() in ("a", "an", "this", "that"):
             return False
@@ -89,17 +100,21 @@ class Phrases:
 
     def is_greeting(self, span: Span) -> bool:
         """Whether the words are like "Hello" or "Good morning", and no more."""
-        return _GREETING.fullmatch(" ".join(self.words[span.first : span.last + 1])) is not None
+        return " ".join(self.words[span.first : span.last + 1]).lower().removesuffix(" ,") in SALUTATIONS
 
     def head(self, span: Span) -> int:
         """The span's highest word. Where the parse has it in pieces, the last of their first run of nouns."""
-        first, last = span
-        tops = [index for index in range(first, last + 1) if not first <= self.syntax.heads[index] <= last]
+        if span.first == span.last:
+            return span.first
+        if len(tops := self.syntax.tops(span)) == 1:
+            return tops[0]
         nouns = [index for index in tops if self.tags[index].startswith("NN")]
-        return next((index for index in nouns if index + 1 not in nouns), self.syntax.head_of(span))
+        return next(index for index in nouns if index + 1 not in nouns) if nouns else self.syntax.head_of(span)
 
     def core(self, span: Span, *, is_singular: bool) -> Span:
         """The span without its greeting, asides, clauses and possessive marker. A singular entity is no list."""
+        if span.first == span.last:
+            return span
         span = self._trimmed(span)
         head = self.head(span)
         conjuncts = [one for one in self.syntax.dependents(head, "conj") if one <= span.last and not is_singular]
@@ -108,7 +123,8 @@ class Phrases:
         core = self._cut(span, max([head, *conjuncts]))
         if core.last - core.first >= _LONG and not conjuncts and not self.is_name(core):
             core = self.without_phrases(core)
-        return core if conjuncts or self.is_name(core) else self._name_in_apposition(span, head, is_singular) or core
+        name = None if conjuncts else self._name_in_apposition(span, head, is_singular)
+        return name if name and not self.is_name(core) else core
 
     def _looks_like_list(self, span: Span, head: int) -> bool:
         """Whether the span is like "Tom, Mara and Omar", and unlike "her sons, Tom and Al"."""
@@ -171,29 +187,33 @@ class Phrases:
         words, (first, last) = self.words, span
         while first < last and (words[first] in _STRAY or (self.tags[first] == "UH" and self.head(span) > first)):
             first += 1
-        for start in range(min(first + 3, last), first, -1):
+        for start in range(min(first + 3, last), first, -1) if words[first].lower() in _GREETING_OPENERS else ():
             if words[start].istitle() and self.is_greeting(Span(first, start - 1)):
                 first = start
                 break
-        closes_quote = len(words[last]) == 1 and not {"'", "‘"}.isdisjoint(words[first:last])
-        last -= first < last and words[last].lower() in POSSESSIVE_MARKERS and not closes_quote
-        while first < last and (words[last] in _STRAY or is_reflexive(words[last]) or _EMOJI.match(words[last])):
+        if first < last and words[last].lower() in POSSESSIVE_MARKERS:
+            last -= len(words[last]) > 1 or {"'", "‘"}.isdisjoint(words[first:last])  # or else it closes a quotation
+        while first < last and _is_trailing(words[last]):
             last -= 1
         first += first < last and words[first] in _PAIRS and _PAIRS[words[first]] not in words[first + 1 : last + 1]
-        return Span(first, last)
+        return span if span == (first, last) else Span(first, last)
 
     def _cut(self, span: Span, head: int) -> Span:
         """The span up to the first aside or clause after `head`. A title keeps its own: "The Man Who Laughs"."""
         first, last = span
         if self.tags[head] in ("DT", "WP"):  # "those who wait"
             return span
-        after = range(max(head, first) + 1, last + 1)
-        clauses = (one for one in after if self.relations[one] in _CLAUSES and not is_capitalised(self.words[one]))
-        starts = [self.syntax.extent(one).first for one in clauses]
-        starts += [one for one in after if self.tags[one] in _RELATIVE_TAGS and self.words[one].islower()]
-        starts += [one for one in after if self._starts_aside(one, last, self.words[head].islower())]
-        starts += [one for one in after if self.words[one] == "”" and "“" not in self.words[first:one]]
-        return self._trimmed(Span(first, min((one for one in starts if one in after), default=last + 1) - 1))
+        start, stop = max(head, first) + 1, last + 1
+        for index in range(start, stop):
+            word = self.words[index]
+            is_clause = self.relations[index] in _CLAUSES and not is_capitalised(word)
+            if is_clause and (opening := self.syntax.extent(index).first) >= start:
+                stop = min(stop, opening)
+            is_relative = self.tags[index] in _RELATIVE_TAGS and word.islower()
+            is_aside = word in _BREAKS and self._starts_aside(index, last, self.words[head].islower())
+            if is_relative or is_aside or (word == "”" and "“" not in self.words[first:index]):
+                stop = min(stop, index)
+        return self._trimmed(span if stop > last else Span(first, stop - 1))
 
     def _starts_aside(self, index: int, last: int, may_be_list: bool) -> bool:
         """Whether the word is punctuation that ends a phrase, unlike in "July 4, 1776", "Acme, Inc." and lists."""

@@ -22,6 +22,7 @@ ACRONYMS = word_set("US IT")
 REVERENTIAL = word_set("Him His Me")  # of God, with a capital anywhere in a sentence
 
 _ALL = SPEAKER | PLURAL | SINGULAR
+_REFLEXIVES = frozenset(word for word in _ALL if word.endswith(("self", "selves")))
 
 
 def is_pronoun(word: str) -> bool:
@@ -31,4 +32,4 @@ def is_pronoun(word: str) -> bool:
 
 def is_reflexive(word: str) -> bool:
     """Whether `word` is a pronoun like "herself"."""
-    return is_pronoun(word) and word.lower().endswith(("self", "selves"))
+    return word.lower() in _REFLEXIVES

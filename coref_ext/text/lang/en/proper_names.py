@@ -1,7 +1,7 @@
 """Proper names: where a parse shows them, their parts, and which may be short for which."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -79,20 +79,23 @@ def _form(written: tuple[str, ...]) -> NameForm:
 def find_names(document: Document) -> Iterator[Span]:
     """Each run of proper nouns that makes one phrase, with its titles: "Acme Chairman Piet van Dam"."""
     syntax, words = Syntax.of(document), document.words
-    votes: Counter[str] = Counter()  # a word that is mostly a proper noun is always one
-    capitals = [index for index, word in enumerate(words) if not word[:2].islower() and word[:1].isalpha()]
+    votes: dict[str, int] = defaultdict(int)  # a word that is mostly a proper noun is always one
+    capitals = [index for index, word in enumerate(words) if not word.islower() and word[:1].isalpha()]
+    capitals = [index for index in capitals if not words[index][:2].islower()]
+    proper = {index for index in capitals if _is_proper(syntax, index)}
     for index in capitals:
-        votes[words[index]] += 1 if _is_proper(syntax, index) else -1
+        votes[words[index]] += 1 if index in proper else -1
     starts, runs, counts = set(document.sentence_bounds), list[Span](), Counter(words)
     for index in capitals:
         is_common = index in starts and counts[words[index].lower()] > counts[words[index]]
-        is_modifier = syntax.tags[index + 1 : index + 2] == ["NNP"] and not syntax.dependents(index, "flat")
+        is_modifier = is_common and syntax.tags[index + 1 : index + 2] == ["NNP"]
+        is_modifier = is_modifier and not syntax.dependents(index, "flat")
         is_greeting = index in starts and words[index].lower() in lexicon.HAILS
-        if is_greeting or (is_common and is_modifier and _plain(words[index]) not in lexicon.TITLES):
+        if is_greeting or (is_modifier and _plain(words[index]) not in lexicon.TITLES):
             continue  # "Hey Ann", "Poor Ann"
         if runs and index - runs[-1].last < 4 and index not in starts and _continues(syntax, runs[-1], index):
             runs[-1] = Span(runs[-1].first, index)
-        elif _is_proper(syntax, index) or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
+        elif index in proper or votes[words[index]] >= 0 or _plain(words[index]) in lexicon.TITLES:
             runs.append(Span(index, index))
     return (run for run in runs if run.last - run.first < _LONGEST_NAME and len(document.text_of(run)) > 1)
 
@@ -101,8 +104,9 @@ def _is_proper(syntax: Syntax, index: int) -> bool:
     """Whether the word is a proper noun. The tagger slips at some names, above all at a text's first word."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
     may_be_slip = tag in ("DT", "IN", "PRP", "PRP$") or (index == 0 and tag != "NNS" and syntax.tags[1:2] != ["NNP"])
-    is_other = word in FUNCTION_WORDS or is_pronoun(word) or _PLURAL.search(word) or not word.isalpha()
-    return tag.startswith("NNP") or (may_be_slip and not is_other)
+    if tag.startswith("NNP") or not may_be_slip:
+        return tag.startswith("NNP")
+    return word.isalpha() and not (word in FUNCTION_WORDS or is_pronoun(word) or _PLURAL.search(word))
 
 
 def _plain(word: str) -> str:
@@ -190,7 +194,7 @@ def find_definitions(words: Sequence[str]) -> Iterator[tuple[int, Span]]:
     """Each defined term, as in `Acme (the "Seller")`, after the place where its definition opens."""
     done = 0
     for index, word in enumerate(words):
-        if index >= done and word in _DEFINERS and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
+        if word in _DEFINERS and index >= done and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
             first = index + match[1].count(" ")
             done = first + match[2].count(" ")
             yield index - (words[index - 1] in (",", "(")), Span(first, done - 1)

@@ -16,7 +16,7 @@ _DEFINITE = {number: f"the {number}" for number in NUMBERS}
 _DEFINITE |= {"a": "the", "an": "the", "one": "the", "another": "the other"}
 _FIRST_WORD = re.compile(r"[^\s'’]+")
 _IDENTIFIER = re.compile(r"^[@#]|_|[a-z][A-Z]|\w[.(/]\w|\(\)")
-_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)|(?<=s)’")
+_APOSTROPHE = re.compile(r"['’](?:(?<=\w.)(?=\w)|(?<=s’))")
 
 
 class Spelling:
@@ -123,7 +123,7 @@ class Spelling:
     @cached_property
     def _never_capitalised(self) -> set[str]:
         """Inline code, and words like "pip" that open a sentence in lower case where most words do not."""
-        found = {word[1:-1] for word in self.words if is_code(word)} - DETERMINERS
+        found = {word[1:-1] for word in filter(is_code, self._all_words)} - DETERMINERS
         starts = [start for start in self.bounds[:-1] if start + 1 < len(self.words) and self.words[start].islower()]
         if 2 * len(starts) < len(self.bounds) - 1:
             subjects = (one for one in starts if self.phrases.tags[one + 1] == "VBZ")
