@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,13 +49,14 @@ class Frame(Enum):
     BELOW_TIME = auto()  # on a line of its own, as in Teams
 
 
+# A name is slow to match, so a look ahead first passes over lines without a digit or a colon.
 _IN_LINE = {
     Frame.NICK: re.compile(r"<[ @+%~&]?(?P<name>[^\s<>/]{1,40})>(?!.*</)\s++(?=[^<])"),  # no tag of HTML
     Frame.BEFORE_TIME: re.compile(
-        rf"{_NAME}{_EMOJI_CODES}(?:(?P<gap>\s[—–|·•-]\s|\s++){_STAMP}:?(?:\*\*)?\s*$"
+        rf"(?=\D*+\d){_NAME}{_EMOJI_CODES}(?:(?P<gap>\s[—–|·•-]\s|\s++){_STAMP}:?(?:\*\*)?\s*$"
         rf"|(?:\s*+{_BRACKETED}:?|\s{{2,}}+{_TIME}:?|\s{_TIME}:)(?:\*\*)?(?:\s+|$))"
     ),
-    Frame.COLON: re.compile(rf"{_NAME}\s?(?::(?:\*\*)?(?:\s+|$|(?=[A-Z][a-z ']))|：\s*)"),
+    Frame.COLON: re.compile(rf"(?=[^:：]*+[:：]){_NAME}\s?(?::(?:\*\*)?(?:\s+|$|(?=[A-Z][a-z ']))|：\s*)"),
     Frame.BRACKETS: re.compile(r"(?P<name>\[[^\[\]]{0,80}\]|\((?:[^()]|\([^()]*\)){0,80}\))(?:\s+|$)"),
 }
 _ALONE = re.compile(rf"{_NAME}{_EMOJI_CODES}\s*$")
@@ -143,7 +145,7 @@ def _candidates(source: str, lines: list[re.Match[str]]) -> Iterator[Label]:
                 layout = (apart[number], found["gap"] == " ") if frame is Frame.BEFORE_TIME else ()
                 yield Label(start, found.end(), found["name"], Shape(frame, *when, layout))
                 break
-        if number + 1 < len(lines):
+        if number + 1 < len(lines) and (stamp or times[number + 1]):
             below, is_followed = lines[number + 1], number + 2 < len(lines) and not times[number + 2]
             alone = _ALONE.match(source, line.end(), end)
             if alone and stamp.startswith("[") and not (below["stamp"] or _NOTICE.match(alone[0])):
@@ -167,7 +169,6 @@ class _Style:
         named = [label for label in candidates if label.shape]
         self._names = {written: name_in(written) for written in {label.speaker or "" for label in named}}
         self._counts = Counter(self._name(label) for label in named)
-        self._small_words = Counter(re.findall(r"\b[a-z]+\b(?!:)", source))
         self._are_nicks = 2 * sum(self._name(label)[:1].islower() for label in named) >= len(named)
         worded = sum(line.end() < line.endpos for line in lines)
         in_line = {label.start for label in named if label.shape and label.shape.frame is Frame.COLON}
@@ -180,6 +181,10 @@ class _Style:
                 self._weights[shape] = count * (1 + 3 * shape.is_stamped + 8 * shape.after_date if count > 1 else 1)
         self._main, self._most = next(iter(self._weights.most_common(1)), (None, 0))
         self._known = {self._name(label) for label in named if self._is_usual(label) and self._is_plain(label)}
+
+    @cached_property
+    def _small_words(self) -> Counter[str]:
+        return Counter(re.findall(r"\b[a-z]+\b(?!:)", self._source))
 
     def weight(self, label: Label) -> int:
         return self._weights[label.shape]

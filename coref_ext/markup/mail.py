@@ -130,6 +130,8 @@ def _fields(lines: list[tuple[int, str]], first: int) -> Header | None:
 
 def _foreign_fields(lines: list[tuple[int, str]], first: int) -> Header | None:
     """Outlook's header in any language: a field with a name and an address, one with a time, and at least two more."""
+    if "@" not in lines[first][1]:
+        return None
     fields = list(takewhile(bool, (_ANY_FIELD.match(text) for _, text in lines[first : first + 5])))
     values = [field[1] for field in fields if field]
     if len(values) < 4 or not re.search(r"@\S+[>\]]$", values[0]) or not re.search(r"\d{4}.*\d[:.]\d\d", values[1]):
@@ -144,6 +146,8 @@ def _attribution(lines: list[tuple[int, str]], first: int) -> Header | None:
     is_cut = english.SENT_ON.match(text + " ") and not english.WROTE.match(text)
     if is_cut and stop < len(lines) and len(lines[stop][1]) < 80:
         text, stop = f"{text} {lines[stop][1]}", stop + 1
+    if ":" not in text:
+        return None
     if not (found := english.WROTE.match(text)):
         is_foreign = len(text) < 250 and _IN_ANY_LANGUAGE.search(lines[first][1])
         return Header(range(first, first + 1), None, is_attribution=True) if is_foreign else None

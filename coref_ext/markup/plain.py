@@ -28,6 +28,7 @@ _LABEL = re.compile(r"[A-Z][\w.'’-]*(?: [\w.'’-]+){0,2}:\s|\[?\d\d?:\d\d")
 _SHORT_LINE = 60  # characters, of a greeting, a byline or a line of a signature
 _WIDEST_WRAP = 130  # a longer line was not wrapped
 _NARROWEST_WRAP = 30
+_IN_EVERY_MARK = re.compile(r"[`<*_\[]")  # far quicker to look for than the marks themselves
 _MARKED = re.compile(
     r"(?<![\w`])`(?P<code>[^`\s](?:(?:(?!' )[^`\r\n]){0,200}[^`\s])?)`(?!`)"  # not `an old quotation' and `another'
     r"|(?<![\w`])``(?P<literal>[^`\s'][^`'\r\n]{0,200})``"
@@ -222,6 +223,8 @@ class _InlineReader:
 
     def _marks(self, start: int, end: int) -> Iterator[Piece]:
         """What does not read as it is written, in order."""
+        if not _IN_EVERY_MARK.search(self.source, start, end):
+            return
         for found in _MARKED.finditer(self.source, start, end):
             if content := found["code"] or found["literal"] or found["element"]:
                 yield code(content, *found.span())

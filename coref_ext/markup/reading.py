@@ -1,11 +1,11 @@
 """The table of formats, and a text in any of them to a `Document`."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 from types import ModuleType
 
 from coref_ext.common import limits
@@ -13,7 +13,7 @@ from coref_ext.document import Block, Document, Prose, RawText, Source
 from coref_ext.errors import InputError, unknown_name
 from coref_ext.markup.runs import Piece, Run
 from coref_ext.text.lang.identification import declared_language
-from coref_ext.text.sentences import sentence_starts
+from coref_ext.text.sentences import gaps_before, sentence_starts
 from coref_ext.text.words import find_words, is_address
 
 # Each format's name: its module in this folder, and the endings of its files.
@@ -31,6 +31,9 @@ ENDINGS = {ending: None if name == "text" else name for name, (_, endings) in _T
 _BETWEEN_BLOCKS = "\n\n"
 # A terminal's colour codes, and a long run such as an embedded image. Languages that have no spaces are not ASCII.
 _DATA = re.compile(r"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{1000,}")
+# A word that ends before one of these, or starts after one of those, is in code that nobody marked: "it()", "lang=it".
+_CODE_FOLLOWS = re.compile(r"[(=\\]|:(?=:)|-(?=>)")
+_CODE_PRECEDES = re.compile(r"[=\\$]|:(?<=::)")
 
 
 def format_module(format: str) -> ModuleType:
@@ -46,8 +49,9 @@ def check_format(format: str) -> None:
 
 def check_length(text: str) -> None:
     """Refuses a text that is plainly past the limit, before the slow work."""
-    if len(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS)) > limits.MAX_DOCUMENT_WORDS:
-        raise InputError(f"the document has more than the limit of {limits.MAX_DOCUMENT_WORDS:,} words")
+    most = limits.MAX_DOCUMENT_WORDS
+    if len(text) > most and len(text.split(maxsplit=most)) > most:
+        raise InputError(f"the document has more than the limit of {most:,} words")
 
 
 def check_model_limit(text: str, format: str, max_words: int | None) -> None:
@@ -55,7 +59,9 @@ def check_model_limit(text: str, format: str, max_words: int | None) -> None:
 
     Its opening shows how much of it is prose, and not markup. A text nearer the limit is counted exactly, later.
     """
-    if max_words is None or (total := len(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS))) <= 3 * max_words:
+    if max_words is None or len(text) <= 3 * max_words:
+        return
+    if (total := len(text.split(maxsplit=limits.MAX_DOCUMENT_WORDS))) <= 3 * max_words:
         return
     check_format(format)
     *opening, rest = text.split(maxsplit=max(1, max_words // 10))
@@ -119,22 +125,16 @@ def _assemble(source: str, runs: Iterable[Run], format: str, language: str | Non
         pieces = [piece for piece in run.pieces if piece.text]
         text = _DATA.sub(lambda data: " " * len(data[0]), "".join(piece.text for piece in pieces))
         starts = [0, *accumulate(len(piece.text) for piece in pieces)]
-        offsets = list(_words(text, pieces, starts, language))
+        offsets = _words(text, pieces, starts, language)
         if not offsets:
             continue
         words = [text[start:end] for start, end in offsets]
-        gaps = [text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *offsets])]
-        sentences += [words[start:stop] for start, stop in pairwise([*sentence_starts(words, gaps), len(words)])]
+        bounds = [*sentence_starts(words, gaps_before(text, offsets)), len(words)]
+        sentences += [words[start:stop] for start, stop in pairwise(bounds)]
         first = len(in_source)
-        for word, bounds in zip(words, offsets, strict=True):
-            start, end, is_fixed = _locate(pieces, starts, *bounds)
-            if in_source and start < in_source[-1][1]:  # two words from one character reference
-                start, is_fixed = in_source[-1][1], True
-                fixed.add(len(in_source) - 1)
-            if is_fixed or is_address(word) or _is_in_expression(text, *bounds):
-                fixed.add(len(in_source))
-            in_source.append((start, end))
-        in_prose += [(start + length, end + length) for start, end in offsets]
+        _add_places(pieces, starts, offsets, in_source, fixed)
+        fixed.update(first + index for index in _unmarked_code(text, words, offsets))
+        in_prose += _shifted(offsets, length)
         speakers += [run.speaker] * len(words)
         blocks.append(Block(first, len(in_source), run.kind))
         if run.in_html:
@@ -156,22 +156,55 @@ def _assemble(source: str, runs: Iterable[Run], format: str, language: str | Non
     )
 
 
-def _is_in_expression(text: str, start: int, end: int) -> bool:
-    """Whether the word is joined to its neighbour as in code that nobody marked: "it()", "lang=it"."""
-    return text.startswith(("(", "=", "\\", "::", "->"), end) or text.endswith(("=", "\\", "$", "::"), 0, start)
+def _shifted(offsets: list[tuple[int, int]], shift: int) -> list[tuple[int, int]]:
+    return [(start + shift, end + shift) for start, end in offsets] if shift else offsets
 
 
-def _words(text: str, pieces: list[Piece], starts: list[int], language: str | None) -> Iterator[tuple[int, int]]:
-    def between(left: int, right: int) -> Iterator[tuple[int, int]]:
-        return ((start + left, end + left) for start, end in find_words(text[left:right], language))
+def _unmarked_code(text: str, words: list[str], offsets: list[tuple[int, int]]) -> Iterator[int]:
+    """The words that are addresses, or are joined to a neighbour as in code."""
+    if addresses := set(filter(is_address, set(filterfalse(str.isalnum, words)))):
+        yield from (index for index, word in enumerate(words) if word in addresses)
+    for mark in _CODE_FOLLOWS.finditer(text):
+        if (before := bisect_left(offsets, (mark.start(),)) - 1) >= 0 and offsets[before][1] == mark.start():
+            yield before
+    for mark in _CODE_PRECEDES.finditer(text):
+        if (after := bisect_left(offsets, (mark.end(),))) < len(offsets) and offsets[after][0] == mark.end():
+            yield after
 
-    done = 0
+
+def _words(text: str, pieces: list[Piece], starts: list[int], language: str | None) -> list[tuple[int, int]]:
+    offsets, done = [], 0
     for piece, (start, end) in zip(pieces, pairwise(starts), strict=True):
         if piece.is_code and text.startswith(piece.text, start):
-            yield from between(done, start)
-            yield start, end
+            offsets += [*_shifted(find_words(text[done:start], language), done), (start, end)]
             done = end
-    yield from between(done, len(text))
+    return offsets + _shifted(find_words(text[done:], language), done)
+
+
+def _add_places(
+    pieces: list[Piece],
+    starts: list[int],
+    offsets: list[tuple[int, int]],
+    places: list[tuple[int, int]],
+    fixed: set[int],
+) -> None:
+    """Adds the (start, end) in the source of a run's words to `places`, and to `fixed` those that no edit may touch."""
+    cuts = [bisect_left(offsets, (start,)) for start in starts]
+    for piece, (left, right), (first, stop) in zip(pieces, pairwise(starts), pairwise(cuts), strict=True):
+        if not (own := offsets[first:stop]):  # the words that start in this piece
+            continue
+        is_plain = piece.is_verbatim and not piece.is_fixed and own[-1][1] <= right
+        if is_plain and (not places or places[-1][1] <= piece.start):
+            places += _shifted(own, piece.start - left)
+            continue
+        for bounds in own:
+            start, end, is_fixed = _locate(pieces, starts, *bounds)
+            if places and start < places[-1][1]:  # two words from one character reference
+                start, is_fixed = places[-1][1], True
+                fixed.add(len(places) - 1)
+            if is_fixed:
+                fixed.add(len(places))
+            places.append((start, end))
 
 
 def _locate(pieces: list[Piece], starts: list[int], start: int, end: int) -> tuple[int, int, bool]:

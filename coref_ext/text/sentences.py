@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count, filterfalse, pairwise
 
 from coref_ext.text.lang.en.abbreviations import BEFORE_NO_NAME, LEADING, NUMBERING, TRAILING
 from coref_ext.text.lang.en.lexicon import REPORTING_VERBS, is_opening_word
@@ -32,6 +32,11 @@ def sentence_starts(words: Sequence[str], gaps: Sequence[str] | None = None) -> 
     """The first word of each sentence. `gaps` holds the text before each word, where that is known."""
     starts = _Splitter(words, gaps).starts()
     return [cut for start, stop in pairwise([*starts, len(words)]) for cut in _cut_short(words, gaps, start, stop)]
+
+
+def gaps_before(text: str, offsets: Sequence[tuple[int, int]]) -> list[str]:
+    """The text before each of the words that have these (start, end)."""
+    return [text[before[1] : own[0]] for before, own in pairwise([(0, 0), *offsets])]
 
 
 def sentence_around(bounds: Sequence[int], index: int) -> tuple[int, int]:
@@ -69,8 +74,10 @@ class _Splitter:
     def starts(self) -> list[int]:
         words, gaps = self.words, self.gaps
         starts = [0] if words else []
-        index = 1
-        while index < len(words):
+        passed = 0
+        for place in self._possible_starts():
+            if (index := place) <= passed:
+                continue
             ends = False
             if words[index - 1].endswith(_LAST_CHARACTERS):
                 stop, index = index - 1, self._skip_closers(index)
@@ -81,8 +88,20 @@ class _Splitter:
                 ends = self._opens_without_stop(index)
             if ends or (gaps is not None and gaps[index] != " " and self._opens_block(index)):
                 starts.append(index)
-            index += 1
+            passed = index
         return starts
+
+    def _possible_starts(self) -> list[int]:
+        """The words that follow a stop, or have a capital, or have a gap that may hold a line break."""
+        words, gaps = self.words, self.gaps or []
+        stops = {word for word in filterfalse(str.isalnum, words) if word.endswith(_LAST_CHARACTERS)}
+        found = {
+            *compress(count(1), map(stops.__contains__, words[:-1])),
+            *compress(count(), map(str.istitle, words)),
+        }
+        if wide := set(gaps) - {"", " "}:
+            found.update(compress(count(), map(wide.__contains__, gaps)))
+        return sorted(found)
 
     def _word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
@@ -90,9 +109,7 @@ class _Splitter:
     def _find_closing_quotes(self) -> Iterator[int]:
         """Straight quotes close if they cling to the word before; without spacing, every second one closes."""
         is_open = dict.fromkeys(_STRAIGHT_QUOTES, False)
-        for index, word in enumerate(self.words):
-            if word not in _STRAIGHT_QUOTES:
-                continue
+        for index, word in compress(enumerate(self.words), map(_STRAIGHT_QUOTES.__contains__, self.words)):
             before = self.gaps is None or index == 0 or bool(self.gaps[index])
             after = self.gaps is None or index + 1 == len(self.words) or bool(self.gaps[index + 1])
             possessive = word == "'" and self._word(index - 1).endswith("s")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from coref_ext.document import Document, RawText, Source
-from coref_ext.text.sentences import sentence_starts
+from coref_ext.text.sentences import gaps_before, sentence_starts
 from coref_ext.text.words import find_words
 
 
@@ -13,7 +13,7 @@ def tokenize(text: str, language: str | None = None) -> Document:
     """Splits `text` into words and sentences. A text without words has no sentences."""
     raw = RawText(text, find_words(text, language))
     words = [text[start:end] for start, end in raw.offsets]
-    return Document(_cut(words, sentence_starts(words, _gaps(raw))), language=language, source=Source(raw=raw))
+    return Document(_cut(words, sentence_starts(words, gaps_before(*raw))), language=language, source=Source(raw=raw))
 
 
 def tokenize_utterances(pairs: Sequence[tuple[str | None, str]], language: str | None = None) -> Document:
@@ -37,7 +37,7 @@ def with_sentences(document: Document) -> Document:
     if document.source.has_sentences:
         return document
     words = document.words
-    starts = set(sentence_starts(words, None if document.source.raw is None else _gaps(document.source.raw)))
+    starts = set(sentence_starts(words, None if document.source.raw is None else gaps_before(*document.source.raw)))
     turns = enumerate(pairwise(document.speakers or []), start=1)
     starts.update(index for index, (before, speaker) in turns if speaker != before)
 
@@ -48,10 +48,6 @@ def with_sentences(document: Document) -> Document:
     mentions_cut = list(accumulate(changes))
     kept = sorted(start for start in starts if not mentions_cut[start])
     return replace(document, sentences=_cut(words, kept)).with_source(has_sentences=True)
-
-
-def _gaps(raw: RawText) -> list[str]:
-    return [raw.text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *raw.offsets])]
 
 
 def _cut(words: list[str], starts: list[int]) -> list[list[str]]:

@@ -6,6 +6,7 @@ Any other language has spaCy's own tokenizer.
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import accumulate, repeat
 from typing import Any
 
 import regex
@@ -22,7 +23,8 @@ _MOST_FOREIGN_STRINGS = 300_000  # some take seconds to build
 _VISIBLE = r"[^\p{Z}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0020-\U000e01ef"  # these choose the look of the character before them
 _JOINERS = r"\u00ad\u034f\u200c\u200d\u2060"  # these stand inside words and emoji
-_RUN = regex.compile(rf"(?V1){_VISIBLE}[{_VISIBLE}{_SELECTORS}{_JOINERS}]{{0,{LONGEST_WORD - 1}}}")
+# ASCII is among the visible characters, and is named first since it is the quickest to test for.
+_RUN = regex.compile(rf"(?V1)([!-~{_VISIBLE}][!-~{_VISIBLE}{_SELECTORS}{_JOINERS}]{{0,{LONGEST_WORD - 1}}})")
 _TRIMMED = regex.compile(rf"{_VISIBLE}(?:.*{_VISIBLE})?[{_SELECTORS}]*")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
@@ -55,10 +57,15 @@ def find_words(text: str, language: str | None = None) -> list[tuple[int, int]]:
     """The (start, end) of each word. Spaces, control characters and zero-width characters are no words."""
     offsets: list[tuple[int, int]] = []
     foreign = None if language == "en" else language
-    for run in _RUN.finditer(text):
-        pieces = _split(run[0], foreign)
-        shift = run.start()
-        offsets += [run.span()] if pieces is None else [(start + shift, end + shift) for start, end in pieces]
+    parts = _RUN.split(text)  # a gap, and then each run and the gap after it
+    ends = list(accumulate(map(len, parts)))
+    runs = zip(ends[::2], ends[1::2], strict=False)
+    for run, pieces in zip(runs, map(_split, parts[1::2], repeat(foreign)), strict=True):
+        if pieces is None:
+            offsets.append(run)
+        else:
+            for start, end in pieces:
+                offsets.append((run[0] + start, run[0] + end))
     return offsets
 
 
@@ -79,7 +86,7 @@ def is_address(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
-    """The words of a run without spaces, or None where it is plainly one word."""
+    """The words of a run without spaces, or None where it is one word."""
     with _lock:
         if not foreign and run.isalpha() and run not in special_cases() and _TRIMMED.fullmatch(run):
             return None
@@ -89,9 +96,9 @@ def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
         # spaCy stores UTF-8, which has no lone surrogates.
         tokens = tokenizer(_SURROGATE.sub("\ufffd", run))
         bounds = [(token.idx, token.idx + len(token)) for token in tokens]
-    if run.isascii():
-        return tuple(bounds)
-    return tuple(word.span() for start, end in bounds if (word := _TRIMMED.search(run, start, end)))
+    if not run.isascii():
+        bounds = [word.span() for start, end in bounds if (word := _TRIMMED.search(run, start, end))]
+    return None if bounds == [(0, len(run))] else tuple(bounds)
 
 
 @cache
