@@ -15,7 +15,16 @@ from coref_ext.document import Document
 from coref_ext.entities.types import REFERRING, TypedSpans
 from coref_ext.modules.layers import Dropout, Prior, SplitFeedForward
 from coref_ext.modules.mentions import Mentions
-from coref_ext.modules.tensors import chunks, full_precision, joined, on_device, segment_softmax, take, weighted_sums
+from coref_ext.modules.tensors import (
+    chunks,
+    full_precision,
+    joined,
+    on_device,
+    segment_softmax,
+    summed_rows,
+    take,
+    weighted_sums,
+)
 from coref_ext.modules.word_encoder import WordVectors
 
 
@@ -47,6 +56,19 @@ def _enumerate_spans(document: Document, max_width: int) -> np.ndarray:
     counts = np.minimum(words_left, max_width)
     first = np.repeat(np.arange(len(counts)), counts)
     return np.stack([first, first + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)], axis=1)
+
+
+def _ends_and_heads(spans: np.ndarray, table: Tensor, head_logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The (N,) first and last words of (N, 2) spans, and each one's rows of a (T, D) table, averaged by attention.
+
+    Attention runs over one flat list of the spans' words, whatever their widths.
+    """
+    first, last = on_device(spans, table.device).unbind(dim=1)
+    sizes, total = last - first + 1, int(spans[:, 1].sum() - spans[:, 0].sum()) + len(spans)
+    owner, offsets = torch.repeat_interleave(sizes, output_size=total), sizes.cumsum(dim=0) - sizes
+    word = torch.arange(total, device=table.device) + take(first - offsets, owner)
+    attention = segment_softmax(take(head_logits, word), owner, len(spans))
+    return first, last, weighted_sums(table, word, attention, offsets)
 
 
 def _most_attended(spans: np.ndarray, head_logits: np.ndarray) -> np.ndarray:
@@ -133,7 +155,7 @@ class MentionDetector(nn.Module, Registrable):
         own_spans = [_enumerate_spans(document, self.max_width) for document in documents]
         sizes = [len(own) for own in own_spans]
         spans = np.concatenate(list(map(np.add, own_spans, np.cumsum([0, *lengths[:-1]]))))  # (N, 2)
-        scores = self._score_spans(spans, np.repeat([one.mentions is not None for one in documents], sizes), tables)
+        scores = self._score_spans(spans, tables)
         by_document = scores[:, 0].split(sizes), head_logits.split(lengths), scores[:, 1:].split(sizes)
         considered = [ScoredSpans(*own, self.entity_types) for own in zip(own_spans, *by_document, strict=True)]
 
@@ -167,9 +189,9 @@ class MentionDetector(nn.Module, Registrable):
         rows = np.union1d(kept, np.flatnonzero(kinds[:, 0] >= logit(REFERRING)))
         return TypedSpans(self.entity_types, spans[rows], expit(kinds[rows, 0]), softmax(kinds[rows, 1:], axis=1))
 
-    def _width_index(self, spans: np.ndarray, device: torch.device) -> Tensor:
+    def _width_index(self, first: Tensor, last: Tensor) -> Tensor:
         """Given mentions may be wider than any that we enumerate."""
-        return on_device(np.minimum(spans[:, 1] - spans[:, 0], self.max_width - 1), device)
+        return (last - first).clamp_(max=self.max_width - 1)
 
     def _score(self, first_layer: Tensor, width: Tensor) -> Tensor:
         """(N, 1): s_m. With `entity_types`, (N, 2 + C): s_m, and then the logits of `ScoredSpans.kinds`."""
@@ -179,42 +201,18 @@ class MentionDetector(nn.Module, Registrable):
             scores = scores + self.width_prior(width)
         return scores[:, None] if self.kinds is None else torch.cat([scores[:, None], self.kinds(hidden).float()], 1)
 
-    def _score_spans(self, spans: np.ndarray, is_given: np.ndarray, tables: _Tables) -> Tensor:
-        """`_score` for (N, 2) spans. Given mentions may have any width, so they are scored from their vectors."""
-        if not is_given.any():
-            return self._score_enumerated(spans, tables)
-        scores, device = self._score_enumerated(spans[~is_given], tables), tables.widths.device
-        parts = self._span_parts(spans[is_given], tables)
-        first_layer = torch.stack([self.feedforward.blocks[name](part) for name, part in parts.items()]).sum(dim=0)
-        scores = torch.cat([scores, self._score(first_layer, self._width_index(spans[is_given], device))])
-        return take(scores, on_device(is_given.argsort(kind="stable").argsort(), device))  # back in order
-
-    def _score_enumerated(self, spans: np.ndarray, tables: _Tables) -> Tensor:
-        """`_score` for sorted (N, 2) spans, without their vectors: the head is averaged after the first layer."""
+    def _score_spans(self, spans: np.ndarray, tables: _Tables) -> Tensor:
+        """`_score` for (N, 2) spans, without their vectors: FFNN_m's first layer is applied to each word just once."""
         context, head, head_logits, widths = tables
-        if not len(spans):
-            return head_logits.new_zeros(0, 2 + len(self.entity_types) if self.entity_types else 1)
-        blocks, device, length = self.feedforward.blocks, widths.device, len(head_logits)
-        first_table, last_table = blocks["first"](context), blocks["last"](context)  # (T, H)
-        head_table, width_table = blocks["head"](head), blocks["width"](widths)
-        first, last = on_device(spans, device).unbind(dim=1)
-        span_start = np.searchsorted(spans[:, 0], np.arange(length + 1))
-        widest = int((spans[:, 1] - spans[:, 0]).max()) + 1
-        steps = torch.arange(widest, device=device)
-        beyond = steps[None, :] > steps[:, None]  # (W widths, W words)
-
+        blocks, length = self.feedforward.blocks, len(context)
+        head_table = blocks["head"](head).float()  # (T, H)
+        table = torch.cat([blocks["first"](context), blocks["last"](context), blocks["width"](widths)]).float()
         scores = []
-        for rows in chunks(length, widest * self.feedforward.width, device):  # the spans that start at these words
-            band = (torch.arange(rows.start, rows.stop, device=device)[:, None] + steps).clamp_(max=length - 1)
-            attention = take(head_logits, band)[:, None, :].masked_fill(beyond, -torch.inf).softmax(dim=2)
-            heads = torch.bmm(attention, take(head_table, band))  # (starts, W, H)
-            these = slice(span_start[rows.start], span_start[rows.stop])
-            width = last[these] - first[these]
-            first_layer = take(heads.flatten(0, 1), (first[these] - rows.start) * widest + width)
-            first_layer += take(first_table, first[these])
-            first_layer += take(last_table, last[these])
-            first_layer += take(width_table, width)
-            scores.append(self._score(first_layer, width))
+        for rows in chunks(len(spans), self.feedforward.width, table.device):
+            first, last, heads = _ends_and_heads(spans[rows], head_table, head_logits)
+            width = self._width_index(first, last)
+            first_layer = summed_rows(table, torch.stack([first, length + last, 2 * length + width], dim=1))
+            scores.append(self._score(first_layer.add_(heads), width))
         return joined(scores)
 
     def _prune(self, document: Document, spans: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -229,20 +227,13 @@ class MentionDetector(nn.Module, Registrable):
         return best_uncrossed(first, last, by_score, count)
 
     def _span_parts(self, spans: np.ndarray, tables: _Tables) -> dict[str, Tensor]:
-        """The parts of g for (M, 2) spans. Attention runs over one flat list of their words, whatever their widths."""
-        device = tables.widths.device
-        sizes = spans[:, 1] - spans[:, 0] + 1
-        owners = np.repeat(np.arange(len(spans)), sizes)
-        offsets = np.cumsum(sizes) - sizes
-        positions = np.arange(len(owners)) + (spans[:, 0] - offsets)[owners]
-        owner, word = on_device(np.stack([owners, positions]), device)
-        attention = segment_softmax(take(tables.head_logits, word), owner, len(spans))
-        first, last = on_device(spans, device).unbind(dim=1)
+        """The parts of g for (M, 2) spans."""
+        first, last, heads = _ends_and_heads(spans, tables.head, tables.head_logits)
         return {
             "first": take(tables.context, first),
             "last": take(tables.context, last),
-            "head": weighted_sums(tables.head, word, attention, on_device(offsets, device)),
-            "width": take(tables.widths, self._width_index(spans, device)),
+            "head": heads,
+            "width": take(tables.widths, self._width_index(first, last)),
         }
 
 
