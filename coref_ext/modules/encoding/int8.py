@@ -65,9 +65,7 @@ class Int8Linear(nn.Module):
         self._zero = int(zero)
         self._rounding_shift = torch.full_like(mean, ROUNDER + self._zero)
 
-        weight, self._weight_steps = round_weights(linear.weight * smoothing)
-        self._weight_zeros = torch.zeros_like(self._weight_steps, dtype=torch.long)
-        self._packed_weight = torch.ops.onednn.qlinear_prepack(weight, None)
+        self._product = _Product(*round_weights(linear.weight * smoothing), self._zero)
 
     def forward(self, inputs: Tensor) -> Tensor:
         """(..., inputs) -> (..., outputs)."""
@@ -76,22 +74,46 @@ class Int8Linear(nn.Module):
         # Two reductions are faster than `aminmax`.
         steps = torch.maximum(smoothed.amax(1, True) / (255 - self._zero), smoothed.amin(1, True) / -self._zero)
         torch.addcmul(self._rounding_shift, smoothed, 1 / steps.clamp_(min=TINY), out=smoothed)
-        rounded = smoothed.view(torch.int32).to(torch.uint8)
-        products = torch.ops.onednn.qlinear_pointwise(
-            *(rounded, 1.0, self._zero),
-            *(self._packed_weight, self._weight_steps, self._weight_zeros),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),  # no bias, float output, no activation
-        )
+        products = self._product(smoothed.view(torch.int32).to(torch.uint8))
         return torch.addcmul(self._bias, products, steps, out=products).unflatten(0, inputs.shape[:-1])
 
-    # oneDNN's packed tensors can be neither copied nor pickled, and their layout depends on the CPU.
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_packed_weight": self._packed_weight.to_dense().T.contiguous()}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(
-            {**state, "_packed_weight": torch.ops.onednn.qlinear_prepack(state["_packed_weight"], None)}
-        )
+class _Product:
+    """(rounded - `zero`) @ (`weight` · `steps`).T, by oneDNN.
+
+    With only AVX2, its matrix product lays out the weights anew at each call. Its 1 × 1 convolution does not, and
+    gives the same bits.
+    """
+
+    _POINTWISE = ([1, 1], [0, 0], [1, 1], 1)  # stride, padding, dilation and groups
+    _PLAIN: tuple[Any, ...] = (1.0, 0, torch.float32, "none", [], "")  # float output, and no activation
+
+    def __init__(self, weight: Tensor, steps: Tensor, zero: int) -> None:
+        self._steps, self._zero, self._weight_zeros = steps, zero, torch.zeros_like(steps, dtype=torch.long)
+        self._convolves = _has_only_avx2()
+        if self._convolves:
+            kernel = weight[:, :, None, None]
+            self._packed = torch.ops.onednn.qconv_prepack(kernel, steps, 1.0, zero, *self._POINTWISE, None)
+        else:
+            self._packed = torch.ops.onednn.qlinear_prepack(weight, None)
+
+    def __call__(self, rounded: Tensor) -> Tensor:
+        """(pieces, inputs) in uint8 -> (pieces, outputs) in float32."""
+        operands = (1.0, self._zero, self._packed, self._steps, self._weight_zeros, None)  # with no bias
+        if not self._convolves:
+            return torch.ops.onednn.qlinear_pointwise(rounded, *operands, *self._PLAIN)
+        image = rounded[None, :, None].permute(0, 3, 1, 2)  # one pixel wide, with its channels last in memory
+        return torch.ops.onednn.qconv_pointwise(image, *operands, *self._POINTWISE, *self._PLAIN)[0, :, :, 0].T
+
+    def __reduce__(self) -> tuple[type, tuple[Tensor, Tensor, int]]:
+        """oneDNN's packed tensors can be neither copied nor pickled, and their layout depends on the CPU."""
+        dense = self._packed.to_dense()
+        return _Product, ((dense.flatten(1) if self._convolves else dense.T).contiguous(), self._steps, self._zero)
+
+
+def _has_only_avx2() -> bool:
+    features = torch.cpu.get_capabilities()
+    return not (features.get("avx512_f") or features.get("avx_vnni"))
 
 
 def round_weights(weight: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,7 +1,10 @@
+import pickle
+
 import pytest
 import torch
 from torch import nn
 
+from coref_ext.modules.encoding import int8
 from coref_ext.modules.encoding.int8 import Int8Linear, calibrate, round_weights
 from coref_ext.modules.encoding.precision import has_int8_kernels
 
@@ -56,6 +59,18 @@ def test_zero_weights_and_constant_inputs_give_the_bias():
     linear.weight.zero_()
     inputs = torch.ones(5, 8)
     assert torch.equal(Int8Linear(linear, calibrate(linear, inputs))(inputs), linear(inputs))
+
+
+@pytest.mark.parametrize("convolves", [False, True])
+@pytest.mark.parametrize(("pieces", "inputs", "outputs"), [(1, 64, 48), (37, 33, 5), (300, 768, 96)])
+def test_both_kernels_give_the_exact_products(monkeypatch, convolves, pieces, inputs, outputs):
+    monkeypatch.setattr(int8, "_has_only_avx2", lambda: convolves)
+    weight, steps = round_weights(torch.randn(outputs, inputs))
+    rounded = torch.randint(256, (pieces, inputs), dtype=torch.uint8)
+    exact = ((rounded.long() - 90) @ weight.long().T).float() * steps
+    product = int8._Product(weight, steps, 90)
+    assert torch.equal(product(rounded), exact)
+    assert torch.equal(pickle.loads(pickle.dumps(product))(rounded), exact)
 
 
 def test_rounded_weights_are_within_half_a_step_and_their_neighbours_fit_16_bits():
