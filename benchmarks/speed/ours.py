@@ -27,7 +27,7 @@ from coref_ext.modules.encoding.precision import Precision
 from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor
 
-STAGES = ("word_encoder", "mention_detector", "antecedent_pruner", "antecedent_scorer", "decoder")
+STAGES = ("word_encoder", "mention_detector", "syntax_head", "antecedent_pruner", "antecedent_scorer", "decoder")
 
 
 def untrained(setting: Setting, projected: bool = True) -> Any:
@@ -76,8 +76,10 @@ def end_to_end(setting: Setting) -> Job:
         return result
 
     for stage in (*STAGES, ""):  # the last is the whole model
-        part, method = predictor._model.get_submodule(stage), "detect" if stage == "mention_detector" else "forward"
-        setattr(part, method, partial(timed, stage, getattr(part, method)))
+        part = getattr(predictor._model, stage) if stage else predictor._model
+        method = "detect" if stage == "mention_detector" else "forward"
+        if part is not None:
+            setattr(part, method, partial(timed, stage, getattr(part, method)))
 
     def run(documents: list[Document]) -> dict[str, Any]:
         moments.clear()
