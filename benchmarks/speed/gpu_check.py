@@ -22,6 +22,7 @@ import pytest
 import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from joblib import cpu_count
 
 from benchmarks.speed.__main__ import hardware
 from benchmarks.speed.peers import f_coref_pipeline
@@ -251,7 +252,7 @@ def main(arguments: Sequence[str] | None = None) -> bool:
         check = Check(model, Path(scratch), device, args)
         report = {"hardware": hardware(cuda_number(device)), "gpu": device.type == "cuda", "torch": torch.__version__}
         report |= {"ours": model.description, "precision": choose_precision("auto", device, training=False)}
-        report |= {"f_coref": F_COREF, "steps": steps}
+        report |= {"f_coref": F_COREF, "cores": cpu_count(), "steps": steps}
         for name in filter(args.only.__contains__, SHARES):
             deadline += 60 * args.minutes * SHARES[name] / sum(map(SHARES.__getitem__, args.only))
             steps[name] = attempted(getattr(check, name), deadline)
