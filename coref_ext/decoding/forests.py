@@ -25,22 +25,24 @@ def best_forest(scores: np.ndarray) -> np.ndarray:
     in_cycles = reached[heads[reached] != reached]
     if not len(in_cycles):
         return heads
-    cycle = [in_cycles[0]]
+    cycle = [int(in_cycles[0])]
     while heads[cycle[-1]] != cycle[0]:
-        cycle.append(heads[cycle[-1]])
+        cycle.append(int(heads[cycle[-1]]))
 
     # Solve a smaller sentence, whose last word stands for the cycle. One word of the cycle must leave its head.
-    rest = np.delete(np.arange(len(heads)), cycle)
-    entering = scores[rest][:, cycle]
-    leaving = np.column_stack([scores[cycle][:, rest], scores[cycle, cycle]]) - scores[cycle].max(axis=1, keepdims=True)
-    merged = best_forest(
-        np.vstack([np.column_stack([scores[rest][:, rest], entering.max(axis=1)]), leaving.max(axis=0)])
-    )
+    order = np.array([word for word in range(len(heads)) if word not in cycle] + cycle)
+    table, rest = scores.take(order, axis=0).take(order, axis=1), len(order) - len(cycle)
+    table[rest:] -= table[rest:].max(axis=1, keepdims=True)  # what leaving costs
+    table[rest:, rest] = table.diagonal()[rest:].copy()  # for the cycle to be its own head, one of it must be a root
+    entered = rest + table[:rest, rest:].argmax(axis=1)
+    table[:rest, rest] = table[:rest, rest:].max(axis=1)
+    leavers = rest + table[rest:, : rest + 1].argmax(axis=0)
+    table[rest] = table[rest:].max(axis=0)
+    merged = best_forest(table[: rest + 1, : rest + 1])
 
-    leaver = cycle[leaving[:, merged[-1]].argmax()]
-    heads[np.append(rest, leaver)] = np.append(rest, leaver)[merged]
-    enters = merged[:-1] == len(rest)
-    heads[rest[enters]] = np.take(cycle, entering[enters].argmax(axis=1))
+    heads[order[:rest]] = order[np.where(merged[:rest] == rest, entered, merged[:rest])]
+    leaver = leavers[merged[rest]]
+    heads[order[leaver]] = order[leaver if merged[rest] == rest else merged[rest]]
     return heads
 
 

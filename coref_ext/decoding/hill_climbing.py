@@ -69,8 +69,10 @@ def climb(
     for span in range(size):
         moves[span], gains[span] = _best_move(by_child[child_start[span] : child_start[span + 1]], chosen[span], worth)
 
-    while size > 0 and gains.max() > SMALLEST_GAIN:
+    while size > 0:
         mover = gains.argmax()
+        if not gains[mover] > SMALLEST_GAIN:
+            break
         touched = [arcs.head[arc] for arc in (chosen[mover], moves[mover]) if arc >= 0]
         chosen[mover] = moves[mover]
         for head in touched:

@@ -186,7 +186,9 @@ class MentionDetector(nn.Module, Registrable):
 
     def _typed(self, spans: np.ndarray, kinds: np.ndarray, kept: np.ndarray) -> TypedSpans:
         """The types of the `kept` spans and of likely singletons, from the (N, 1 + C) logits of all spans."""
-        rows = np.union1d(kept, np.flatnonzero(kinds[:, 0] >= logit(REFERRING)))
+        is_wanted = kinds[:, 0] >= logit(REFERRING)
+        is_wanted[kept] = True
+        rows = np.flatnonzero(is_wanted)
         return TypedSpans(self.entity_types, spans[rows], expit(kinds[rows, 0]), softmax(kinds[rows, 1:], axis=1))
 
     def _width_index(self, first: Tensor, last: Tensor) -> Tensor:

@@ -33,10 +33,17 @@ class PairFeature(Registrable):
 
     def __call__(self, mentions: PackedMentions, spans: Tensor, antecedents: Tensor) -> Tensor:
         """(N,) spans and their (N, K) or (1, K) antecedents -> (N, K) values."""
-        if self not in mentions.traits:
-            mentions.traits[self] = mentions.tensor(np.concatenate([self.describe(one) for one in mentions.documents]))
-        traits = mentions.traits[self]
+        if (key := self._identity()) not in mentions.traits:
+            mentions.traits[key] = mentions.tensor(np.concatenate([self.describe(one) for one in mentions.documents]))
+        traits = mentions.traits[key]
         return self.compare(take(traits, spans[:, None]), take(traits, antecedents))
+
+    def _identity(self) -> Hashable:
+        """The pruner and the scorer may each have this feature. With the same plain settings, they describe once."""
+        settings = vars(self)
+        return (
+            (type(self), *settings.items()) if all(type(one) in (bool, int, str) for one in settings.values()) else self
+        )
 
 
 def _numbered(keys: Iterable[Hashable | None]) -> np.ndarray:

@@ -14,7 +14,9 @@ GPU_CHUNK = 2**26
 
 def take(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, by the route whose backward pass is quick and repeatable on a CPU."""
-    return table.index_select(0, index.reshape(-1)).view(*index.shape, *table.shape[1:])
+    if len(shape := index.shape) == 1:
+        return table.index_select(0, index)
+    return table.index_select(0, index.reshape(-1)).view(*shape, *table.shape[1:])
 
 
 def on_device(values: np.ndarray | Sequence[int], device: torch.device) -> Tensor:

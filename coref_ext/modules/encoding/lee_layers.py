@@ -1,5 +1,7 @@
 """The word layers of Lee's implementation, which AllenNLP lacks: its BiLSTM, and its fixed word vectors."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
@@ -34,11 +36,13 @@ class _CoupledLstm(nn.Module):
         state, cell = (first.expand(-1, running[0], -1) for first in (self.first_state, self.first_cell))
         keep = self.dropout(torch.ones_like(state))  # one mask for all steps
         states = []
-        for step in torch.baddbmm(self.bias, inputs, self.input_weight).split(running, dim=1):
-            count = step.size(1)
-            gates = torch.baddbmm(step, state[:, :count] * keep[:, :count], self.state_weight).float()
+        steps = torch.baddbmm(self.bias, inputs, self.input_weight).split(running, dim=1)
+        for step, (before, count) in zip(steps, pairwise([running[0], *running]), strict=True):
+            if count < before:
+                state, cell, keep = state[:, :count], cell[:, :count], keep[:, :count]
+            gates = torch.baddbmm(step, state * keep if self.training else state, self.state_weight).float()
             write, candidate, show = gates.chunk(3, dim=2)
-            cell = torch.lerp(cell[:, :count], candidate.tanh(), write.sigmoid())
+            cell = torch.lerp(cell, candidate.tanh(), write.sigmoid())
             state = cell.tanh() * show.sigmoid()
             states.append(state)
         return torch.cat(states, dim=1)
