@@ -209,7 +209,7 @@ def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Occurr
         best = mentions[0]
         if table.may_add:
             span = table.spans[best]
-            is_off = span.first > name.first or lowered[span.first] in lexicon.GREETINGS - {"dear"}
+            is_off = span.first > name.first or table.clauses.tags[span.first] == "UH"  # "O Mouse"
             wanted = Span(whole.first if is_off else span.first, span.last - (lowered[span.last] == "s"))
             if usage.is_person and wanted != span and wanted.contains(Span(name.last, name.last)):
                 same = table.find(wanted)

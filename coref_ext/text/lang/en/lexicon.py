@@ -89,7 +89,6 @@ CALENDAR = word_set(
 )
 HAILS = word_set("hey hi hello thanks")  # the greetings that are never part of a name
 SALUTATIONS = HAILS | {"dear", "my dear", "thank you", "good morning", "good afternoon", "good evening", "good night"}
-GREETINGS = HAILS | word_set("dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now")
 EPITHETS = word_set("my dear dearest poor good old young little sweet darling")
 FORMS_OF_ADDRESS = TITLES | word_set(
     "papa mamma mama mom mum dad daddy grandma grandpa honor honour majesty ma'am sire"

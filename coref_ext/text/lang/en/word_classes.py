@@ -10,8 +10,7 @@ NUMBERS = word_set(
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundreds thousands millions"""
 )
 DETERMINERS = ARTICLES | DEMONSTRATIVES | QUANTIFIERS
-RELATIVES = word_set("who whom whose which where when why")
-QUESTION_WORDS = RELATIVES | word_set("what how whatever whoever wherever whenever")
+QUESTION_WORDS = word_set("who whom whose which where when why what how whatever whoever wherever whenever")
 INDEFINITES = word_set(
     "someone somebody something anyone anybody anything everyone everybody everything nobody nothing none others ones"
 )
@@ -29,15 +28,12 @@ COORDINATORS = word_set("and or &")
 MODALS = word_set("can could may might must shall should will would ought ca wo")
 AUXILIARIES = MODALS | word_set("am is are was were be been has have had do does did")
 NEGATIONS = word_set("not n't n’t")
-# Those that may stand between a subject and its verb, then the rest.
-MEDIAL_ADVERBS = NEGATIONS | word_set(
-    "never always often also just still already even ever sometimes almost now then once soon rather only"
-)
-ADVERBS = MEDIAL_ADVERBS | word_set(
-    """again ago ahead alone anymore anyway anywhere apart aside away earlier enough everywhere forever forth forward
-    here however indeed instead later maybe meanwhile nowhere otherwise perhaps please quite somehow somewhere there
-    therefore thus today together tomorrow tonight too twice upstairs downstairs well yesterday halfway
-    nevertheless nonetheless somewhat afterwards afterward abroad upside"""
+ADVERBS = NEGATIONS | word_set(
+    """never always often also just still already even ever sometimes almost now then once soon rather only again ago
+    ahead alone anymore anyway anywhere apart aside away earlier enough everywhere forever forth forward here however
+    indeed instead later maybe meanwhile nowhere otherwise perhaps please quite somehow somewhere there therefore thus
+    today together tomorrow tonight too twice upstairs downstairs well yesterday halfway nevertheless nonetheless
+    somewhat afterwards afterward abroad upside"""
 )
 INTERJECTIONS = word_set("oh ah uh um yes yeah okay ok hi hello goodbye")
 FUNCTION_WORDS = (
