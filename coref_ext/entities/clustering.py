@@ -30,7 +30,7 @@ class EasyFirstClustering:
         """Keeps apart a verb's subject and its object, where one is a name and one a pronoun: "Ann saw her"."""
         table, clauses, spelled = self._table, self._table.clauses, self._names.spelled
         for mention, span in enumerate(table.spans):
-            if mention in spelled or table.roles[mention]:
+            if mention in spelled or table.roles[mention] is not Role.PHRASE:
                 for word in clauses.objects_of(clauses.syntax.head_of(span)):
                     is_beside = table.quotation_at[word] == table.quotation_at[span.first]
                     other = table.headed_by(word) if is_beside and not is_reflexive(clauses.words[word]) else None

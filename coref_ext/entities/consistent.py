@@ -104,8 +104,8 @@ def _confidences(joins: list[Join]) -> dict[Span, float]:
     backward: dict[Span, float] = {}
     forward: dict[Span, float] = {}
     for span, other, probability in sorted(joins, key=attrgetter("probability")):
-        earlier, later = (other, span) if other and other < span else (span, other or span)
-        backward[later], forward[earlier] = probability, probability
+        earlier, later = sorted((span, other or span))
+        backward[later] = forward[earlier] = probability  # the surest comes last
     return forward | backward
 
 

@@ -21,7 +21,7 @@ class Kin:
         self._joined: list[tuple[int, int, str]] = []
         for mention, span in enumerate(table.spans):
             is_likely = table.probabilities[mention] > _LIKELY_MENTION and mention not in table.replaced
-            found = table.clauses.sole_kin(span) if is_likely and not table.roles[mention] else None
+            found = table.clauses.sole_kin(span) if is_likely else None
             if found and (owner := table.headed_by(found[0])) is not None:
                 self._waiting.append((mention, owner, found[1]))
                 partition.separate(mention, owner)

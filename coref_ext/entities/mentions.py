@@ -57,6 +57,7 @@ class MentionTable:
         self.replaced: dict[int, int] = {}
         self.in_tree = {*np.flatnonzero(decoded.links.antecedents != ROOT).tolist(), *self.antecedents}
 
+        # All the candidates in one list, and where each mention's start.
         _, candidates, masses = decoded.links
         kept = np.flatnonzero(masses > _NEGLIGIBLE)
         self._rows = np.searchsorted(kept, masses.shape[1] * np.arange(len(masses) + 1)).tolist()
@@ -87,10 +88,10 @@ class MentionTable:
         return is_name and (first in self.clauses.renamed or is_inside)
 
     def _extend(self, spans: list[Span]) -> None:
-        lowered, words, phrase = self.clauses.words, self.document.words, Role.PHRASE
+        lowered, words = self.clauses.words, self.document.words
         for mention, (first, last) in enumerate(spans, len(self.spans)):
             is_pronoun = first == last and lowered[first] in _ROLES and words[first] not in pronouns.ACRONYMS
-            self.roles.append(_ROLES[lowered[first]] if is_pronoun else phrase)
+            self.roles.append(_ROLES[lowered[first]] if is_pronoun else Role.PHRASE)
             self.starting[first].append(mention)
             if is_pronoun and lowered[first] in lexicon.PRONOUN_GENDERS:
                 self.third_person[mention] = lexicon.PRONOUN_GENDERS[lowered[first]]
@@ -161,7 +162,7 @@ class MentionTable:
 
     def gender(self, mention: int) -> Gender | None:
         """The gender that the mention's own words show."""
-        if not (role := self.roles[mention]):
+        if (role := self.roles[mention]) is Role.PHRASE:
             return self.clauses.gender_of(self.spans[mention])
         return Gender.PLURAL if role is Role.SPEAKERS_GROUP else self.third_person.get(mention)
 

@@ -7,7 +7,7 @@ from itertools import compress
 from operator import add
 from typing import NamedTuple
 
-from coref_ext.entities.mentions import PERSONAL, MentionTable
+from coref_ext.entities.mentions import PERSONAL, MentionTable, Role
 from coref_ext.entities.names.characters import HABIT, Character
 from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.proper_names import are_alike, is_pet_form
@@ -77,7 +77,7 @@ class Partition(dict[int, EntityState]):
         self.joins: list[RuleJoin] = []
 
     def __missing__(self, mention: int) -> EntityState:
-        is_phrase = not self.table.roles[mention]
+        is_phrase = self.table.roles[mention] is Role.PHRASE
         entity = self[mention] = EntityState([mention], [0.0, 0.0, 0.0, 0.0], is_phrase)
         if (gender := self.table.gender(mention)) is not None:
             entity.evidence[gender] = _NOUN_WEIGHT if is_phrase else 1.0

@@ -24,7 +24,8 @@ def proper_names(document: Document, cluster: Cluster) -> list[str]:
 def as_read(document: Document, span: Span, changed: Mapping[int, str] | None = None) -> str:
     """The span on one line and without markup, with the words that `changed` has in place of their own."""
     text, offsets, *_ = document.as_prose
-    parts, done = [], offsets[span.first][0]
+    parts: list[str] = []
+    done = offsets[span.first][0]
     for index, word in enumerate(document.words[span.first : span.last + 1], span.first):
         if changed and index in changed:
             word = changed[index]

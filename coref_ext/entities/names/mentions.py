@@ -1,6 +1,6 @@
 """The mentions that spell a name, and what the text shows of each form of name."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
-from coref_ext.entities.mentions import MentionTable
+from coref_ext.entities.mentions import MentionTable, Role
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.proper_names import (
     NameForm,
@@ -110,12 +110,10 @@ def _headed(table: MentionTable, terms: list[Span]) -> dict[Span, list[int]]:
     names = sorted(found, key=attrgetter("last"))
     ends = [name.last for name in names]
     for mention, span in enumerate(table.spans):
-        place = bisect_right(ends, span.last) - 1
-        while place >= 0 and ends[place] >= span.first and not table.roles[mention]:
-            if is_head(syntax, span, names[place]):
-                found[names[place]].append(mention)
+        for name in reversed(names[bisect_left(ends, span.first) : bisect_right(ends, span.last)]):
+            if table.roles[mention] is Role.PHRASE and is_head(syntax, span, name):
+                found[name].append(mention)
                 break
-            place -= 1
     return found
 
 

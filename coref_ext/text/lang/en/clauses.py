@@ -6,15 +6,15 @@ from itertools import pairwise
 from coref_ext.document import NO_HEAD, Document, Span
 from coref_ext.text.lang.en import lexicon
 from coref_ext.text.lang.en.lexicon import Gender
-from coref_ext.text.lang.en.word_classes import AUXILIARIES, INTERJECTIONS, is_punctuation
+from coref_ext.text.lang.en.word_classes import AUXILIARIES, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import SUBJECTS, Syntax
 
 # Their object is not the clause's subject: "looked at her", but not "looked around her".
 _OBJECT_PREPOSITIONS = word_set("at to for of by from")
 _RENAMING = word_set("known called named nicknamed dubbed born née nee alias aka now formerly")
-_TURN_OPENERS = (lexicon.HAILS | INTERJECTIONS | AUXILIARIES) | word_set(
-    "i we you my what why how sure dear well no sorry please welcome morning bye so now"
+_TURN_OPENERS = (lexicon.HAILS | AUXILIARIES) | word_set(
+    "i we you my what why how sure dear oh o ah well yes no okay ok sorry please welcome morning goodbye bye so now"
 )
 _INTRODUCTIONS = [
     phrase.split() for phrase in ("i am", "i 'm", "i ’m", "my name is", "my name 's", "my name ’s", "call me", "i ,")
@@ -92,7 +92,7 @@ class Clauses:
         syntax, first = self.syntax, self.syntax.heads[subject]
         if syntax.relations[subject] not in SUBJECTS or first == NO_HEAD:
             return []
-        found = []
+        found: list[int] = []
         for verb in (first, *syntax.dependents(first, "conj")):
             if verb == first or not syntax.dependents(verb, *SUBJECTS):
                 found += syntax.dependents(verb, "obj", "iobj") or filter(
