@@ -150,3 +150,8 @@ def test_a_things_fuller_name_counts_only_if_it_comes_first():
     short, full, links = "[The Court|o] erred.", "[The District Court|o] agreed.", {1: {0: 0.9}, 2: {1: 0.9}}
     assert list(entities(f"{full} {short} {short}", links)) == ["The District Court"]
     assert list(entities(f"{short} {full} {short}", links)) == ["The Court"]
+
+
+def test_a_name_that_opens_like_a_greeting_stays_whole():
+    text = "Critics liked [No Boys Allowed]. Then [No Boys Allowed] toured Europe."
+    assert list(entities(text).values()) == [["No Boys Allowed"] * 2]
