@@ -2,8 +2,10 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 from coref_ext.common.memory import collection_paused
 from coref_ext.common.storage import write_output
 from coref_ext.compat import require_allennlp
-from coref_ext.containers.base import Container
+from coref_ext.containers.base import Container, Part
 from coref_ext.containers.opening import check_target, open_file
 from coref_ext.document import Document
 from coref_ext.errors import InputError, located
@@ -28,9 +30,11 @@ with collection_paused():
 from coref_ext.common.devices import Device, either_device  # noqa: E402
 from coref_ext.models.explanation.result import Explanation  # noqa: E402
 from coref_ext.modules.encoding.precision import Precision  # noqa: E402
-from coref_ext.predictors.batching import document_batches  # noqa: E402
+from coref_ext.predictors.batching import batches, characters_in  # noqa: E402
 from coref_ext.predictors.loading import load_predictor  # noqa: E402
+from coref_ext.predictors.pool import in_a_worker  # noqa: E402
 from coref_ext.predictors.predictor import CorefPredictor  # noqa: E402
+from coref_ext.predictors.workers import checked_workers  # noqa: E402
 
 # Raw text, a list of words, anything that a JSON line may hold, or a `Document`.
 Text = str | list[str] | Mapping[str, Any] | Document
@@ -60,22 +64,21 @@ class Resolver:
         if hasattr(texts, "columns"):  # a data frame would give its columns' names
             raise TypeError('resolve_all takes texts, not a table: give one column, as in resolve_all(table["text"])')
         keys, chosen = self._settings(options)
-        errors: dict[int, InputError] = {}
 
-        def read(number: int, text: Text) -> Document:
-            try:
-                return self._document(text, keys)
-            except InputError as error:
-                errors[number] = InputError(error.cause, ", ".join(filter(None, [f"item {number}", error.source])))
-                return Document([])  # holds its place in the batch
+        def resolve(batch: list[tuple[int, Text]]) -> list[Resolution | InputError]:
+            documents, errors = [], {}
+            for number, text in batch:
+                try:
+                    documents.append(self._document(text, keys))
+                except InputError as error:
+                    errors[number] = InputError(error.cause, ", ".join(filter(None, [f"item {number}", error.source])))
+            results = (_filled_in(one.with_options(chosen)) for one in self.predictor.resolve_documents(documents))
+            return [errors.get(number) or next(results) for number, _ in batch]
 
-        def finished(number: int, result: Resolution) -> Resolution:
-            if number in errors:
-                raise errors.pop(number)
-            return result.with_options(chosen)
-
-        batches = document_batches(map(read, count(), texts))
-        return map(finished, count(), chain.from_iterable(map(self.predictor.resolve_documents, batches)))
+        # A generator may fill one dict or list again and again.
+        numbered = enumerate(copy(text) if isinstance(text, dict | list) else text for text in texts)
+        resolved = self.predictor.map_batches(resolve, batches(numbered, lambda item: characters_in(item[1])))
+        return map(_result_or_error, chain.from_iterable(resolved))
 
     def resolve_file(
         self,
@@ -100,13 +103,19 @@ class Resolver:
         if target.exists() and target.samefile(source):
             raise InputError(f"{target} is the input, and is never written over: choose another place")
 
+        def resolve(parts: list[Part]) -> list[list[Edit]]:
+            read = (replace(part.document(file.name, blank.language), cast=blank.cast) for part in parts)
+            results = self.predictor.resolve_documents(list(map(self.predictor.checked, read)))
+            return [result.with_options(chosen).edits() for result in results]
+
         def edits(file: Container) -> Iterator[list[Edit]]:
             nonlocal total
-            documents = file.documents(blank.language, self.predictor.max_words)
-            for batch in document_batches(self.predictor.checked(replace(one, cast=blank.cast)) for one in documents):
-                for result in self.predictor.resolve_documents(batch):
-                    total += len(own := result.with_options(chosen).edits())
-                    yield own
+            parts = batches(
+                (part.checked(self.predictor.max_words) for part in file.parts()), lambda one: len(one.text)
+            )
+            for own in chain.from_iterable(self.predictor.map_batches(resolve, parts)):
+                total += len(own)
+                yield own
 
         with located(str(source)):
             file = open_file(source, column=column, format=format, encoding=encoding, track_changes=track_changes)
@@ -141,6 +150,20 @@ class Resolver:
         return self.predictor.checked(document_from_json(line, gold=False, max_words=self.predictor.max_words))
 
 
+def _filled_in(result: Resolution) -> Resolution:
+    """A worker has time to compute what a result otherwise leaves until it is asked for."""
+    if in_a_worker():
+        with suppress(InputError):  # rewriting refuses some languages
+            _ = result.entities, result.resolved
+    return result
+
+
+def _result_or_error(outcome: Resolution | InputError) -> Resolution:
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome
+
+
 def load(
     archive: str | PathLike[str] = DEFAULT_MODEL,
     *,
@@ -148,14 +171,18 @@ def load(
     cuda_device: int | None = None,
     precision: Precision | None = None,
     overrides: Mapping[str, Any] | None = None,
+    workers: int | None = None,
     **options: Any,
 ) -> Resolver:
     """Load a shipped model or an archive, on a CUDA GPU if there is one, or on `device`: "cpu", "cuda:1", "mps".
 
     `cuda_device` is AllenNLP's way to say it: a GPU's number, or -1 for the CPU.
+    `workers` processes share the work around the network in `resolve_all` and `resolve_file`: by default one for each
+    core beside a GPU, and none on a CPU.
     The other keywords are those of `RewriteOptions`, and become the resolver's defaults.
     """
     chosen, device = RewriteOptions().updated(options), either_device(device, cuda_device)
+    checked_workers(workers)
     predictor = load_predictor(archive, device, dict(overrides or {}), {"precision": precision})
-    predictor.options = predictor.checked_options(chosen)
+    predictor.options, predictor.workers = predictor.checked_options(chosen), workers
     return Resolver(predictor)

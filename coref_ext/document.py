@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -197,6 +197,10 @@ class Document:
     source: Source = Source()
     labels: Labels = Labels()
     conll: ConllDetails = ConllDetails()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was worked out for it is left out of a pickle: it is quicker to work out again than to send."""
+        return {one.name: getattr(self, one.name) for one in fields(self)}
 
     def with_source(self, **changes: Any) -> Document:
         """A copy with these fields of `source` changed."""

@@ -19,16 +19,26 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchmarks.markdown import print_table
+from benchmarks.markdown import print_row, print_table
 from coref_ext.common.storage import cache_folder, digest_of, fingerprint
 from coref_ext.formats.lines import Line
 from coref_ext.predictors.batching import line_batches
 from coref_ext.resources import read_data
 
 HERE = Path(__file__).parents[2]
-LAPS = 3  # times through the text in one round
+# Times through the text in one round. Workers need many batches, or their start and their last wait would show most.
+LAPS, LAPS_WITH_WORKERS = 3, 15
+OURS = "this checkout"
+
+
+class Row(NamedTuple):
+    """One contender, with or without rewriting."""
+
+    rewrite: bool
+    code: str
+    workers: int
 
 
 class Checkout:
@@ -67,6 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--against", type=Path, metavar="PATH", help="another checkout, to time beside this one")
     parser.add_argument("--data", default="coref://ontogum/dev", help="a corpus, or JSON lines of raw text")
+    parser.add_argument("--workers", type=int, nargs="*", default=[1, 2], metavar="N", help="to time beside none")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--profile", type=Path, metavar="FILE", help="then profile one process, and save the stats")
     args = parser.parse_args()
@@ -74,37 +85,34 @@ def main() -> None:
     text, words = whole_batches(args.data)
     with ExitStack() as stack:
         checkouts = {str(args.against): Checkout(args.against, text)} if args.against else {}
-        checkouts["this checkout"] = ours = Checkout(HERE, text)
+        checkouts[OURS] = Checkout(HERE, text)
         for checkout in checkouts.values():
             stack.enter_context(checkout.process)
-        runs: dict[tuple[bool, str], list[dict[str, Any]]] = {}
-        for _, rewrite, name in product(range(args.rounds), (False, True), checkouts):
-            runs.setdefault((rewrite, name), []).append(checkouts[name].ask(rewrite=rewrite, laps=LAPS))
+        contenders = [*((name, 0) for name in checkouts), *((OURS, workers) for workers in args.workers)]
+        runs: dict[Row, list[dict[str, Any]]] = {}
+        for _, rewrite, (name, workers) in product(range(args.rounds), (False, True), contenders):
+            laps = LAPS_WITH_WORKERS * -(-workers // 2) or LAPS
+            figures = checkouts[name].ask(rewrite=rewrite, workers=workers, laps=laps)
+            runs.setdefault(Row(rewrite, name, workers), []).append(figures)
         if args.profile:
-            ours.ask(rewrite=True, laps=1, profile=str(args.profile))
+            checkouts[OURS].ask(rewrite=True, workers=0, laps=1, profile=str(args.profile))
+    report(runs, words)
 
-    def speed(key: tuple[bool, str], clock: str) -> float:
-        return median(words / run[clock] for run in runs[key])
 
-    print_table(
-        ["Rewriting", "Code", "Words/s", "Ratio", "Words per CPU second", "Ratio", "Output's CRC"],
-        *(
-            [
-                "yes" if rewrite else "no",
-                name,
-                *(
-                    cell
-                    for clock in ("seconds", "cpu")
-                    for cell in (
-                        f"{speed((rewrite, name), clock):,.0f}",
-                        f"{speed((rewrite, name), clock) / speed((rewrite, next(iter(checkouts))), clock):.2f}×",
-                    )
-                ),
-                runs[rewrite, name][0]["crc"],
-            ]
-            for rewrite, name in runs
-        ),
-    )
+def report(runs: dict[Row, list[dict[str, Any]]], words: int) -> None:
+    """One process is set against the other checkout, and workers against one process."""
+
+    def speed(row: Row, clock: str) -> float:
+        return median(words / run[clock] for run in runs[row])
+
+    clocks = ["Words/s", "Ratio", "Words per CPU second", "Ratio"]
+    print_table(["Rewriting", "Code", "Workers", *clocks, "First process's share of CPU, %", "Output's CRC"])
+    for row, own in runs.items():
+        base = row._replace(workers=0) if row.workers else row._replace(code=next(iter(runs)).code)
+        speeds = [(speed(row, clock), speed(base, clock)) for clock in ("seconds", "cpu")]
+        cells = (cell for found, other in speeds for cell in (f"{found:,.0f}", f"{found / other:.2f}×"))
+        share = median(run["main"] / run["cpu"] for run in own)
+        print_row("yes" if row.rewrite else "no", row.code, row.workers, *cells, share, own[0]["crc"])
 
 
 if __name__ == "__main__":

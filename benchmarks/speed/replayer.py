@@ -1,4 +1,4 @@
-"""One checkout's side of replay.py. It runs as a script, and uses only what released versions of coref_ext have too."""
+"""One checkout's side of replay.py. It runs as a script, and works with released versions of coref_ext too."""
 
 import cProfile
 import json
@@ -115,9 +115,12 @@ def load() -> Any:
 
 def predict(predictor: Any, path: Path) -> Iterator[bytes]:
     """What `allennlp predict` writes for each batch."""
+
+    def json_lines(batch: list[Any]) -> bytes:
+        return "".join(map(predictor.dump_line, predictor.predict_lines(batch))).encode()
+
     with open_lines(path) as lines:
-        for batch in line_batches(lines):
-            yield "".join(map(predictor.dump_line, predictor.predict_lines(batch))).encode()
+        yield from getattr(predictor, "map_batches", map)(json_lines, line_batches(lines))
 
 
 def recording(predictor: Any, path: Path, tapes: Path) -> list[Call]:
@@ -146,7 +149,7 @@ def main() -> None:
         calls = recording(predictor, path, Path(sys.argv[1]))
         print("{}", flush=True)
         for request in map(json.loads, sys.stdin):
-            predictor.resolve, laps = request["rewrite"], request["laps"]
+            predictor.resolve, predictor.workers, laps = request["rewrite"], request["workers"], request["laps"]
             path.write_text(text * laps)
             with Player(calls), cProfile.Profile() if "profile" in request else nullcontext() as profile:
                 start, before = time.perf_counter(), os.times()

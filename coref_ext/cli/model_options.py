@@ -25,6 +25,8 @@ Model = Annotated[
 ]
 DEVICE_HELP = "cpu, cuda, cuda:N, mps, or a GPU's number, where -1 is the CPU. By default, a CUDA GPU if there is one."
 Device = Annotated[str | None, typer.Option("--device", "--cuda-device", metavar="NAME", help=DEVICE_HELP)]
+WORKERS_HELP = "Processes for the work around the network. By default, one for each core beside a GPU, or else none."
+Workers = Annotated[int | None, typer.Option(metavar="N", min=0, help=WORKERS_HELP)]
 Overrides = Annotated[
     str, typer.Option(metavar="JSON", show_default=False, help="Changes to the model's config, as for allennlp.")
 ]
@@ -37,15 +39,15 @@ def import_spacy() -> None:
         import_module("spacy")
 
 
-def load_model(model: str, device: str | None, overrides: str) -> Resolver:
-    """Load the model that `--model`, `--device` and `--overrides` describe."""
+def load_model(model: str, device: str | None, overrides: str, workers: int | None = None) -> Resolver:
+    """Load the model that `--model`, `--device`, `--overrides` and `--workers` describe."""
     changes = json_option(overrides, "--overrides", 'expected a JSON object, such as {"model.precision": "float32"}')
     with exiting_on_signals():
         from coref_ext.api import load
         from coref_ext.cli.allennlp.mistakes import as_coref_errors
 
     with as_coref_errors():
-        return load(model, device=device, overrides=changes)
+        return load(model, device=device, overrides=changes, workers=workers)
 
 
 def word_limit(model: str, overrides: str, load: Callable[[], Resolver]) -> int:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from coref_ext.cli.inputs import Column
-from coref_ext.cli.model_options import Device, Model, Overrides, load_model, word_limit
+from coref_ext.cli.model_options import Device, Model, Overrides, Workers, load_model, word_limit
 from coref_ext.containers.opening import FORMATS, check_format
 from coref_ext.errors import CorefError
 from coref_ext.resources.shipped import DEFAULT_MODEL
@@ -77,11 +77,13 @@ def resolve(
         bool, typer.Option("--force", help="Do finished files again, and replace files that are yours or were edited.")
     ] = False,
     device: Device = None,
+    workers: Workers = None,
     overrides: Overrides = "{}",
 ) -> None:
     """Put names in place of pronouns in text, web pages, Word, PDF, mail and tables, and change nothing else."""
+    from coref_ext.cli.resolve_batches import Settings
     from coref_ext.cli.resolve_jobs import plan
-    from coref_ext.cli.resolve_run import ResolveRun, Settings, model_version
+    from coref_ext.cli.resolve_run import ResolveRun, model_version
     from coref_ext.markup.files import check_encoding
     from coref_ext.text.lang import language_code
 
@@ -98,7 +100,7 @@ def resolve(
     version = (output and model_version(model), device, overrides, output and names and names.digest())
     language = language and language_code(language)
     settings = Settings(format, encoding, column, track_changes, language, as_json, options, version)
-    load = cache(lambda: load_model(model, device, overrides))
+    load = cache(lambda: load_model(model, device, overrides, workers))
     with names or nullcontext():
         run = ResolveRun(plan(paths or ["-"], output, as_json), settings, force, names)
         run.run(load, lambda: word_limit(model, overrides, load))

@@ -8,32 +8,28 @@ import sys
 import tempfile
 import uuid
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from more_itertools import constrained_batches, mark_ends
+from more_itertools import mark_ends
 from tqdm import tqdm
 
 from coref_ext.cli.failures import printable, writing_to
 from coref_ext.cli.model_options import import_spacy
 from coref_ext.cli.output import counted
+from coref_ext.cli.resolve_batches import Output, Settings, Text, output_of, resolve_batch
 from coref_ext.cli.resolve_jobs import Job, Plan
 from coref_ext.common.storage import fingerprint, is_finished, narrow_mode, write_output
-from coref_ext.containers.base import ColumnError, Container, within
+from coref_ext.containers.base import ColumnError, Container, Part
 from coref_ext.containers.opening import check_target, open_file, read_stream
-from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, LanguageWarning, MissingExtraError
-from coref_ext.formats.json.lines import format_line
-from coref_ext.markup.reading import check_model_limit
-from coref_ext.predictors.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
-from coref_ext.rewriting.edits import Edit
-from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.text.lang import is_english
+from coref_ext.predictors.batching import batches
 from coref_ext.training.archives.digests import archive_digest, code_digest
 
 if TYPE_CHECKING:
@@ -42,43 +38,29 @@ if TYPE_CHECKING:
     from coref_ext.resolution import Resolution
 
 
-class Settings(NamedTuple):
-    """All that decides a file's output, beside the file."""
-
-    format: str | None
-    encoding: str | None
-    column: str | None
-    track_changes: bool
-    language: str | None
-    as_json: bool
-    options: RewriteOptions
-    model: object
-
-
 _FILE_ERRORS = InputError, MissingExtraError, OSError
 
 
 @dataclass(eq=False)
 class _Input:
     job: Job
-    file: Container
-    made_from: str
+    file: Container | None = None  # None: it is finished already, or could not be opened
+    made_from: str = "-"
     edits: int = 0
     has_warned: bool = False
-    error: Exception | None = None  # once it has one, no more of it is read
+    has_failed: bool = False  # then no more of it is read
 
 
 class _Item(NamedTuple):
-    """One of a file's documents, or none if it has no more to give. A batch may hold several files, or part of one."""
+    """One of a file's parts, or none if it has no more to give. A batch may hold several files, or part of one.
+
+    Reading runs ahead of writing, so an error waits here for its turn.
+    """
 
     input: _Input
-    document: Document | None = None
-    place: str | None = None
+    part: Part | None = None
     is_last: bool = True
-    result: Resolution | None = None
-
-    def size(self) -> int:
-        return 0 if self.document is None else len(self.document.as_text.text)
+    outcome: Output | Resolution | Exception | None = None
 
 
 def model_version(model: str) -> object:
@@ -105,75 +87,53 @@ class ResolveRun:
         """Do every job. `resolver` loads the model, and is called only once there is something for it to do."""
         with self.bar, self.temporary, warnings.catch_warnings():
             warnings.simplefilter("ignore", LanguageWarning)  # `_results` gives it with the file's name
-            batches = constrained_batches(
-                self._unfinished(word_limit), BATCH_CHARACTERS, BATCH_DOCUMENTS, get_len=_Item.size, strict=False
-            )
-            resolved = (item for batch in batches for item in self._resolve(batch, resolver))
+            resolved = self._resolved(_batches(self._items(word_limit)), resolver)
             for read, items in groupby(resolved, key=lambda item: item.input):
-                with self._reporting_errors(read.job):
-                    try:
-                        self._write(read, self._results(read, items))
-                    except _FILE_ERRORS as error:
-                        read.error = error
-                        raise
+                with self._reporting_errors(read):
+                    self._finish(read, items)
         self._sum_up()
 
-    def _unfinished(self, word_limit: Callable[[], int]) -> Iterator[_Item]:
-        for job in self.plan.jobs:
-            read = None
-            with self._reporting_errors(job):
-                read = self._open(job)
-            if read is None:
-                continue
-            is_done = False
+    def _items(self, word_limit: Callable[[], int]) -> Iterator[_Item]:
+        for read in map(_Input, self.plan.jobs):
+            is_done, fault = False, None
             try:
-                for _, is_last, part in mark_ends(read.file.parts()):
-                    if read.error:
+                self._open(read)
+                for _, is_last, part in mark_ends(read.file.parts() if read.file else ()):
+                    if read.has_failed:
                         break
-                    with within(part.place):  # before spaCy's import, which takes seconds
-                        check_model_limit(part.text, part.format, word_limit())
+                    part = part.checked(word_limit())  # before spaCy's import, which takes seconds
                     import_spacy()
-                    yield _Item(read, read.file.document_of(part, self.settings.language), part.place, is_last)
+                    yield _Item(read, part, is_last)
                     is_done = is_last
             except _FILE_ERRORS as error:
-                read.error = error
+                fault = error
             if not is_done:
-                yield _Item(read)
+                yield _Item(read, outcome=fault)
 
-    def _open(self, job: Job) -> _Input | None:
-        """None if there is nothing to do."""
-        settings = self.settings
-        try:
-            file = open_file(
-                job.source or self._standard_input(),
-                job.name if job.source else "",
-                column=settings.column,
-                format=settings.format,
-                encoding=settings.encoding,
-                track_changes=settings.track_changes,
-            )
-        except ColumnError as error:
-            if settings.column is not None or not job.depth:
-                raise
-            _tell(f"warning: {job.name} is left out: {error.cause}")  # a folder's tables may hold no prose
-            self.counts["tables"] += 1
-            self.bar.update()
-            return None
+    def _open(self, read: _Input) -> None:
+        """Gives `read` its file, unless there is nothing to do."""
+        job, settings = read.job, self.settings
+        file = open_file(
+            job.source or self._standard_input(),
+            job.name if job.source else "",
+            column=settings.column,
+            format=settings.format,
+            encoding=settings.encoding,
+            track_changes=settings.track_changes,
+        )
         if job.target is None:
             if file.is_binary and sys.stdout.isatty() and not settings.as_json:
                 raise InputError("it cannot be shown on a terminal: name a file for it with -o")
-            return _Input(job, file, "-")
-        if job.folder is None and not settings.as_json:
-            check_target(file, job.target)
-        made_from = fingerprint(file.digest(), file.format, settings, job.name if settings.as_json else None)
-        with writing_to(job.target):
-            job.make_folders()
-            if not self.force and is_finished(_place(job.target, job), made_from):
-                narrow_mode(job.target, _sources(job), is_new=False)
-                self.counts["skipped"] += 1
-                self.bar.update()
-                return None
-        return _Input(job, file, made_from)
+        else:
+            if job.folder is None and not settings.as_json:
+                check_target(file, job.target)
+            read.made_from = fingerprint(file.digest(), file.format, settings, job.name if settings.as_json else None)
+            with writing_to(job.target):
+                job.make_folders()
+                if not self.force and is_finished(_place(job.target, job), read.made_from):
+                    narrow_mode(job.target, _sources(job), is_new=False)
+                    return
+        read.file = file
 
     def _standard_input(self) -> bytes | Path:
         """A table may have any length, so it waits on disk."""
@@ -184,55 +144,64 @@ class ResolveRun:
         copy.flush()
         return Path(copy.name)
 
-    def _resolve(self, batch: tuple[_Item, ...], resolver: Callable[[], Resolver]) -> Iterator[_Item]:
-        usable: dict[int, Document] = {}
-        for number, (read, document, place, *_) in enumerate(batch):
-            if document is not None and not read.error:
-                predictor = resolver().predictor
-                predictor.checked_options(self.settings.options)
-                try:
-                    with within(place):
-                        usable[number] = predictor.checked(document)
-                except InputError as error:
-                    read.error = error
-        results = resolver().predictor.resolve_documents(list(usable.values())) if usable else []
-        found = dict(zip(usable, results, strict=True))
-        return (item._replace(result=found.get(number)) for number, item in enumerate(batch))
-
-    def _results(self, read: _Input, items: Iterable[_Item]) -> Iterator[tuple[Resolution, list[Edit]]]:
-        for item in items:
-            if read.error:
-                raise read.error
-            if item.result is None:
-                return
-            result = item.result.with_options(self.settings.options)
-            if self.collection is not None:
-                result = self.collection.named(result)
-            if result.warning and not read.has_warned:
-                read.has_warned = True
-                _tell(f"warning: {', '.join(filter(None, [read.job.name, item.place]))}: {result.warning}")
-            # A text that is declared to be in another language is copied, where rewriting would refuse it.
-            edits = result.edits() if is_english(self.settings.language) else []
-            read.edits += len(edits)
-            if item.place:
-                self.bar.set_postfix_str(item.place, refresh=False)
-                self.bar.update(0)
-            yield result, edits
-            if item.is_last:  # to ask for more would wait for the next batch
-                return
-
-    def _content(self, read: _Input, results: Iterator[tuple[Resolution, list[Edit]]]) -> Iterator[bytes]:
-        if read.error:
-            raise read.error
-        if self.settings.as_json:
-            options = self.settings.options if is_english(self.settings.language) else None
-            for result, _ in results:
-                yield (format_line(read.file.with_places(result.to_json(options))) + "\n").encode()
+    def _resolved(self, batches: Iterator[list[_Item]], resolver: Callable[[], Resolver]) -> Iterator[_Item]:
+        for first in batches:
+            if any(item.part for item in first):
+                break
+            yield from first
         else:
-            yield from read.file.write(edits for _, edits in results)
+            return
+        predictor, waiting = resolver().predictor, deque[list[_Item]]()
+        predictor.checked_options(self.settings.options)
 
-    def _write(self, read: _Input, results: Iterator[tuple[Resolution, list[Edit]]]) -> None:
-        job, content = read.job, self._content(read, results)
+        def texts(batch: list[_Item]) -> list[Text]:
+            waiting.append(batch)
+            files = ((item.input.file, item.part) for item in batch)
+            return [Text(file.name, part, self._needs_result(file)) for file, part in files if file and part]
+
+        work = partial(resolve_batch, predictor, self.settings)
+        for outcomes in map(iter, predictor.map_batches(work, map(texts, chain([first], batches)))):
+            yield from (item._replace(outcome=next(outcomes)) if item.part else item for item in waiting.popleft())
+
+    def _needs_result(self, file: Container) -> bool:
+        """Whether the output needs the collection or the open file, which a worker process does not have."""
+        return self.collection is not None or (self.settings.as_json and file.has_places)
+
+    def _finish(self, read: _Input, items: Iterator[_Item]) -> None:
+        job, first = read.job, next(items)
+        if isinstance(error := first.outcome, ColumnError) and self.settings.column is None and job.depth:
+            _tell(f"warning: {job.name} is left out: {error.cause}")  # a folder's tables may hold no prose
+            self._count("tables")
+        elif isinstance(error, Exception):
+            raise error
+        elif read.file is None:
+            self._count("skipped")
+        else:
+            self._write(read, read.file, self._outputs(read, read.file, chain([first], items)))
+
+    def _outputs(self, read: _Input, file: Container, items: Iterable[_Item]) -> Iterator[Output]:
+        for _, part, is_last, output in items:
+            if isinstance(output, Exception):
+                raise output
+            if part is None or output is None:
+                return
+            if not isinstance(output, Output):
+                result = output if self.collection is None else self.collection.named(output)
+                output = output_of(result, self.settings, file.with_places)
+            if output.warning and not read.has_warned:
+                read.has_warned = True
+                _tell(f"warning: {', '.join(filter(None, [read.job.name, part.place]))}: {output.warning}")
+            read.edits += len(output.edits)
+            if part.place:
+                self.bar.set_postfix_str(part.place, refresh=False)
+                self.bar.update(0)
+            yield output
+            if is_last:  # to ask for more would wait for the next batch
+                return
+
+    def _write(self, read: _Input, file: Container, outputs: Iterator[Output]) -> None:
+        job = read.job
+        content = (one.line for one in outputs) if self.settings.as_json else file.write(one.edits for one in outputs)
         if job.target is None:
             sys.stdout.buffer.writelines(content)
             sys.stdout.buffer.flush()
@@ -241,29 +210,32 @@ class ResolveRun:
                 is_named = job.folder is None
                 force = self.force or is_named
                 write_output(job.target, content, _sources(job), read.made_from, force=force, is_named=is_named)
-        self.counts["resolved"] += 1
         self.bar.set_postfix_str("", refresh=False)
-        self.bar.update()
+        self._count("resolved")
         if self.bar.disable and not self.is_single:
             edits = counted(read.edits, "edit")
-            _tell(f"[{self.counts.total()}/{len(self.plan.jobs)}] {job.name}: {read.file.format}, {edits}")
+            _tell(f"[{self.counts.total()}/{len(self.plan.jobs)}] {job.name}: {file.format}, {edits}")
+
+    def _count(self, kind: str) -> None:
+        self.counts[kind] += 1
+        self.bar.update()
 
     @contextmanager
-    def _reporting_errors(self, job: Job) -> Iterator[None]:
+    def _reporting_errors(self, read: _Input) -> Iterator[None]:
         """A file that cannot be read or written is reported, and the others are still done."""
         try:
             yield
         except BrokenPipeError:
             raise
         except _FILE_ERRORS as error:
+            job, read.has_failed = read.job, True
             if isinstance(error, InputError):
                 failure = InputError(error.cause, job.name, error.line)
             else:
                 failure = InputError(getattr(error, "strerror", None) or str(error), job.name)
             if self.is_single:
                 raise failure from None
-            self.counts["failed"] += 1
-            self.bar.update()
+            self._count("failed")
             _tell(f"error: {failure}")
 
     def _sum_up(self) -> None:
@@ -278,6 +250,18 @@ class ResolveRun:
             _tell("; ".join(parts))
         if failed := self.counts["failed"]:
             raise CorefError(f"{failed:,} of {len(self.plan.jobs):,} files could not be resolved")
+
+
+def _batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """A file that runs over several batches ends its last. So later ones do not hang on where a failed file stopped."""
+    carried = None
+
+    def ends_batch(item: _Item) -> bool:
+        return item.is_last and item.input is carried
+
+    for batch in batches(items, lambda item: len(item.part.text) if item.part else 0, ends_batch=ends_batch):
+        carried = batch[-1].input
+        yield batch
 
 
 def _place(target: Path, job: Job) -> Path:

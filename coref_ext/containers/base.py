@@ -36,6 +36,22 @@ class Part(NamedTuple):
     runs: Iterable[Run] | None = None  # by default, those that `format` finds
     is_copy: bool = False  # it says what another part says, as a mail's HTML does
 
+    def checked(self, max_words: int | None) -> "Part":
+        """A copy that can be pickled. If it is far past `max_words`, it is refused before the slow work."""
+        with within(self.place):
+            check_model_limit(self.text, self.format, max_words)
+            return self if self.runs is None else self._replace(runs=list(self.runs))
+
+    def document(self, name: str, language: str | None = None) -> Document:
+        """It as a document, whose id is the file's `name` and its place there."""
+        with within(self.place):
+            if self.runs is None:
+                document = read_text(self.text, self.format, language)
+            else:
+                document = read_runs(self.text, self.runs, self.format, language)
+        place = self.place and "#" + self.place.replace(" ", "-")
+        return replace(document, id=name + (place or "") or None)
+
 
 @dataclass
 class Container(ABC):
@@ -53,6 +69,7 @@ class Container(ABC):
 
     media_type = "text/plain"  # of what `write` gives
     is_binary = False
+    has_places = False  # whether `with_places` adds anything
 
     def __post_init__(self) -> None:
         self.load()
@@ -79,14 +96,7 @@ class Container(ABC):
 
     def document_of(self, part: Part, language: str | None = None, max_words: int | None = None) -> Document:
         """One part as a document. If it is far past `max_words`, it is refused before the slow work."""
-        with within(part.place):
-            check_model_limit(part.text, part.format, max_words)
-            if part.runs is None:
-                document = read_text(part.text, part.format, language)
-            else:
-                document = read_runs(part.text, part.runs, part.format, language)
-        place = part.place and "#" + part.place.replace(" ", "-")
-        return replace(document, id=self.name + (place or "") or None)
+        return part.checked(max_words).document(self.name, language)
 
     def whole(self, language: str | None = None, max_words: int | None = None) -> Document:
         """All the file's prose as one document, to be read and not written back."""

@@ -27,6 +27,8 @@ class Passage:
     cut_from: tuple[Document, int] | None = None
     # What a partly labelled corpus says. Its training windows have these in place of clusters.
     known_pairs: list[KnownPair] | None = None
+    # Where a worker process has cut them already: the encoder's windows for each segment, by its (start, stop).
+    windows: dict[tuple[int, int], list[Any]] = field(default_factory=dict, compare=False, repr=False)
 
     @staticmethod
     def of(instance: Instance) -> Passage:
@@ -40,7 +42,8 @@ class Passage:
 
     def excerpt(self, start: int, stop: int) -> Passage:
         """Words `start` up to `stop`, as a passage of their own."""
-        return replace(self, document=self.document.excerpt(start, stop), cut_from=None)
+        windows = {(0, stop - start): self.windows[start, stop]} if (start, stop) in self.windows else {}
+        return replace(self, document=self.document.excerpt(start, stop), cut_from=None, windows=windows)
 
     def text_fields(self) -> list[TextField]:
         """The words as AllenNLP's embedders take them: a field for each sentence that has any."""

@@ -143,7 +143,7 @@ class Transformer(nn.Module, Registrable):
         return self._features(passages)
 
     def _features(self, passages: Sequence[Passage]) -> list[Tensor]:
-        windows = [self.cut(passage.document) for passage in passages]
+        windows = [one.windows.get((0, len(one.document.words))) or self.cut(one.document) for one in passages]
         words = joined(self._encode([window for own in windows for window in own], self._word_features))
         return list(words.split([len(passage.document.words) for passage in passages]))
 

@@ -15,28 +15,40 @@ Item = TypeVar("Item")
 
 def document_batches(documents: Iterable[Document], most: int | None = None) -> Iterator[list[Document]]:
     """Batches of about `BATCH_WORDS` words, and of at `most` so many documents."""
-    return _batches(documents, lambda document: len(document.words), BATCH_WORDS, most, lambda: True)
+    return batches(documents, characters_in, most)
 
 
 def line_batches(
     lines: Iterable[Line], most: int | None = None, more_waiting: Callable[[], bool] = lambda: True
 ) -> Iterator[list[Line]]:
-    """Batches of the lines that are not blank. A batch ends early rather than wait for input that is yet to come."""
-    for batch in _batches(lines, lambda line: len(line.text), BATCH_CHARACTERS, most, more_waiting):
-        if used := [line for line in batch if line.error or line.text.strip()]:
+    """Batches of the lines that are not blank. A batch ends early rather than wait for input that is yet to come.
+
+    It may then be empty, so that the caller can send its earlier results before the wait.
+    """
+    for batch in batches(lines, lambda line: len(line.text), most, lambda _: not more_waiting()):
+        if (used := [line for line in batch if line.error or line.text.strip()]) or not more_waiting():
             yield used
 
 
-def _batches(
-    items: Iterable[Item], size: Callable[[Item], int], budget: int, most: int | None, more_waiting: Callable[[], bool]
+def characters_in(text: object) -> int:
+    """About how long a document is, or a text in any form that is yet to be read."""
+    return len(text.words) * BATCH_CHARACTERS // BATCH_WORDS if isinstance(text, Document) else len(str(text))
+
+
+def batches(
+    items: Iterable[Item],
+    size: Callable[[Item], int],
+    most: int | None = None,
+    ends_batch: Callable[[Item], bool] = lambda _: False,
 ) -> Iterator[list[Item]]:
+    """Batches whose items' `size` adds up to about `BATCH_CHARACTERS`, and of at `most` so many items."""
     batch: list[Item] = []
     total = 0
     try:
         for item in items:
             batch.append(item)
             total += size(item)
-            if total >= budget or len(batch) >= (most or BATCH_DOCUMENTS) or not more_waiting():
+            if total >= BATCH_CHARACTERS or len(batch) >= (most or BATCH_DOCUMENTS) or ends_batch(item):
                 yield batch
                 batch, total = [], 0
     except Exception:

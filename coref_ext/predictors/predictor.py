@@ -1,7 +1,7 @@
 """The registered predictor."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +21,8 @@ from coref_ext.formats.lines import Line
 from coref_ext.models.explanation.building import explain
 from coref_ext.models.explanation.result import Explanation
 from coref_ext.models.resolver import TREE_KEYS, CorefResolver
-from coref_ext.modules.encoding.half_batches import in_halves
 from coref_ext.modules.encoding.precision import Precision
+from coref_ext.predictors.workers import Batch, Result, checked_workers, default_workers, in_threads, map_batches
 from coref_ext.resolution import Resolution
 from coref_ext.rewriting.options import RewriteOptions, options_among
 from coref_ext.rewriting.rewriter import check_language
@@ -36,6 +36,7 @@ class CorefPredictor(Predictor):
     """JSON in, JSON out. `predict`, `predict_tokenized`, `coref_resolved` and `replace_corefs` are allennlp-models'."""
 
     _model: CorefResolver
+    workers: int | None = None  # the processes of `map_batches`. None follows the device and the cores.
 
     def __init__(
         self,
@@ -95,15 +96,26 @@ class CorefPredictor(Predictor):
         documents = (self.checked(Passage.of(instance).document) for instance in self._dataset_reader.read(path))
         return (document.conll.nodes_of or document for document in documents)
 
+    def map_batches(
+        self,
+        work: Callable[[Batch], Result],
+        batches: Iterable[Batch],
+        more_waiting: Callable[[], bool] = lambda: True,
+    ) -> Iterator[Result]:
+        """`map(work, batches)`, where `work` calls this predictor, and may be run by `workers`: all but the network.
+
+        `work` must have no side effects. `more_waiting` says whether the next batch can be read without blocking.
+        """
+        model, workers = self._model, checked_workers(self.workers)
+        if workers is None:
+            workers = default_workers(model.device, [self, self._dataset_reader, model, model.entity_builder])
+        return map_batches(model, work, batches, workers, more_waiting)
+
     def resolve_documents(self, documents: Sequence[Document]) -> list[Resolution]:
         """One batch. Gold clusters are ignored."""
         release_freed_memory()
         instances = [self._dataset_reader.text_to_instance(replace(document, clusters=None)) for document in documents]
-        passages = [Passage.of(instance) for instance in instances]
-        if self._model.predicts_in_threads:
-            results = in_halves(self._resolve_passages, passages, [len(one.document.words) for one in passages])
-        else:
-            results = self._resolve_passages(passages)
+        results = in_threads(self._model, self._resolve_passages, list(map(Passage.of, instances)))
         if self.resolve or self._model.entity_builder.is_for_english:
             for warning in filter(None, (result.warning for result in results)):
                 warnings.warn(warning, LanguageWarning, stacklevel=2)

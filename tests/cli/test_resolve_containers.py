@@ -67,7 +67,7 @@ def test_json_has_a_line_for_each_document(coref_ext, model):
 
 
 def test_rows_from_standard_input_go_through_in_batches(coref_ext, model, monkeypatch):
-    monkeypatch.setattr("coref_ext.cli.resolve_run.BATCH_DOCUMENTS", 4)
+    monkeypatch.setattr("coref_ext.predictors.batching.BATCH_DOCUMENTS", 4)
     table = "id\tbody\n" + "".join(f"{number}\t{BEFORE}\n" for number in range(10))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(table.encode())))
     assert coref_ext("resolve", "--column", "body") == (0, table.replace(BEFORE, AFTER), "")
@@ -75,7 +75,7 @@ def test_rows_from_standard_input_go_through_in_batches(coref_ext, model, monkey
 
 
 def test_a_bad_row_is_named_and_leaves_no_output(coref_ext, model, monkeypatch):
-    monkeypatch.setattr("coref_ext.cli.resolve_run.BATCH_DOCUMENTS", 1)
+    monkeypatch.setattr("coref_ext.predictors.batching.BATCH_DOCUMENTS", 1)
     monkeypatch.setattr(resolve, "word_limit", lambda *_: 10)
     Path("in/d.csv").write_text(f"body\n{BEFORE}\n{BEFORE}\n{'word ' * 100}\n")
     status, _, errors = coref_ext("resolve", "in/d.csv", "in/c.eml", "-o", "out", "--column", "body")

@@ -30,6 +30,7 @@ class StandIn:
 
     max_words = 1000
     options = RewriteOptions()
+    map_batches = map
 
     def __init__(self):
         self.predictor = self

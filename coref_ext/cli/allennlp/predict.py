@@ -4,7 +4,7 @@ import argparse
 import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from itertools import chain, count, islice, tee
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from coref_ext.cli.allennlp.options import (
 )
 from coref_ext.cli.allennlp.resumable_output import CODE, Batch, Progress, ResumableOutput
 from coref_ext.cli.allennlp.run_folder import locked
+from coref_ext.cli.model_options import WORKERS_HELP
 from coref_ext.common.storage import digest_of
 from coref_ext.document import Document
 from coref_ext.errors import CorefError, InputError, located
@@ -39,7 +40,7 @@ from coref_ext.models.resolver import CorefResolver
 from coref_ext.modules.encoding.precision import choose_precision
 from coref_ext.predictors.batching import document_batches, line_batches
 from coref_ext.predictors.loading import load_predictor
-from coref_ext.resolution import Resolution
+from coref_ext.predictors.workers import checked_workers
 from coref_ext.resources.data import find_source
 from coref_ext.resources.shipped import OUR_NAME
 from coref_ext.training.archives.digests import archive_digest, code_digest
@@ -52,7 +53,7 @@ COLUMN_FORMATS = ("conllu", "conll")
 # Files count by their content, and the GPU by its kind. The rest change no result. Any other option counts as given.
 _NOT_AS_GIVEN = {
     *("archive_file", "input_file", "weights_file", "cuda_device"),
-    *("func", "output_file", "resume", "force", "silent", "file_friendly_logging"),
+    *("func", "output_file", "resume", "force", "silent", "workers", "file_friendly_logging"),
 }
 
 
@@ -61,13 +62,14 @@ class CorefPredict(Predict):
     """Our prediction for a `CorefPredictor`, and AllenNLP's own for any other."""
 
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
-        """AllenNLP's options, and `--resume`, `--force` and `--output-format`."""
+        """AllenNLP's options, and `--resume`, `--force`, `--workers` and `--output-format`."""
         subparser = super().add_subparser(parser)
         add_device(subparser)
         size = option(subparser, "batch_size")
         size.default, size.help = None, "the most documents in a batch (default = about 8,000 words of them)"
         subparser.add_argument("--resume", action="store_true", help="go on with the --output-file of a stopped run")
         add_force(subparser, "an OUT.partial and OUT.resume")
+        subparser.add_argument("--workers", type=int, metavar="N", help=WORKERS_HELP)
         subparser.add_argument(
             "--output-format",
             choices=("jsonl", *COLUMN_FORMATS),
@@ -89,6 +91,7 @@ def _predict(args: argparse.Namespace) -> None:
             raise CorefError("--resume needs the --output-file of the stopped run")
         if args.batch_size is not None and args.batch_size < 1:
             raise CorefError("--batch-size must be at least 1")
+        checked_workers(args.workers)
         if args.output_file:
             check_output(args.output_file, [args.input_file, args.archive_file, args.weights_file])
         arguments = predictor_arguments(args.predictor_args)
@@ -102,8 +105,12 @@ def _predict(args: argparse.Namespace) -> None:
             args.dataset_reader_choice,
         )
         if not isinstance(predictor, CorefPredictor):  # someone else's model gets AllenNLP's command
-            if args.resume or args.output_format != "jsonl":
-                flag = "--resume" if args.resume else "--output-format"
+            ours = {
+                "--resume": args.resume,
+                "--output-format": args.output_format != "jsonl",
+                "--workers": args.workers,
+            }
+            if flag := next(filter(ours.get, ours), None):
                 raise CorefError(f"{flag} needs a coref_ext predictor, not a {type(predictor).__name__}")
             options = (args.batch_size or 1, not args.silent, args.use_dataset_reader, args.multitask_head)
             _PredictManager(predictor, args.input_file, args.output_file, *options).run()
@@ -111,7 +118,7 @@ def _predict(args: argparse.Namespace) -> None:
 
         if args.output_format != "jsonl" and (predictor.resolve or predictor.allennlp_keys):
             raise CorefError(f"--output-format {args.output_format} holds neither rewritten text nor `allennlp_keys`")
-        name = args.input_file
+        name, predictor.workers = args.input_file, args.workers
         if "://" in name and not name.startswith("coref://"):
             name = str(cached_path(name))
         output = _output(args, name, predictor, stack) if args.output_file else None
@@ -164,21 +171,31 @@ def _predictions(
     predictor: Any, name: str, args: argparse.Namespace, stack: ExitStack, done: Progress
 ) -> Iterator[Batch]:
     """The batches after those that are `done`. They are cut as in an unbroken run, so even the rounding is the same."""
+    is_columns = args.output_format != "jsonl"
     batches: Iterator[Any]
-    if args.output_format != "jsonl":
-        batches = islice(document_batches(predictor.read(name), args.batch_size), done.batches, None)
-        yield from _column_batches(map(predictor.resolve_documents, batches), args.output_format, done.results)
-        return
-    if args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
-        predict, batches = predictor.predict_documents, document_batches(predictor.read(name), args.batch_size)
+    if is_columns or args.use_dataset_reader or name.startswith("coref://") or Path(name).is_dir():
+        predict, more_waiting = predictor.predict_documents, lambda: True
+        batches = document_batches(predictor.read(name), args.batch_size)
     else:
         lines = stack.enter_context(open_lines(name))
         if args.output_file or Path(name).is_file():  # a program at the other end of a pipe may wait for each answer
             lines = _with_a_usable_line(lines, name, predictor)
-        predict, batches = predictor.predict_lines, line_batches(lines, args.batch_size, _more_waiting(name))
-    for outputs in map(predict, islice(batches, done.batches, None)):
+        predict, more_waiting = predictor.predict_lines, _more_waiting(name)
+        batches = line_batches(lines, args.batch_size, more_waiting)
+
+    def labelled(batch: list[Document]) -> list[Document]:
+        return [result.to_document() for result in predictor.resolve_documents(batch)]
+
+    def json_lines(batch: list[Any]) -> Batch:
+        outputs = predict(batch)
         content = "".join(map(predictor.dump_line, outputs)).encode()
-        yield Batch(content, len(outputs), sum("error" in output for output in outputs))
+        return Batch(content, len(outputs), sum("error" in output for output in outputs))
+
+    left = islice(batches, done.batches, None)
+    results = stack.enter_context(
+        closing(predictor.map_batches(labelled if is_columns else json_lines, left, more_waiting))
+    )
+    yield from _column_batches(results, args.output_format, done.results) if is_columns else results
 
 
 def _with_a_usable_line(lines: Iterator[Line], name: str, predictor: Any) -> Iterator[Line]:
@@ -211,7 +228,7 @@ def _more_waiting(name: str) -> Callable[[], bool]:
     return stdin_is_ready if name == "-" else Path(name).is_file
 
 
-def _column_batches(batches: Iterable[list[Resolution]], format: str, done: int) -> Iterator[Batch]:
+def _column_batches(batches: Iterable[list[Document]], format: str, done: int) -> Iterator[Batch]:
     """CoNLL-U or CoNLL-2012 output. Documents are numbered from `done` + 1, so a resumed run writes the same."""
     losses, numbers = Losses(), count(done + 1)
 
@@ -223,7 +240,7 @@ def _column_batches(batches: Iterable[list[Resolution]], format: str, done: int)
             return "".join(f"{line}\n" for line in writer.lines(document, id))
 
     for results in batches:
-        documents: Iterable[Document] = (result.to_document() for result in results)
+        documents: Iterable[Document] = results
         if format == "conll":
             documents = count_corefud_losses(documents, losses, keeps_nodes=False)
         yield Batch("".join(map(text, documents)).encode(), len(results), 0)

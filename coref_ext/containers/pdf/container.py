@@ -32,6 +32,8 @@ class _Text(NamedTuple):
 class Pdf(Container):
     """Each paragraph becomes one line, with its split words joined."""
 
+    has_places = True
+
     def load(self) -> None:
         """The pages are read only when they are asked for, since that takes long."""
         if b"%PDF-" not in self.read()[:1024]:
