@@ -110,6 +110,8 @@ def load() -> Any:
     resolver.resolve("Mara said that she won.")
     transformer: Any = resolver.predictor._model.word_encoder.transformer
     transformer._engine = GpuEngine(transformer.engine)
+    resolver.predictor.workers = 0
+    os.register_at_fork(after_in_child=torch.overrides._pop_mode)  # a worker's own torch calls are real
     return resolver.predictor
 
 
