@@ -5,12 +5,12 @@ with its id that have its link, and its recall is the share of the others with i
 """
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from statistics import harmonic_mean, mean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import typer
 
@@ -25,11 +25,12 @@ from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.json.lines import format_line
 from coref_ext.resources.corpora import find_split
 from coref_ext.resources.shipped import DEFAULT_MODEL
-from coref_ext.text.words import word_at
 
 _UPOS, _MISC = 3, 9  # columns of CoNLL-U
 PARTS = 3
 UNLINKED = "#"  # starts the label of an entity that has no Wikipedia page
+
+Id = TypeVar("Id")
 
 
 class Labelled(NamedTuple):
@@ -37,8 +38,22 @@ class Labelled(NamedTuple):
 
     id: str
     line: PredictedLine
-    places: dict[str, int | None]
-    labels: dict[int, str]
+    # For each of a label's mentions, the places of those that hold its head and lie inside it, the longest first.
+    fitting: dict[str, list[list[int]]]
+
+    def items(self, ids: Mapping[int, Id]) -> list[tuple[str, Id | None]]:
+        """Each label, with the id that most of its mentions have. A mention has that of the longest with an id."""
+        found = []
+        for label, mentions in self.fitting.items():
+            votes = Counter(ids[at] for places in mentions for at in [at for at in places if at in ids][:1])
+            found.append((label, max(votes, key=votes.__getitem__, default=None)))
+        return found
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """By place, the label with the most mentions there."""
+        votes = Counter((places[0], label) for label, own in self.fitting.items() for places in own if places)
+        return dict(pair for pair, _ in reversed(votes.most_common()))
 
 
 def _named_mentions(file: Path) -> Iterator[tuple[str, Span, int]]:
@@ -90,16 +105,13 @@ def labelled(split: str, model: str, kept: Path | None) -> list[Labelled]:
 
 
 def _labelled(id: str, value: dict[str, Any], mentions: list[tuple[str, Span, int]]) -> Labelled:
-    """A gold mention votes for the entity with the longest mention that holds its head and lies inside it."""
-    line, votes = PredictedLine(value), Counter[tuple[str, int]]()
-    spans = [(first, last, place) for place, cluster in enumerate(value["clusters"]) for first, last in cluster]
-    for label, gold, head in mentions:
-        end = gold.last + (len(word_at(line.words, gold.last + 1)) in (1, 2))  # a possessive marker
-        if fitting := [(last - first, at) for first, last, at in spans if gold.first <= first <= head <= last <= end]:
-            votes[label, max(fitting)[1]] += 1
-    fewest_first = [pair for pair, _ in reversed(votes.most_common())]
-    places = dict.fromkeys(label for label, _, _ in mentions) | dict(fewest_first)
-    return Labelled(id, line, places, {place: label for label, place in fewest_first})
+    line, fitting = PredictedLine(value), defaultdict(list)
+    spans = [(one["start"], one["end"], at) for at, entity in enumerate(line.entities) for one in entity["mentions"]]
+    spans.sort(key=lambda span: span[0] - span[1])
+    for label, (first, last), head in mentions:
+        left, middle, right = line.starts[first], line.starts[head], line.starts[last] + len(line.words[last] + " 's")
+        fitting[label].append([at for start, end, at in spans if left <= start <= middle < end <= right])
+    return Labelled(id, line, dict(fitting))
 
 
 def scores(items: Iterable[tuple[str, object]]) -> tuple[float, float, float]:
@@ -117,17 +129,14 @@ def linked(documents: list[Labelled], scorer: Scorer) -> list[tuple[str, object]
     with store.transaction(write=True):
         for id, line, *_ in documents:
             Linker(store, scorer).add(id, json.dumps(line.value).encode(), "")
-        ids = {(one.id, place): number for one in store.documents() for place, number in one.entities.items()}
-    return [(link, ids.get((id, place))) for id, _, places, _ in documents for link, place in places.items()]  # type: ignore[arg-type]
+        ids = {one.id: one.entities for one in store.documents()}
+    return [item for one in documents for item in one.items(ids[one.id])]
 
 
 def report(name: str, documents: list[Labelled], scorer: Scorer) -> None:
     """Prints the linker's scores beside those of equal names."""
-    equal = [
-        (link, None if place is None else line.entities[place]["name"])
-        for _, line, places, _ in documents
-        for link, place in places.items()
-    ]
+    names = ({at: entity["name"] for at, entity in enumerate(one.line.entities)} for one in documents)
+    equal = [item for one, ids in zip(documents, names, strict=True) for item in one.items(ids)]
     rows = ["Equal names", *scores(equal)], ["The linker", *scores(linked(documents, scorer))]
     print_table([name, "Precision", "Recall", "F1"], *rows)
 
