@@ -1,6 +1,6 @@
 """Entity types and singletons, from a mention detector that has learned them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -11,7 +11,8 @@ from coref_ext.decoding.spans import best_uncrossed
 from coref_ext.document import Cluster, Parse, Span
 
 REFERRING = 0.5  # from this probability on, a span is a mention where singletons count
-NAME_REFERRING = 0.2  # the same for a whole proper name, which the detector doubts as a modifier: "the US navy"
+NAME_REFERRING = 0.2  # the same for a proper name, which the detector doubts as a modifier: "the US navy"
+_PROPER = "NNP", "NNPS"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ class TypedSpans:
         alone = [span for span in likely if likely[span] >= REFERRING]
         if parse is not None:
             doubted = [span for span in likely if NAME_REFERRING <= likely[span] < REFERRING]
-            alone += _unlisted_names(doubted, [*linked, *alone], parse)
+            alone += _unlisted_names(sorted(doubted, key=lambda span: -likely[span]), [*linked, *alone], parse)
+            for part, whole in _longer_names([*linked, *alone], parse).items():
+                likely[whole] = float(self.referring[self.rows[part]]) if part in self.rows else NAME_REFERRING
+                alone.append(whole)
         spans = [*linked, *sorted(alone, key=lambda span: -likely[span])]
         if len(spans) == len(linked):
             return {}
@@ -66,20 +70,29 @@ class TypedSpans:
         return {spans[place]: likely[spans[place]] for place in kept if place >= len(linked)}
 
 
-def _unlisted_names(spans: list[Span], mentions: list[Span], parse: Parse) -> list[Span]:
-    """Those of `spans` that are a whole run of proper nouns, and hold the head of none of the `mentions`."""
+def _unlisted_names(spans: list[Span], mentions: list[Span], parse: Parse) -> Iterator[Span]:
+    """Those of `spans` that are proper nouns, and hold the head of no mention and of no earlier span."""
+    heads = {head for span in mentions for head in _heads(span, parse)}
+    for span in spans:
+        tags = parse.tags[span.first : span.last + 1]
+        is_name = tags[0] in _PROPER and all(tag in _PROPER or tag == "CD" for tag in tags)
+        if is_name and heads.isdisjoint(range(span.first, span.last + 1)):
+            heads.update(_heads(span, parse))
+            yield span
 
-    def is_proper(word: int) -> bool:
-        return 0 <= word < len(parse.tags) and parse.tags[word].startswith("NNP")
 
-    heads = {
-        word for first, last in mentions for word in range(first, last + 1) if not first <= parse.heads[word] <= last
-    }
-    return [
-        span
-        for span in spans
-        if not (is_proper(span.first - 1) or is_proper(span.last + 1))
-        and is_proper(span.first)
-        and all(is_proper(word) or parse.tags[word] == "CD" for word in range(span.first, span.last + 1))
-        and heads.isdisjoint(range(span.first, span.last + 1))
-    ]
+def _longer_names(mentions: list[Span], parse: Parse) -> dict[Span, Span]:
+    """For a mention that starts a longer name, that name, if it heads no mention: "Leeds" and "Leeds Town Hall"."""
+    tags, heads, found = parse.tags, {head for span in mentions for head in _heads(span, parse)}, {}
+    for part in mentions:
+        stop = next((word for word in range(part.first, len(tags)) if tags[word] not in _PROPER), len(tags))
+        if stop > part.last + 1 and not (part.first and tags[part.first - 1] in _PROPER):
+            own = _heads(whole := Span(part.first, stop - 1), parse)
+            if len(own) == 1 and own[0] not in heads:
+                heads.update(own)
+                found[part] = whole
+    return found
+
+
+def _heads(span: Span, parse: Parse) -> list[int]:
+    return [word for word in range(span.first, span.last + 1) if not span.first <= parse.heads[word] <= span.last]

@@ -86,12 +86,20 @@ def test_a_model_that_never_learned_singletons_says_so():
         Resolver(CorefPredictor(model, CorefReader())).resolve("Hi.", singletons=True)
 
 
-def test_a_doubted_name_is_a_singleton_if_it_is_whole_and_heads_no_mention():
-    # The US navy left the Hague for New York
+def test_a_doubted_name_is_a_singleton_if_it_heads_no_mention():
+    # The US navy left the Hague for Leeds Castle
     tags = ["DT", "NNP", "NN", "VBD", "DT", "NNP", "IN", "NNP", "NNP"]
     parse = Parse(tags, [2, 2, 3, NO_HEAD, 5, 3, 8, 8, 3], ["dep"] * len(tags))
-    navy, us, the_hague, hague, york, left = Span(0, 2), Span(1, 1), Span(4, 5), Span(5, 5), Span(8, 8), Span(3, 3)
-    referring = np.array([0.9, 0.3, 0.9, 0.3, 0.3, 0.3])
-    typed = TypedSpans(["place"], np.array([navy, us, the_hague, hague, york, left]), referring, np.ones((6, 1)))
-    assert set(typed.singletons([], parse)) == {navy, us, the_hague}
-    assert set(typed.singletons([])) == {navy, the_hague}
+    sure = navy, the_hague, leeds_castle = Span(0, 2), Span(4, 5), Span(7, 8)
+    doubted = us, leeds, _, _, _ = Span(1, 1), Span(7, 7), Span(5, 5), Span(8, 8), Span(3, 3)
+    typed = TypedSpans(["place"], np.array([*sure, *doubted]), np.array([0.9] * 3 + [0.3] * 5), np.ones((8, 1)))
+    assert set(typed.singletons([], parse)) == {navy, us, the_hague, leeds_castle, leeds}
+    assert set(typed.singletons([])) == set(sure)
+
+
+@pytest.mark.parametrize(("heads", "added"), [([2, 2, 3, NO_HEAD], {Span(0, 2): 0.75}), ([3, 2, 3, NO_HEAD], {})])
+def test_a_mention_that_starts_a_longer_name_brings_in_that_name(heads, added):
+    # Leeds Town Hall closed. In the second parse two names only meet.
+    parse = Parse(["NNP", "NNP", "NNP", "VBD"], heads, ["dep"] * 4)
+    typed = TypedSpans(["place"], np.array([[0, 0]]), np.array([0.75]), np.ones((1, 1)))
+    assert typed.singletons([], parse) == {Span(0, 0): 0.75} | added
