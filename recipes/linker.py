@@ -22,7 +22,7 @@ from coref_ext.resources.shipped import DEFAULT_MODEL
 
 SEED = 13
 ROUNDS = 4  # orders of the documents
-LEAST_PROBABILITY = 0.55  # of a link: a wrong one is worse than a missed one
+LEAST_PROBABILITY = 0.5  # of a link. The made-up namesakes already weigh against a wrong one.
 INVERSE_PENALTY = 15.0
 # GUM has hardly two people of one name, so we make some. The commonest names get so many for each true link.
 NAMESAKES = 2.0

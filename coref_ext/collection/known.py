@@ -110,6 +110,8 @@ def apply_known(linker: Linker, entries: list[Entry]) -> None:
     for count, document in enumerate(store.documents(), start=1):
         profiles = DocumentProfiles(document.line)
         for place in dict.fromkeys([*linker.places(document.line, profiles), *document.entities]):
+            if place in profiles.appositives:
+                continue
             profile = profiles[place]
             old = store.entity(document.entities[place]) if place in document.entities else None
             new = linker.known(profile, document.id, place in profiles.named)
@@ -126,6 +128,7 @@ def apply_known(linker: Linker, entries: list[Entry]) -> None:
             store.put_appearance(document.number, place, new.number, len(document.line.entities[place]["mentions"]))
             if old is not None:
                 moves[old.number][new.number] += 1
+        store.copy_appearances(document.number, profiles.appositives)
         if count % _DOCUMENTS_IN_MEMORY == 0:
             store.flush()
     for number, takers in moves.items():

@@ -117,6 +117,10 @@ class PredictedLine:
         breaks = [first for first in self.sentence_bounds[1:-1] if "\n" in text[starts[first - 1] : starts[first]]]
         return list(pairwise([0, *breaks, len(self.words)]))
 
+    def opens_sentence(self, word: int) -> bool:
+        """Whether the word is the first of a sentence."""
+        return self.sentence_bounds[bisect_right(self.sentence_bounds, word) - 1] == word
+
     def word_at(self, offset: int) -> int:
         """The word that a character of `text` is in."""
         return max(0, bisect_right(self.starts, offset) - 1)

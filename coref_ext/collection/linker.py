@@ -64,6 +64,7 @@ class Linker:
                 record = self.merge(record, duplicate)
             present.add(record)
             self.store.put_appearance(document, place, record.number, len(line.entities[place]["mentions"]))
+        self.store.copy_appearances(document, profiles.appositives)
         # Only now, so that an entity of this document alone was still there to be found.
         for profile, number in before:
             self.change(self.store.entity(number), profile, -1)
@@ -82,11 +83,13 @@ class Linker:
             record = self.known(profile, id, is_named)
             if record := record or (self.choose(profile, set(found.values())).entity if is_named else None):
                 found[place] = record
-        return found
+        return found | {place: found[owner] for place, owner in profiles.appositives.items() if owner in found}
 
     def _appearances(self, document: StoredDocument) -> list[tuple[Profile, int]]:
         profiles = DocumentProfiles(document.line)
-        places = dict.fromkeys([*profiles.named, *document.entities])
+        places = (
+            one for one in dict.fromkeys([*profiles.named, *document.entities]) if one not in profiles.appositives
+        )
         return [(profiles[place], document.entities[place]) for place in places if place in document.entities]
 
     def _has_list(self) -> bool:
@@ -96,7 +99,8 @@ class Linker:
         """The entities that may get an id: those with proper names, and others that the user lists, as "aspirin"."""
         places = list(profiles.named)
         if self._has_list():
-            others = ((place, one) for place, one in enumerate(line.entities) if place not in profiles.named)
+            taken = profiles.named.keys() | profiles.appositives
+            others = ((place, one) for place, one in enumerate(line.entities) if place not in taken)
             places += [at for at, one in others if one["mentions"] and self.store.filed_under(known_key(one["name"]))]
         return places
 

@@ -12,9 +12,11 @@ from coref_ext.text.lang.en.proper_names import NameForm, are_alike, is_pet_form
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 
 _WORD = re.compile(r"[^\W_]+(?:['.][^\W_]+)*[+#]*")
-_ENDING = re.compile(r" 's(?= )|(?<=\w)-[a-z]+\b(?= [A-Z])")  # inside a name: "People 's Republic", "Naqsh-e Jahan"
+# In lower case, but part of a name: "People 's Republic", "Naqsh-e Jahan", "117th Congress".
+_ENDING = re.compile(r" 's\b|(?<=\w)-[a-z]+\b(?= [A-Z])|(?<=\d)(?:st|nd|rd|th)(?= [A-Z])")
+_SYLLABLE = re.compile(r"(?<=[a-z] )([A-Z][a-z]{1,5}) ?- ?([a-z]{1,5})$")  # "Ban Ki-moon"
 _ACCENT = re.compile(r"[\u0300-\u036f]")
-_NUMERAL = re.compile(r"[ivx]+|\d+")  # an acronym keeps it whole: "WWII"
+_KEPT_WHOLE = re.compile(r"[ivx]+|\d+|us|uk")  # in an acronym: "WWII", "USPS"
 _ARTICLE = re.compile(r"^the\s+(?=\S)", re.IGNORECASE)
 _NUMBERED_SPEAKER = re.compile(r"(?:speaker|spk)[\W_]*\w{1,2}", re.IGNORECASE)
 _LEGAL_FORMS = {form.replace(".", "") for form in lexicon.LEGAL_FORMS} | {"incorporated", "limited", "corporation"}
@@ -28,8 +30,7 @@ _COUNTRY_NAMES = """united states, united states of america, america, us, usa
 _COUNTRIES = {
     tuple(name.split()): line.split(",")[0].split() for line in _COUNTRY_NAMES.splitlines() for name in line.split(",")
 }
-_LINKING = FUNCTION_WORDS | lexicon.NAME_PARTICLES  # a name may have these in lower case
-_DETERMINERS = {"my", "our", "your", "this", "these", "all", "some"}
+_LINKING = FUNCTION_WORDS | lexicon.NAME_PARTICLES | {"y", "et"}  # a name may have these in lower case
 _LONGEST = 12  # words
 _CACHED = 50_000
 
@@ -55,6 +56,7 @@ class Name(NamedTuple):
     form: NameForm
     is_capitals: bool
     is_complete: bool  # it ends in "Inc." or the like, so it is no short form
+    is_qualified: bool  # by common words, as "southern Spain" is: it is neither short for another, nor long
 
     @property
     def key(self) -> str:
@@ -65,7 +67,7 @@ class Name(NamedTuple):
     def acronyms(self) -> set[str]:
         """Its initials, with and without those of words like "of"."""
         spellings = self.words, [word for word in self.words if word not in _LINKING]
-        initials = ([word if _NUMERAL.fullmatch(word) else word[0] for word in words] for words in spellings)
+        initials = ([word if _KEPT_WHOLE.fullmatch(word) else word[0] for word in words] for words in spellings)
         return {"".join(letters) for letters in initials if len(letters) > 1}
 
 
@@ -74,23 +76,22 @@ def without_article(text: str) -> str:
     return _ARTICLE.sub("", text)
 
 
-def without_determiner(text: str) -> str:
-    """The name in "our Constitution" or "all Americans". "His Toyota" and "a Toyota" are only cars."""
-    first, _, rest = text.partition(" ")
-    return rest if first in _DETERMINERS and rest[:1].isupper() else text
-
-
 @lru_cache(maxsize=_CACHED)
 def parse(text: str) -> Name:
     """The name that `text` spells."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", without_article(text))).replace("’", "'")
+    plain = _SYLLABLE.sub(r"\1\2", plain)
     written = _WORD.findall(plain.replace("&", " and ").removesuffix("'s")) or [ascii(text)]
     words = [word.casefold().replace(".", "").replace("isation", "ization") for word in written]
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
-    return Name(
-        tuple(_COUNTRIES.get(tuple(words), words)), NameForm.of(words), plain.isupper(), len(words) < len(written)
-    )
+    is_qualified = not plain.islower() and any(map(_is_common, plain.split()))
+    spelt = tuple(_COUNTRIES.get(tuple(words), words))
+    return Name(spelt, NameForm.of(words), plain.isupper(), len(words) < len(written), is_qualified)
+
+
+def _is_common(word: str) -> bool:
+    return word.islower() and word.isalpha() and word not in _LINKING
 
 
 @lru_cache(maxsize=_CACHED)
@@ -99,7 +100,7 @@ def is_proper(text: str) -> bool:
     bare = without_article(text)
     if bare.islower() or (is_pronoun(bare) and not (bare.isupper() and len(bare) > 1)):
         return False
-    written, name = _WORD.findall(_ENDING.sub("", bare.replace("’", "'"))), parse(text)
+    written, name = _WORD.findall(_ENDING.sub("", _SYLLABLE.sub(r"\1", bare).replace("’", "'"))), parse(text)
     if not 0 < len(written) <= _LONGEST or written[-1].islower() or bare.lower() == bare or len(bare) < 2:
         return False
     if any(word.islower() and word not in _LINKING for word in written):
@@ -117,6 +118,8 @@ def relation(one: str, other: str, is_person: bool) -> Relation:
     short, long = sorted((parse(one), parse(other)), key=lambda name: len(name.words))
     if "".join(short.words) == "".join(long.words):
         return Relation.SAME
+    if short.is_qualified or long.is_qualified:
+        return Relation.NONE
     if short.is_capitals and short.key in long.acronyms:
         return Relation.ACRONYM
     if is_person:
@@ -133,6 +136,21 @@ def extends(long: str, short: str) -> bool:
     if (found := relation(long, short, False)) is Relation.SAME:
         return one.is_complete and not other.is_complete
     return found in (Relation.START, Relation.END) and len(one.words) > len(other.words) and not other.is_complete
+
+
+def are_siblings(one: str, other: str) -> bool:
+    """Whether two names of several words differ in just one, as "North Korea" and "South Korea" do."""
+    first, second = parse(one).words, parse(other).words
+    if len(first) != len(second) or len(first) < 2:
+        return False
+    unlike = [sorted(pair, key=len) for pair in zip(first, second, strict=True) if pair[0] != pair[1]]
+    return len(unlike) == 1 and not abbreviates(*unlike[0])
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Whether one key could stand for another, as "calif" and "ca" do for "california"."""
+    letters = iter(long)
+    return short[0] == long[0] and all(letter in letters for letter in short)
 
 
 def _between_people(short: NameForm, long: NameForm) -> Relation:
@@ -186,7 +204,7 @@ def _pieces(text: str, is_person: bool) -> tuple[list[str], list[str], list[str]
     name = parse(text)
     wholes = sorted({"".join(name.words), "".join(name.form.words)})
     words = name.form.words if is_person else name.words
-    if len(words) == 1:
+    if len(words) == 1 or name.is_qualified:
         return wholes, [], []
     parts = {words[0], words[-1], "".join(words[:2]), "".join(words[-2:])}
     parts |= {words[0][0] + words[-1]} if is_person else {"".join(words[:3]), *name.acronyms}

@@ -7,17 +7,10 @@ from functools import cached_property
 from math import sqrt
 from typing import Any
 
-from coref_ext.collection.frequencies import is_ordinary, is_plural, rank, rarity, topicality
+from coref_ext.collection.frequencies import is_plural, rarity, topicality
 from coref_ext.collection.lines import PredictedLine
-from coref_ext.collection.names import (
-    Relation,
-    index_keys,
-    is_proper,
-    parse,
-    relation,
-    without_article,
-    without_determiner,
-)
+from coref_ext.collection.names import Relation, index_keys, parse, relation
+from coref_ext.collection.spotting import appositives, names_of, regions_of
 from coref_ext.text.lang.en.lexicon import PRONOUN_GENDERS, Gender
 
 _GENDERS = {Gender.MALE: "male", Gender.FEMALE: "female"}
@@ -27,8 +20,8 @@ _COMPARED_NAMES = 6
 _TOPIC_WORDS, _NEIGHBOURS, _NEAR_WORDS = 20, 12, 12
 _REACH, _FIRST_MENTIONS = 8, 4
 # An entity of many documents keeps only so many words and neighbours, the most frequent.
-_KEPT = {"words": 80, "neighbours": 40}
-_COUNTS = "names", "articles", "types", "genders", "words", "neighbours"
+_KEPT = {"words": 80, "neighbours": 40, "regions": 6}
+_COUNTS = "names", "articles", "types", "genders", "words", "neighbours", "regions"
 
 Counts = dict[str, int]
 
@@ -44,6 +37,7 @@ class Profile:
     genders: Counts = field(default_factory=dict)
     words: Counts = field(default_factory=dict)
     neighbours: Counts = field(default_factory=dict)  # other entities, each by one word of its name
+    regions: Counts = field(default_factory=dict)  # of a place: "texas", for "Paris, Texas"
     given: list[str] = field(default_factory=list)  # the user's name for it, and then their aliases
 
     def __post_init__(self) -> None:
@@ -87,8 +81,8 @@ class Profile:
         self.gender = "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
         self.is_person = self.type == "person" or (self.type is None and self.gender is not None)
         used = sorted(self.names, key=self.names.__getitem__, reverse=True)
-        if self.is_person and not self.genders and used and is_plural(used[0]):  # "Americans" is no one's surname
-            self.is_person = False
+        if self.is_person and not self.genders and used:  # "Americans" and "the Inuit" are no one's surnames
+            self.is_person = not (is_plural(used[0]) or self._takes_article(used[0]))
         self.name = self.given[0] if self.given else self._best_of(used)
         self.chief_names = list(dict.fromkeys(filter(None, [self.name, *self.given, *used[:_COMPARED_NAMES]])))
 
@@ -103,7 +97,9 @@ class Profile:
             is_full = len(name.form.words if self.is_person else name.words) > 1 and " " in text
             return is_full, not is_titled, not (is_full and name.is_capitals)
 
-        return max((one for one in used if relation(used[0], one, self.is_person) > Relation.NONE), key=fullness)
+        # A place's longer name may be another place's: "British India".
+        least = Relation.ACRONYM if self.type == "place" else Relation.END
+        return max((one for one in used if relation(used[0], one, self.is_person) >= least), key=fullness)
 
     @property
     def aliases(self) -> list[str]:
@@ -114,8 +110,10 @@ class Profile:
     @property
     def in_a_sentence(self) -> str:
         """Its name, after "the" if it is mostly written so."""
-        takes_article = 2 * self.articles.get(self.name, 0) > self.names.get(self.name, 0)
-        return f"the {self.name}" if takes_article else self.name
+        return f"the {self.name}" if self._takes_article(self.name) else self.name
+
+    def _takes_article(self, name: str) -> bool:
+        return 2 * self.articles.get(name, 0) > self.names.get(name, 0)
 
     @property
     def full_names(self) -> list[str]:
@@ -147,13 +145,18 @@ class DocumentProfiles:
     """The profiles of one document's entities. A place is an index into the line's `entities`."""
 
     def __init__(self, line: PredictedLine) -> None:
-        self._line, self._openings = line, set(line.sentence_bounds)
-        found = {place: names for place, entity in enumerate(line.entities) if (names := self._proper_names(entity))}
+        self._line = line
+        found = {place: names for place, entity in enumerate(line.entities) if (names := names_of(line, entity))}
         # The entities with proper names, the most mentioned first, and among equals the fullest names.
         order = sorted(found, key=lambda place: (-len(line.entities[place]["mentions"]), -len(found[place][0])))
         self.named = {place: found[place] for place in order}
         words = (_chief_word(names[0], line.entities[place]) for place, names in self.named.items())
         self._neighbours = list(dict.fromkeys(words))[: _NEIGHBOURS + 1]
+
+    @cached_property
+    def appositives(self) -> dict[int, int]:
+        """The descriptions that take the id of a name beside them, each with that name's place."""
+        return appositives(self._line, self.named)
 
     @cached_property
     def _topic(self) -> list[str]:
@@ -179,6 +182,7 @@ class DocumentProfiles:
             genders={gender: 1} if gender else {},
             words=dict.fromkeys(words, 1),
             neighbours={key: 1 for key in self._neighbours if key not in own},
+            regions=dict.fromkeys(regions_of(line, entity, names), 1) if entity.get("type") == "place" else {},
         )
 
     def _gender(self, entity: dict[str, Any], names: list[str], texts: list[str]) -> str | None:
@@ -190,31 +194,3 @@ class DocumentProfiles:
         found = list(map(PRONOUN_GENDERS.get, texts))
         male, female = found.count(Gender.MALE), found.count(Gender.FEMALE)
         return "male" if male > _CLEAR * female else "female" if female > _CLEAR * male else None
-
-    def _proper_names(self, entity: dict[str, Any]) -> list[str]:
-        if not entity["mentions"] or (entity["name"].islower() and not entity.get("aliases")):
-            return []
-        names = [
-            without_determiner(" ".join(name.split())) for name in (entity["name"], *(entity.get("aliases") or ()))
-        ]
-        names = [name for name in names if is_proper(name) and not self._only_opens_sentences(name, entity)]
-        if entity.get("type") == "person":  # two people together are not a third
-            names = [name for name in names if "and" not in parse(name).words]
-        return list(dict.fromkeys(map(without_article, names)))
-
-    def _only_opens_sentences(self, name: str, entity: dict[str, Any]) -> bool:
-        """Whether its capital says nothing, as in "Doctors agree" and "Parts of Spain"."""
-        first, *rest = name.split()
-        may_be_common = is_ordinary(first) or (entity.get("type") == "abstract" and rank(first.lower()) < rank(first))
-        if (rest and not rest[0].islower()) or not first.istitle() or not may_be_common:
-            return False
-        line = self._line
-        for mention in entity["mentions"]:
-            text = line.text_of(mention)
-            if PRONOUN_GENDERS.get(text.lower()) in _GENDERS:
-                return False
-            if (offset := text.find(first)) >= 0:
-                index = line.word_at(mention["start"] + offset)
-                if index not in self._openings and line.words[index - 1] not in ('"', "“", ":"):
-                    return False
-        return True

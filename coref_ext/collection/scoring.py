@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from coref_ext.collection.frequencies import is_ordinary, rarity
-from coref_ext.collection.names import Relation, extends, parse, relation
+from coref_ext.collection.names import Relation, abbreviates, extends, parse, relation
 from coref_ext.collection.profiles import Counts, Profile
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -40,6 +40,16 @@ def _are_namesakes(one: Profile, other: Profile, a: str, b: str) -> bool:
     return bool(own and others) and not any(fitting)
 
 
+def _are_elsewhere(one: Profile, other: Profile) -> bool:
+    """Whether two places are said to be in regions, and neither's documents name the other's."""
+    for here, there in (one, other), (other, one):
+        for region in here.regions:
+            is_named = max(region.split(), key=rarity) in there.neighbours
+            if is_named or any(abbreviates(region, long) for long in there.regions):
+                return False
+    return bool(one.regions and other.regions)
+
+
 def overlap(one: Counts, other: Counts) -> float:
     """From 0 to 1: the cosine of two sets of words or names, in which what is rare counts for more."""
     shared = sorted(one.keys() & other.keys())  # a sum's last digit depends on its order
@@ -48,10 +58,13 @@ def overlap(one: Counts, other: Counts) -> float:
 
 def features(one: Profile, other: Profile, together: bool = False) -> dict[str, float] | None:
     """The evidence, or None where they cannot be one. `together` says that one document has them as two entities."""
-    is_person = one.is_person or other.is_person
+    is_person = (one.is_person or other.is_person) and all(side.is_person or not side.types for side in (one, other))
     pairs = ((relation(a, b, is_person), a, b) for a in one.chief_names for b in other.chief_names)
     closest, a, b = max(pairs, key=itemgetter(0), default=(Relation.NONE, "", ""))
     if closest <= Relation.NONE or conflict(one, other) or (not is_person and _are_namesakes(one, other, a, b)):
+        return None
+    # "South Texas" is not Texas, nor "Tampa Bay" Tampa, as "Acme Foods" is Acme.
+    if (closest <= Relation.START and one.type == other.type == "place") or _are_elsewhere(one, other):
         return None
     found = {}
     by_names = relation(one.name, other.name, is_person)
@@ -62,13 +75,14 @@ def features(one: Profile, other: Profile, together: bool = False) -> dict[str, 
         closest, a, b, found["attested"] = by_names, one.name, other.name, 1.0
     elif by_names < closest:
         found["closer_by_alias"] = 1.0
+    if parse(a).is_qualified and parse(b).is_qualified:  # "the Leeds office" says no more than a short form does
+        closest = Relation.END
     short = min((parse(a), parse(b)), key=lambda name: len(name.words))
     words = short.form.words if is_person else short.words
 
     # The group says how much the name settles, and so how much its commonness and its surroundings count.
-    are_people = is_person and all(side.is_person or not side.types for side in (one, other))
     is_same = closest is Relation.SAME
-    if are_people and closest >= Relation.VARIANT:
+    if is_person and closest >= Relation.VARIANT:
         group = "full_name" if len(words) > 1 else "lone_name"
     else:
         group = "thing" if is_same or closest is Relation.ACRONYM else "part"
@@ -89,12 +103,13 @@ def features(one: Profile, other: Profile, together: bool = False) -> dict[str, 
         found[f"{context}_neighbours"] = sqrt(overlap(one.neighbours, other.neighbours))
 
     if one.types and other.types and one.types.keys().isdisjoint(other.types):
-        # Models disagree on types, so one name is parted by its type only where one is also a "he" or a "she".
+        # Models disagree on types, so they count against one name only where it is a word that may be a person's.
         if not is_same:
             found["type_differs"] = 1.0
-        elif is_person and (one.gender or other.gender) and len(words) == 1:
-            found["person_and_thing"] = 1.0
-    if group == "part" and "place" in (one.type, other.type):  # "Tampa" is not "Tampa Bay", as "Acme" is "Acme Foods"
+        elif len(words) == 1 and "person" in (one.type, other.type):
+            has_gender = one.gender or other.gender
+            found["person_and_thing"] = 1.0 if has_gender else 1 - rarity(words[0])
+    if group == "part" and "place" in (one.type, other.type):
         found["part_of_place"] = 1.0
     if one.gender and other.gender and group != "full_name":
         found["gender_agrees"] = 1.0

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -265,6 +265,11 @@ class Store:
     def put_appearance(self, document: int, place: int, entity: int, mentions: int) -> None:
         """Says which entity stands at one place of a document."""
         self.db.execute("REPLACE INTO appearances VALUES (?, ?, ?, ?)", (document, place, entity, mentions))
+
+    def copy_appearances(self, document: int, sources: Mapping[int, int]) -> None:
+        """Gives each of these places, which have one mention, the entity of its source."""
+        copy = "REPLACE INTO appearances SELECT ?1, ?2, entity, 1 FROM appearances WHERE document = ?1 AND place = ?3"
+        self.db.executemany(copy, ((document, *pair) for pair in sources.items()))
 
     def delete_appearance(self, document: int, place: int) -> None:
         """Leaves one place of a document without an id."""

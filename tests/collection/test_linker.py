@@ -99,3 +99,42 @@ def test_a_full_name_is_not_compared_with_a_surname_that_many_go_by(tmp_path):
 
 def test_a_name_is_found_after_a_determiner(tmp_path):
     assert len(set(first_ids(tmp_path, "[Zentrix|o] grew.", "We love [our Zentrix|o]."))) == 1
+
+
+def test_places_of_one_name_in_two_regions_stay_apart(tmp_path):
+    def place(number, region):
+        value = line(number, f"[Zelport, {region}|l] has a ferry.")
+        value["entities"][0]["name"] = "Zelport"
+        return value
+
+    with collected(tmp_path, map(place, range(3), ["Oregon", "Maine", "Ore."])) as collection:
+        assert ids(collection, 0) == ids(collection, 2) != ids(collection, 1)
+
+
+def test_a_qualified_name_is_an_entity_of_its_own(tmp_path):
+    names = "southern Zelport", "Zelport", "southern Zelport"
+    part, whole, again = first_ids(tmp_path, *(f"In [{one}|l], [Acme|o] dredges silted wharves." for one in names))
+    assert part == again != whole
+
+
+def test_one_wrong_link_does_not_join_two_entities(tmp_path):
+    texts = "[North Zelport|l] voted.", "[South Zelport|l] voted.", "[South Zelport|l] voted, as [North Zelport|l] did."
+    north, south, both = first_ids(tmp_path, *texts)
+    assert north != south == both
+
+
+def test_a_description_beside_a_name_follows_it_and_is_no_alias(tmp_path):
+    lines = [line(1, "[Her father], [Zofian Wrobel], left."), line(2, "[Zofian Wrobel] came.")]
+    with collected(tmp_path, lines) as collection:
+        assert [one[1:] for one in collection.entities()] == [("Zofian Wrobel", (), "person", 2, 3)]
+        collection.add_known([{"id": "zw", "name": "Zofian Wrobel", "in_documents": ["1"]}])
+        assert [one.id for one in collection.entities_in(1, 0, 3)] == ["zw"]
+        collection.remove(1)
+        assert [one[1:] for one in collection.entities()] == [("Zofian Wrobel", (), "person", 1, 1)]
+
+
+def test_a_part_of_a_place_is_not_the_place_and_does_not_name_it(tmp_path):
+    texts = (f"In [{name}|l], [Acme|o] dredges silted wharves." for name in ("South Zelport", "Zelport"))
+    assert len(set(first_ids(tmp_path, *texts))) == 2
+    assert Profile(3, {"India": 2, "British India": 1}, types={"place": 3}).name == "India"
+    assert Profile(3, {"US": 2, "United States": 1}, types={"place": 3}).name == "United States"

@@ -25,6 +25,8 @@ THINGS = [
     ("Johnson & Johnson", "Johnson and Johnson", Relation.SAME),
     ("WHO", "the World Health Organization", Relation.ACRONYM),
     ("FBI", "Federal Bureau of Investigation", Relation.ACRONYM),
+    ("USPS", "the U.S. Postal Service", Relation.ACRONYM),
+    ("southern Spain", "Spain", Relation.NONE),
     ("Acme", "Acme Robotics", Relation.START),
     ("Motors", "General Motors", Relation.END),
     ("C++", "C#", Relation.NONE),
