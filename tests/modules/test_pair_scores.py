@@ -118,3 +118,11 @@ def test_a_missing_or_unseen_genre_is_unknown():
     genre = features.Genre(Vocabulary({"genres": {"news": 1}}))
     news, missing, unseen = (values(genre, Document([], genre=name), [(0, 0)] * 2) for name in ("news", None, "poem"))
     assert missing == unseen != news
+
+
+def test_features_share_a_description_only_if_their_class_and_settings_are_the_same():
+    spans = np.array([[0, 0], [1, 1]])
+    mentions = Mentions(Document([["she", "she"]]), spans, np.arange(2), torch.zeros(2, 1), torch.zeros(2))
+    kinds = [features.SameText(), features.SameText(any_language=True), features.SameLastWord(), features.SameText()]
+    assert [feature(mentions, torch.tensor([1]), torch.tensor([[0]])).item() for feature in kinds] == [0, 2, 0, 0]
+    assert len(mentions.traits) == 3

@@ -169,7 +169,7 @@ class _PackedEngine:
     `model` is the engine's own copy, in float32 or with int8 linear layers.
     """
 
-    batch_pieces = 1536  # each product lays out its weights anew, but more would not stay in the cache between steps
+    batch_pieces = 1280  # each call reads all the weights, but the tensors of a larger one would not stay in the cache
     skips_padding = True
 
     def __init__(self, model: PreTrainedModel, layers: Sequence[int], precision: Precision) -> None:
