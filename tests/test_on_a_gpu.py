@@ -1,7 +1,9 @@
 """The ways in, on a GPU. `make test-pretended-gpu` runs these without one, where every step of training is slow."""
 
 import json
+import os
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -81,6 +83,14 @@ def test_float16_trains_with_a_scaler_and_is_recovered(allennlp, products, tmp_p
     (tmp_path / "model.tar.gz").unlink()
     train(allennlp, "our-gnncr", tmp_path, "--device", "cuda:0", "--recover", precision="float16")
     assert (tmp_path / "model.tar.gz").exists()
+
+
+def test_workers_beside_it_give_the_same_bytes(allennlp, products, monkeypatch):
+    command = ["predict", TRAINED, TRAIN, "--batch-size", 1, "--workers"]
+    monkeypatch.setattr(os, "fork", fork := Mock(wraps=os.fork))
+    assert succeed(allennlp, *command, 2) == succeed(allennlp, *command, 0)
+    assert fork.call_count == 2
+    assert products()
 
 
 def test_a_model_from_the_cpu_scores_and_explains_the_same(allennlp, products, half):
