@@ -1,4 +1,4 @@
-"""Memory: a pause in garbage collection for start-up, and freed blocks given back in a long run."""
+"""Memory: pauses in garbage collection, and freed blocks given back in a long run."""
 
 import ctypes
 import gc
@@ -22,6 +22,21 @@ def release_freed_memory() -> None:
     if _malloc_trim is not None and time.monotonic() - _last_trim >= TRIM_SECONDS:
         _malloc_trim(ctypes.c_size_t(0))
         _last_trim = time.monotonic()
+
+
+@contextmanager
+def collection_deferred() -> Iterator[None]:
+    """For a block whose many objects die with it, such as a batch's.
+
+    The collector would take them for lasting ones, and so scan all of torch's objects every few batches.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

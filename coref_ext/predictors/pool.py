@@ -23,6 +23,7 @@ from functools import cache
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from coref_ext.common.memory import collection_deferred
 from coref_ext.errors import CorefError
 
 logger = logging.getLogger(__name__)
@@ -216,6 +217,7 @@ def _run(slot: int, batch: bytes) -> None:
         threading.Thread(target=_pipe.send_bytes, args=[_RESULT + result], daemon=True).start()
 
 
+@collection_deferred()
 def _pickled(compute: Callable[[], Any]) -> bytes:
     try:
         return pickle.dumps(compute())
@@ -236,7 +238,7 @@ def _as_coref_error(what: str = "died, perhaps for lack of memory") -> Iterator[
 def _holding_warnings() -> Iterator[list[tuple[Any, ...]]]:
     """Keeps warnings for `_show`. `catch_warnings` would make Python forget which ones it has shown."""
     held: list[tuple[Any, ...]] = []
-    show, warnings.showwarning = warnings.showwarning, lambda *arguments: held.append(arguments)  # type: ignore[assignment]
+    show, warnings.showwarning = warnings.showwarning, lambda *arguments: held.append(arguments)
     try:
         yield held
     finally:

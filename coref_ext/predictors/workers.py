@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import torch
 
-from coref_ext.common.memory import release_freed_memory
+from coref_ext.common.memory import collection_deferred, release_freed_memory
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.document import Document
 from coref_ext.entities.grouping import DecodedSpans
@@ -78,7 +78,7 @@ def map_batches(
             with closing(Pool(workers, work, partial(_link, model), partial(_set_up_worker, model))) as pool:
                 yield from pool.map(chain([batch], batches), more_waiting)
             return
-        yield work(batch)
+        yield collection_deferred()(work)(batch)
 
 
 def in_threads(

@@ -1,3 +1,4 @@
+import gc
 import json
 import multiprocessing
 import os
@@ -17,7 +18,7 @@ from coref_ext.modules.encoding.windows import WindowCutter
 from coref_ext.modules.entity_builders import ConnectedComponents
 from coref_ext.predictors import pool
 from coref_ext.predictors.predictor import CorefPredictor
-from coref_ext.predictors.workers import checked_workers, default_workers
+from coref_ext.predictors.workers import checked_workers, default_workers, map_batches
 from tests.support import DOCUMENTS, TRAIN, random_document, write_lines
 
 RACE = "Mara said she won the race."
@@ -211,3 +212,8 @@ def test_workers_that_cannot_be_had_are_refused_before_loading():
             coref_ext.load("nothing.tar.gz", workers=workers)
     with pytest.raises(CorefError, match="a daemonic process"):
         in_a_daemon(two_workers)
+
+
+def test_garbage_is_collected_between_batches_and_not_in_them():
+    for during in map_batches(None, lambda _: gc.isenabled(), range(2), 0, bool):
+        assert (during, gc.isenabled()) == (False, True)
