@@ -22,7 +22,7 @@ import torch
 
 from coref_ext.common.memory import collection_deferred, release_freed_memory
 from coref_ext.dataset_readers.passage import Passage
-from coref_ext.document import Document
+from coref_ext.document import ConllDetails, Document
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.errors import CorefError
 from coref_ext.models.resolver import CorefResolver
@@ -53,8 +53,7 @@ def default_workers(device: torch.device, parts: Iterable[object]) -> int:
     the caller is a thread or a child process, and so has shared out the cores in its own way.
     """
     is_first = multiprocessing.parent_process() is None and threading.current_thread() is threading.main_thread()
-    are_ours = all(type(part).__module__.startswith("coref_ext.") for part in parts)
-    if not (device.type == "cuda" and sys.platform == "linux" and is_first and are_ours):
+    if not (device.type == "cuda" and sys.platform == "linux" and is_first and _are_ours(parts)):
         return 0
     from joblib import cpu_count  # which knows of affinity and of a container's quota
 
@@ -99,9 +98,24 @@ class _LinkedElsewhere(NamedTuple):
         return self.documents
 
 
+def _are_ours(parts: Iterable[object]) -> bool:
+    return all(type(part).__module__.startswith("coref_ext.") for part in parts if part is not None)
+
+
 def _set_up_worker(model: Any) -> None:
+    lists = (getattr(part, name, []) for part in model.children() for name in ("features", "selection_features"))
+    reads_only_words = _are_ours([model, *model.children(), model.word_encoder.transformer, *chain(*lists)])
+
+    def to_send(passage: Passage) -> Passage:
+        """The text and its offsets are the dearest to pickle, and only a plugin's part could want them."""
+        passage = _with_windows(model, passage)
+        if not reads_only_words:
+            return passage
+        words = passage.document.with_source(raw=None, prose=None, new_text=None)
+        return replace(passage, document=replace(words, conll=ConllDetails()))
+
     def run(passages: list[Passage], decode: bool = True) -> _LinkedElsewhere:
-        found = zip(passages, ask([_with_windows(model, passage) for passage in passages]), strict=True)
+        found = zip(passages, ask(list(map(to_send, passages))), strict=True)
         return _LinkedElsewhere([_with_document(linked, passage.document) for passage, linked in found])
 
     os.environ["TOKENIZERS_PARALLELISM"] = "false"  # a fork does not copy its threads

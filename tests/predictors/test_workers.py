@@ -14,6 +14,7 @@ import torch
 import coref_ext
 from coref_ext.cli.main import main
 from coref_ext.errors import CorefError
+from coref_ext.modules.decoders import GreedyDecoder
 from coref_ext.modules.encoding.windows import WindowCutter
 from coref_ext.modules.entity_builders import ConnectedComponents
 from coref_ext.predictors import pool
@@ -153,6 +154,21 @@ def test_a_plugins_parts_run_in_workers_that_are_asked_for(resolver, from_worker
     predictor.workers = 1
     found = [one for (one,) in predictor.map_batches(predictor.predict_documents, [DOCUMENTS[:1]] * 3)]
     assert [(one["clusters"], one["process"] == os.getpid()) for one in found] == [([], True), ([], False), ([], False)]
+
+
+@pytest.mark.slow
+def test_a_plugins_part_of_the_network_is_sent_the_raw_text(resolver, from_workers, monkeypatch):
+    texts = []
+
+    class Decoder(GreedyDecoder):
+        def forward(self, graph, siblings):
+            texts.append(graph.mentions.document.as_text.text)
+            return super().forward(graph, siblings)
+
+    monkeypatch.setattr(resolver.predictor._model, "decoder", Decoder())
+    monkeypatch.setattr(resolver.predictor, "workers", 1)
+    list(resolver.resolve_all([RACE] * 4))
+    assert (texts, from_workers) == ([RACE] * 4, [True])
 
 
 @pytest.mark.slow
