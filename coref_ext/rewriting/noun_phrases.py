@@ -27,9 +27,6 @@ from coref_ext.text.names import as_read
 from coref_ext.text.syntax import SUBJECTS, Syntax
 from coref_ext.text.words import find_words, word_at
 
-# "The firm" and "the city" are linked as well as pronouns are. Unsure links from other descriptions, such as "the
-# president" and "the fight", are often wrong, so their probability is squared.
-_WELL_LINKED = ("organization", "place")
 _DEFINITE = DEMONSTRATIVES | {"the"}
 _SAYS_NOTHING = ARTICLES | DEMONSTRATIVES | POSSESSIVE_MARKERS | LEGAL_FORMS | PARENTS_TITLES.keys() | {"ms", "miss"}
 _OPENING_QUOTES, _CLOSING_QUOTES = word_set("\" “ ‘ ' ``"), word_set("\" ” ’ ' ''")
@@ -172,12 +169,6 @@ class NounPhrases:
         """The words that a contract defines as in: Acme Inc. ("Seller")."""
         quoted = (index for index in range(len(self.words)) if self._is_quoted(Span(index, index)))
         return {self.words[one] for one in quoted if self.words[one].istitle() and self._word(one + 2) == ")"}
-
-
-def link_confidence(candidate: Candidate, type: str | None) -> float:
-    """The candidate's confidence, lowered for a description whose entity has a `type` that is often mislinked."""
-    is_doubtful = candidate.mention.kind is Kind.DESCRIPTION and type not in (None, *_WELL_LINKED)
-    return candidate.confidence**2 if is_doubtful else candidate.confidence
 
 
 def _content(phrase: str) -> set[str]:

@@ -9,10 +9,9 @@ from coref_ext.entities.grouping import Grouping, Quotation
 from coref_ext.errors import InputError
 from coref_ext.markup.editing import escape, is_editable
 from coref_ext.markup.subtitles import is_subtitles, repeated_captions
+from coref_ext.rewriting.calibration import calibrated
 from coref_ext.rewriting.edits import Edit, Rewritten
-from coref_ext.rewriting.noun_phrases import link_confidence
 from coref_ext.rewriting.options import RewriteOptions
-from coref_ext.rewriting.penalties import with_penalties
 from coref_ext.rewriting.referents import Candidate, find_candidates
 from coref_ext.rewriting.surface_forms import SurfaceForm, SurfaceRealiser
 from coref_ext.rewriting.targets import Targets
@@ -21,6 +20,7 @@ from coref_ext.text.lang.en import pronouns
 from coref_ext.text.lang.en.mentions import Kind
 from coref_ext.text.lang.en.word_classes import APOSTROPHE_S, ARTICLES, POSSESSIVE_MARKERS
 from coref_ext.text.lang.identification import languages_of
+from coref_ext.text.names import as_read
 from coref_ext.text.quotations import find_quotations
 from coref_ext.text.tokenize import with_sentences
 from coref_ext.text.words import word_at
@@ -58,13 +58,7 @@ class _Rewriter:
     def __init__(self, document: Document, grouping: Grouping, options: RewriteOptions) -> None:
         self.document, self.words, self.options = document, document.words, options
         self.quotations = grouping.quotations or [Quotation(span) for span in find_quotations(document)]
-        self.candidates = find_candidates(document, grouping, options.wants_nouns)
-        typed = grouping.typed if options.wants_nouns else None
-        self.types: dict[int | None, str | None] = (
-            dict(enumerate(map(typed.type_of, grouping.clusters))) if typed else {}
-        )
-        if grouping.joins:  # clusters from elsewhere are taken as given
-            self.candidates = with_penalties(document, self.candidates)
+        self.candidates = calibrated(document, find_candidates(document, grouping, options.wants_nouns))
         self.targets = Targets(document, self.candidates)
         self.realiser = SurfaceRealiser(self.targets, self._speakers(), options.speaker_pronouns)
         self.spelling, self._word = self.targets.spelling, partial(word_at, document.words)
@@ -73,8 +67,8 @@ class _Rewriter:
         taken = self._kept_words()
         named = self._named_in_sentences() if self.options.once_per_sentence else set()
         for candidate in self.targets.chosen(self.options):
-            mention, referent, _ = candidate
-            first, confidence = mention.core.first, link_confidence(candidate, self.types.get(referent.number))
+            mention, referent, confidence = candidate
+            first = mention.core.first
             name = self.realiser.at(first, referent)
             if name is None or (confidence := round(confidence * name.confidence, 3)) < self.options.min_confidence:
                 continue
@@ -152,4 +146,5 @@ class _Rewriter:
             return {}
         if self._word(first - 1) in ARTICLES and text.lower().startswith("the "):
             text = text[4:]  # "the [IQA] website"
-        return {Span(first, last): self.spelling.as_opening(text) if self._opens_sentence(first) else text}
+        span, text = Span(first, last), self.spelling.as_opening(text) if self._opens_sentence(first) else text
+        return {} if text == as_read(self.document, span) else {span: text}

@@ -7,11 +7,11 @@
     varied: 0.1,
     corpora: { ontogum: { varied: 0.25 } },
     partial_labels+: {
-      gap+: { per_batch: 5 },
+      gap+: { per_batch: 6 },
       pronouns: { per_batch: 2, window_words: 250, exhaustive: true },
-      constructed: { per_batch: 7 },
+      constructed: { per_batch: 10 },
     },
   },
   model+: { syntax_head: { type: 'biaffine' }, temperature: 1.3 },
-  trainer+: { optimizer+: { parameter_groups: [[['syntax_head'], { lr: 3e-3, weight_decay: 0.1 }]] } },
+  trainer+: { num_epochs: 9, optimizer+: { parameter_groups: [[['syntax_head'], { lr: 3e-3, weight_decay: 0.1 }]] } },
 }

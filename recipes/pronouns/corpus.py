@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from zlib import crc32
 
 import networkx
 import typer
@@ -16,6 +17,11 @@ from coref_ext.formats.writing import write_file
 from coref_ext.markup.reading import read_text
 
 FOLDER = Path(__file__).parent
+
+
+def is_held_out(id: str) -> bool:
+    """One document in six is not trained on, so that an edit's confidence can be fitted on it."""
+    return crc32(id.encode()) % 6 == 0
 
 
 def labelled_documents(folder: Path = FOLDER) -> Iterator[Document]:
@@ -34,8 +40,9 @@ def labelled_documents(folder: Path = FOLDER) -> Iterator[Document]:
 
 
 def main(output: Path) -> None:
-    """Write the corpus to OUTPUT, a .jsonl file."""
-    print(f"{output}: {write_file(labelled_documents(), output)} documents")
+    """Write the documents that are not held out to OUTPUT, a .jsonl file."""
+    documents = (document for document in labelled_documents() if not is_held_out(document.id or ""))
+    print(f"{output}: {write_file(documents, output)} documents")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import pickle
 from dataclasses import replace
 from itertools import pairwise
+from math import log
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from coref_ext.document import Document, Span
 from coref_ext.entities.grouping import Grouping, Join, Name, Quotation
 from coref_ext.errors import InputError
 from coref_ext.resolution import Resolution
+from coref_ext.rewriting import calibration
 from coref_ext.rewriting.edits import Edit, Rewritten
 from coref_ext.rewriting.options import RewriteOptions
 
@@ -105,18 +107,19 @@ def test_past_an_unsure_link_a_pronoun_takes_the_nearer_noun(resolution, chance,
 
 
 @pytest.mark.parametrize(
-    ("markup", "is_doubted"),
+    ("markup", "power"),
     [
-        ("{1 Ruff} is new.\n\n{1 It} is fast.", False),
-        ("{1 Ruff} is new.\n\nTry this.\n\n{1 It} is fast.", True),
-        ("{1 Ruff} reads `setup.cfg`. {1 It} is fast.", True),
-        ("{1 Mara} reads `setup.cfg`.\n\nTry this.\n\n{1 She} is fast.", False),
+        ("{1 Ruff} is new. {1 It} is fast.", 2),
+        ("{1 The tools} are new. {1 They} are fast.", 3),
+        ("{1 Ruff} reads `setup.cfg`. {1 It} is fast.", 2 * 1.5),
+        ("{1 Mara} reads `setup.cfg`. {1 She} is fast.", 1),
     ],
 )
-def test_it_is_less_sure_beside_code_or_after_a_gap(resolution, markup, is_doubted):
+def test_each_trait_raises_the_paths_probability_to_its_power(resolution, monkeypatch, markup, power):
+    monkeypatch.setattr(calibration, "WEIGHTS", {"it": log(2), "they": log(3), "beside_code": log(1.5)})
     ((name, pronoun),) = resolution(markup).clusters
-    (edit,) = resolution(markup, joins=[Join(pronoun, name, 0.65)]).edits(min_confidence=0)
-    assert edit.confidence < 0.5 if is_doubted else edit.confidence == 0.65
+    (edit,) = resolution(markup, joins=[Join(pronoun, name, 0.8)]).edits(min_confidence=0)
+    assert edit.confidence == round(0.8**power, 3)
 
 
 def test_clusters_from_elsewhere_are_taken_as_given(resolution):
