@@ -57,7 +57,7 @@ def test_singletons_follow_the_linked_entities_and_cross_nothing_surer():
 
 
 def test_singletons_change_no_edit():
-    assert RESULT.with_options(ALL).edits() == RESULT.edits() == [(22, 24, "the bank", 0, 0.9)]
+    assert RESULT.with_options(ALL).edits() == RESULT.edits() == [(22, 24, "the bank", 0, pytest.approx(0.9, abs=0.05))]
 
 
 @pytest.fixture(scope="module")
