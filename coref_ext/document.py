@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
 
 Derived = TypeVar("Derived")
@@ -24,6 +24,11 @@ class Span(NamedTuple):
 
 
 Cluster = list[Span]
+
+
+def spans_from(firsts: Iterable[int], lasts: Iterable[int]) -> list[Span]:
+    """Many spans at once, without the Python call that `Span(first, last)` makes for each."""
+    return list(map(tuple.__new__, repeat(Span), zip(firsts, lasts, strict=True)))
 
 
 class RawText(NamedTuple):

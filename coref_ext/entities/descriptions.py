@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import EntityState, Partition, conflict
-from coref_ext.text.lang.en.lexicon import PARENTS_TITLES
+from coref_ext.text.lang.en.lexicon import PARENTS_TITLES, SOLE_KIN
 
 _LIKELY_MENTION = 0.3
 # The mass that stands for "none of them": a chain with a description may well be someone new.
@@ -19,7 +19,8 @@ class Kin:
         self._partition, table = partition, partition.table
         self._waiting: list[tuple[int, int, str]] = []  # (mention, its owner, relation)
         self._joined: list[tuple[int, int, str]] = []
-        for mention, span in enumerate(table.spans):
+        has_kin = not SOLE_KIN.keys().isdisjoint(table.clauses.words)
+        for mention, span in enumerate(table.spans if has_kin else ()):
             is_likely = table.probabilities[mention] > _LIKELY_MENTION and mention not in table.replaced
             found = table.clauses.sole_kin(span) if is_likely else None
             if found and (owner := table.headed_by(found[0])) is not None:

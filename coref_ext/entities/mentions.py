@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from coref_ext.decoding import ROOT
-from coref_ext.document import Span
+from coref_ext.document import Span, spans_from
 from coref_ext.entities.grouping import DecodedSpans
 from coref_ext.text.lang.en import lexicon, pronouns
 from coref_ext.text.lang.en.clauses import Clauses
@@ -50,7 +50,7 @@ class MentionTable:
         self.roles: list[Role] = []
         self.third_person: dict[int, Gender] = {}  # the gender of each form of "he", "she", "it" and "they"
         self.starting: dict[int, list[int]] = defaultdict(list)
-        self._extend(list(map(Span, *decoded.spans.T.tolist())))
+        self._extend(spans_from(*decoded.spans.T.tolist()))
         self.probabilities: list[float] = decoded.mention_probabilities.tolist()
         self.antecedents: list[int] = decoded.links.antecedents.tolist()
         # Spans with one name at their head are one mention: the others hand their links to it.

@@ -45,6 +45,8 @@ class TypedSpans:
 
     def type_of(self, cluster: Cluster) -> str | None:
         """The likeliest type, were the mentions independent. So a sure "the bank" outweighs an unsure "they"."""
+        if len(cluster) == 1:
+            return None if (row := self.rows.get(cluster[0])) is None else self.names[self._likeliest[row]]
         rows = [row for row in map(self.rows.get, cluster) if row is not None]
         votes = set(map(self._likeliest.__getitem__, rows))
         if len(votes) > 1:

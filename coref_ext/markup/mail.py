@@ -58,7 +58,7 @@ def passages(
     """
     bounds = line_bounds(source)
     headers = {header.lines.start: header for header in find_headers(source, bounds)}
-    lines = [(number, *_split(source, *bounds[number])) for number in range(len(bounds))]
+    lines = [(number, *_split(source, start, end)) for number, (start, end) in enumerate(bounds)]
     lines = [line for line in lines if line[2]]
     if outermost is None:
         outermost = min((depth for _, depth, _ in lines), default=0)

@@ -36,7 +36,7 @@ def sentence_starts(words: Sequence[str], gaps: Sequence[str] | None = None) -> 
 
 def gaps_before(text: str, offsets: Sequence[tuple[int, int]]) -> list[str]:
     """The text before each of the words that have these (start, end)."""
-    return [text[before[1] : own[0]] for before, own in pairwise([(0, 0), *offsets])]
+    return [text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *offsets])]
 
 
 def sentence_around(bounds: Sequence[int], index: int) -> tuple[int, int]:

@@ -1,11 +1,12 @@
 """The mentions that spell a name, and what the text shows of each form of name."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
@@ -109,11 +110,13 @@ def _headed(table: MentionTable, terms: list[Span]) -> dict[Span, list[int]]:
     found: dict[Span, list[int]] = {name: [] for _, name in sorted(name_at.items()) if name_at[name.last] == name}
     names = sorted(found, key=attrgetter("last"))
     ends = [name.last for name in names]
-    for mention, span in enumerate(table.spans):
-        for name in reversed(names[bisect_left(ends, span.first) : bisect_right(ends, span.last)]):
-            if table.roles[mention] is Role.PHRASE and is_head(syntax, span, name):
-                found[name].append(mention)
-                break
+    ended = np.searchsorted(ends, np.arange(len(syntax.words) + 1)).tolist()  # how many names end before each word
+    for mention, (first, last) in enumerate(table.spans):
+        if ended[first] < ended[last + 1] and table.roles[mention] is Role.PHRASE:
+            for name in reversed(names[ended[first] : ended[last + 1]]):
+                if is_head(syntax, table.spans[mention], name):
+                    found[name].append(mention)
+                    break
     return found
 
 

@@ -12,7 +12,7 @@ from pydantic import StrictBool
 from coref_ext.common import limits
 from coref_ext.document import Cluster, ConllDetails, Document, Labels, Prose, RawText, Source
 from coref_ext.errors import InputError, located
-from coref_ext.formats.checks import SURROGATE, check_words, shown, without_repeats
+from coref_ext.formats.checks import check_words, shown, without_repeats
 from coref_ext.formats.data_loss import Losses
 from coref_ext.formats.ids import genre_of
 from coref_ext.formats.json import values
@@ -71,7 +71,7 @@ def format_line(value: object) -> str:
         return text
     for line_break in "\x85\u2028\u2029":
         text = text.replace(line_break, f"\\u{ord(line_break):04x}")
-    return SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode(errors="backslashreplace").decode()  # a lone surrogate becomes its escape
 
 
 def document_from_json(value: object, *, gold: bool = True, max_words: int | None = None) -> Document:
@@ -239,7 +239,7 @@ def _prose_to_json(prose: Prose) -> dict[str, Any]:
 
 
 def _lists(pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    return list(map(list, pairs))
+    return [[start, end] for start, end in pairs]
 
 
 def read(lines: Iterable[Line], source: str, losses: Losses) -> Iterator[Document]:

@@ -40,16 +40,22 @@ class ParsedMention(NamedTuple):
     kind: Kind
 
 
+def _parsed_clusters(_document: Document) -> dict[tuple[Span, ...], list[ParsedMention]]:
+    """Listing the entities and rewriting both read each cluster."""
+    return {}
+
+
 class NamedCluster:
     """The mentions of a cluster, with the one that names it best."""
 
     def __init__(self, document: Document, cluster: Cluster) -> None:
         self.document, self.phrases = document, document.derived(Phrases)
-        words, self._spans = document.words, sorted(map(Span._make, cluster))
+        words, self._spans = document.words, sorted(span if type(span) is Span else Span(*span) for span in cluster)
         single = [words[first] for first, last in self._spans if first == last]
         self._pronouns = list(map(str.lower, filter(pronouns.is_pronoun, single)))
         self.pronouns = set(self._pronouns)
-        self.mentions = list(map(self._mention, self._spans))
+        known, key = document.derived(_parsed_clusters), tuple(self._spans)
+        self.mentions = known.get(key) or known.setdefault(key, list(map(self._mention, self._spans)))
 
     def words_of(self, span: Span) -> list[str]:
         """The words of `span`."""
@@ -166,7 +172,9 @@ class NamedCluster:
     @cached_property
     def name(self) -> ParsedMention:
         """The mention that names the entity best."""
-        best = min(self.mentions, key=self.rank)
+        nouns = [one for one in self.mentions if one.kind <= Kind.DESCRIPTION]
+        is_plain_choice = len(nouns) == 1 and not self.is_label(nouns[0])
+        best = nouns[0] if is_plain_choice else min(self.mentions, key=self.rank)
         if best.kind is not Kind.PROPER:
             return best
         # "Mara Lopez" says more than "Mara".
