@@ -3,7 +3,6 @@
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
@@ -75,8 +74,7 @@ class Resolver:
             results = (_filled_in(one.with_options(chosen)) for one in self.predictor.resolve_documents(documents))
             return [errors.get(number) or next(results) for number, _ in batch]
 
-        # A generator may fill one dict or list again and again.
-        numbered = enumerate(copy(text) if isinstance(text, dict | list) else text for text in texts)
+        numbered = enumerate(map(_as_it_is_now, texts))
         resolved = self.predictor.map_batches(resolve, batches(numbered, lambda item: characters_in(item[1])))
         return map(_result_or_error, chain.from_iterable(resolved))
 
@@ -148,6 +146,15 @@ class Resolver:
         line: dict[str, Any] = dict(text) if isinstance(text, Mapping) else {"document": text}
         line |= {key: value for key, value in keys.items() if line.get(key) is None}
         return self.predictor.checked(document_from_json(line, gold=False, max_words=self.predictor.max_words))
+
+
+def _as_it_is_now(value: Any) -> Any:
+    """A text is read only once its batch is full, and by then a generator may have refilled its dicts and lists."""
+    if isinstance(value, Mapping):
+        return {key: _as_it_is_now(inner) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(inner if type(inner) is str else _as_it_is_now(inner) for inner in value)
+    return value
 
 
 def _filled_in(result: Resolution) -> Resolution:

@@ -27,6 +27,16 @@ def test_many_texts_of_any_form_keep_their_order(resolver):
     assert (results[0].clusters, results[2].document.id) == (DOCUMENTS[0].clusters, "b")
 
 
+def test_a_generator_may_refill_the_lists_inside_its_texts(resolver):
+    def growing():
+        history = []
+        for text in ("Hi.", "Who won?"):
+            history.append({"speaker": "Ann", "text": text})
+            yield {"utterances": history}
+
+    assert [len(result.document.words) for result in resolver.resolve_all(growing())] == [2, 5]
+
+
 def test_an_endless_stream_is_read_lazily(resolver):
     assert len(list(islice(resolver.resolve_all(cycle([["Hi"]])), 3))) == 3
 

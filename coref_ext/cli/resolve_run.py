@@ -86,7 +86,7 @@ class ResolveRun:
     def run(self, resolver: Callable[[], Resolver], word_limit: Callable[[], int]) -> None:
         """Do every job. `resolver` loads the model, and is called only once there is something for it to do."""
         with self.bar, self.temporary, warnings.catch_warnings():
-            warnings.simplefilter("ignore", LanguageWarning)  # `_results` gives it with the file's name
+            warnings.simplefilter("ignore", LanguageWarning)  # `_outputs` gives it with the file's name
             resolved = self._resolved(_batches(self._items(word_limit)), resolver)
             for read, items in groupby(resolved, key=lambda item: item.input):
                 with self._reporting_errors(read):

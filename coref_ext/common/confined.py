@@ -26,7 +26,7 @@ def confined(work: Callable[[], T], size: int) -> T:
         input=pickle.dumps((work, memory, seconds)),
         capture_output=True,
         # Arrow's own allocator would reserve a gigabyte of addresses at once.
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "ARROW_DEFAULT_MEMORY_POOL": "system"},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "ARROW_DEFAULT_MEMORY_POOL": "system"},
         start_new_session=True,  # a server finishes its requests after Ctrl-C
         check=False,
     )

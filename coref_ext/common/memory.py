@@ -30,8 +30,8 @@ def collection_deferred() -> Iterator[None]:
 
     The collector would take them for lasting ones, and so scan all of torch's objects every few batches.
     """
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or another thread's block could end in between, and leave it off
+        gc.disable()
     try:
         yield
     finally:

@@ -50,9 +50,11 @@ def default_workers(device: torch.device, parts: Iterable[object]) -> int:
     """One for each usable core beside a CUDA GPU. On a CPU, the network has the cores.
 
     There are none if a plugin made one of the `parts` that they would run, which may keep state or use the GPU, or if
-    the caller is a thread or a child process, and so has shared out the cores in its own way.
+    the program has threads or is a child process. It has then shared out the cores in its own way, and a fork could
+    inherit a lock that another thread holds.
     """
-    is_first = multiprocessing.parent_process() is None and threading.current_thread() is threading.main_thread()
+    threads = {threading.current_thread(), *(one for one in threading.enumerate() if not one.daemon)}
+    is_first = multiprocessing.parent_process() is None and threads == {threading.main_thread()}
     if not (device.type == "cuda" and sys.platform == "linux" and is_first and _are_ours(parts)):
         return 0
     from joblib import cpu_count  # which knows of affinity and of a container's quota

@@ -3,6 +3,7 @@
 Any other language has spaCy's own tokenizer.
 """
 
+import os
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -51,6 +52,8 @@ _INFIX = regex.compile(
 _ADDRESS = regex.compile(r"(?:[a-z]{2,10}://|www\.|doi:|[\w.+-]++@\w|[\w.-]+\.(?:com|org|net|edu|gov)/)[^\"<>—]*$")
 
 _lock = threading.Lock()
+if hasattr(os, "register_at_fork"):  # a child must not inherit it from a thread that holds it
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 def find_words(text: str, language: str | None = None) -> list[tuple[int, int]]:

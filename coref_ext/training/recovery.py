@@ -51,11 +51,14 @@ def recover_an_empty_folder(util: Any) -> None:
             recover = any(folder.iterdir())
             begun_with = folder / "config.json"
             # AllenNLP itself ends in a KeyError on a key that is new.
-            if begun_with.exists() and util.Params.from_file(begun_with).as_flat_dict() != params.as_flat_dict():
-                raise util.ConfigurationError(
-                    "the config does not match the one that this run began with. To go on with that one, run: "
-                    + shlex.join(["allennlp", "train", str(begun_with), "-s", str(folder), "--recover"])
-                )
+            if begun_with.exists():
+                given, params = params, util.Params.from_file(begun_with)
+                any_device = {"trainer.cuda_device": None}  # a run may go on with another
+                if given.as_flat_dict() | any_device != params.as_flat_dict() | any_device:
+                    raise util.ConfigurationError(
+                        "the config does not match the one that this run began with. To go on with that one, run: "
+                        + shlex.join(["allennlp", "train", str(begun_with), "-s", str(folder), "--recover"])
+                    )
         original(params, serialization_dir, recover, force)
 
 

@@ -64,3 +64,8 @@ def test_work_that_takes_too_long_is_stopped(monkeypatch):
     monkeypatch.setattr(limits, "MAX_READING_SECONDS", 1)
     with pytest.raises(InputError, match="or 1 seconds"):
         confined(partial(sum, range(10**10)), 0)
+
+
+def test_a_path_object_on_sys_path_does_no_harm(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    assert confined(partial(sum, range(4)), 0) == 6

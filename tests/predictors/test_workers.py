@@ -220,6 +220,7 @@ def test_the_default_follows_the_cores_only_where_a_gpu_is_this_programs_own(mon
     assert default_workers(torch.device("cpu"), []) == default_workers(GPU, [PluginsBuilder()]) == 0
     with ThreadPoolExecutor(1) as threads:
         assert threads.submit(default_beside_a_gpu).result() == in_a_daemon(default_beside_a_gpu) == 0
+        assert default_beside_a_gpu() == 0  # that thread is still there
 
 
 def test_workers_that_cannot_be_had_are_refused_before_loading():

@@ -32,7 +32,9 @@ def test_a_run_goes_to_runs_and_a_second_one_leaves_it_alone(allennlp):
     written = Path("runs/gnncr/model.tar.gz").read_bytes()
     status, _, errors = allennlp("train", CONFIG, *briefly())
     assert (status, "--recover" in errors, Path("runs/gnncr/model.tar.gz").read_bytes()) == (1, True, written)
+    assert allennlp("train", CONFIG, *briefly(), "--recover", "--device", "cpu")[0] == 0
     assert allennlp("train", CONFIG, *briefly(), "--recover")[0] == 0
+    assert "does not match" in allennlp("train", CONFIG, *briefly(random_seed=1), "--recover")[2]
 
 
 def test_an_archive_loads_without_its_encoders_folder(allennlp):
