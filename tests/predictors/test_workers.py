@@ -165,7 +165,7 @@ def test_a_plugins_part_of_the_network_is_sent_the_raw_text(resolver, from_worke
             texts.append(graph.mentions.document.as_text.text)
             return super().forward(graph, siblings)
 
-    monkeypatch.setattr(resolver.predictor._model, "decoder", Decoder())
+    monkeypatch.setitem(resolver.predictor._model._modules, "decoder", Decoder())  # undoing `setattr` deletes it
     monkeypatch.setattr(resolver.predictor, "workers", 1)
     list(resolver.resolve_all([RACE] * 4))
     assert (texts, from_workers) == ([RACE] * 4, [True])
