@@ -12,7 +12,7 @@ import coref_ext
 from benchmarks.accuracy.genres.documents import listing_of, load_documents
 from benchmarks.accuracy.genres.labels import read_items, read_labels
 from benchmarks.accuracy.genres.scoring import is_right
-from benchmarks.accuracy.rewriting import bare, right_names
+from benchmarks.accuracy.rewriting import is_among, right_names
 from coref_ext.document import Document
 from coref_ext.resolution import Resolution
 from coref_ext.resources import read_data
@@ -72,12 +72,11 @@ def by_pronoun_labels(results: dict[str, Resolution]) -> Iterator[Judged]:
 
 
 def by_key(pairs: Iterable[tuple[Document, Resolution]]) -> Iterator[Judged]:
-    """An edit is right if its words hold, or are held in, a mention of its entity in the key."""
+    """The edits of each result, judged by its key as the benchmark of replacements judges them."""
     for key, result in pairs:
         names = right_names(key)
         for edit, path, own in name_edits(result):
-            written = bare(edit.text)
-            yield Judged(path, own, any(written in name or name in written for name in names.get(edit.start, [])))
+            yield Judged(path, own, is_among(edit.text, names.get(edit.start, [])))
 
 
 def main(model: str = "coref://english", corpus: str = "coref://ontogum/dev") -> None:

@@ -31,13 +31,18 @@ def right_names(gold: Document) -> dict[int, list[str]]:
     return names
 
 
+def is_among(text: str, names: Iterable[str]) -> bool:
+    """Whether the words of `text` hold, or are held in, one of a pronoun's `right_names`."""
+    written = bare(text)
+    return any(written in name or name in written for name in names)
+
+
 def judged(gold: Document, result: Resolution) -> Iterator[tuple[float, bool]]:
-    """Each replaced pronoun's confidence, and whether its new words hold, or are held in, a mention of its entity."""
+    """Each replaced pronoun's confidence, and whether its new words are among its entity's mentions."""
     names, text = right_names(gold), gold.as_text.text
     for edit in result.edits(min_confidence=0):
         if text[edit.start : edit.end].lower() in THIRD_PERSON:
-            written = bare(edit.text)
-            yield edit.confidence, any(written in name or name in written for name in names.get(edit.start, []))
+            yield edit.confidence, is_among(edit.text, names.get(edit.start, []))
 
 
 def table(pairs: Iterable[tuple[Document, Resolution]]) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from coref_ext.decoding import ROOT
 from coref_ext.decoding.clusters import AntecedentTree, confidences, entities
-from coref_ext.document import Annotation, Cluster, Document, Span
+from coref_ext.document import Annotation, Cluster, Document, Span, spans_from
 from coref_ext.entities.types import TypedSpans
 
 
@@ -86,7 +86,7 @@ class Grouping:
 
 def connected_components(decoded: DecodedSpans) -> Grouping:
     """Every link is accepted. Its probability is the mass of the span's antecedents in its entity."""
-    antecedents, spans = decoded.links.antecedents, [Span(*span) for span in decoded.spans.tolist()]
+    antecedents, spans = decoded.links.antecedents, spans_from(*decoded.spans.T.tolist())
     members = entities(antecedents, decoded.stands_alone)
     confidence = confidences(decoded.links, decoded.mention_probabilities).tolist()
     return Grouping(

@@ -9,7 +9,7 @@ import torch
 
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.decoding import ROOT
-from coref_ext.document import Span
+from coref_ext.document import Span, spans_from
 from coref_ext.entities.grouping import DecodedSpans, Grouping, Join
 from coref_ext.errors import InputError
 from coref_ext.models.explanation.recording import SegmentRecord, recording
@@ -85,7 +85,7 @@ class _Explainer:
             grouping.rules,
             candidates,
         )
-        self.spans = [Span(*span) for span in linked.spans.tolist()]
+        self.spans = spans_from(*linked.spans.T.tolist())
         self.entity_of = {span: number for number, cluster in enumerate(grouping.clusters) for span in cluster}
         self._joins: dict[Span, list[Join]] = defaultdict(list)
         for join in grouping.joins:
