@@ -4,6 +4,7 @@ import random
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import ceil
 from typing import Any
 
@@ -29,9 +30,8 @@ def _draw_window(document: Document, centre: float, size: int) -> tuple[int, int
     return (first, last) if first <= centre < last else (start, start + size)
 
 
-def _epochs_share(windows: list[tuple[Passage, int]], share: float, epoch: int) -> list[tuple[Passage, int]]:
-    """This epoch's `share` of the windows. It starts where the last epoch stopped, and wraps round at the end."""
-    count = ceil(share * len(windows))
+def _epochs_share(windows: list[tuple[Passage, int]], count: int, epoch: int) -> list[tuple[Passage, int]]:
+    """This epoch's `count` of the windows. It starts where the last epoch stopped, and wraps round at the end."""
     return [windows[place % len(windows)] for place in range(epoch * count, (epoch + 1) * count)]
 
 
@@ -66,16 +66,20 @@ class Corpus(FromParams):
     """How one of the named, fully labelled corpora is trained on.
 
     An epoch takes this `share` of its windows, and the next goes on from there. `varied` replaces the loader's.
+    Given `per_batch`, that many windows join each of the other corpora's batches instead, as suits short texts.
     A `model_labelled` corpus is a file that has a teacher's soft labels.
     """
 
     share: float = 1.0
     varied: float | None = None
     model_labelled: bool = False
+    per_batch: int = 0
 
     def __post_init__(self) -> None:
         if not self.share > 0:
             raise ConfigurationError(f"a corpus's share must be above 0, not {self.share}")
+        if self.per_batch < 0 or (self.per_batch and self.share != 1):
+            raise ConfigurationError("a corpus takes a share or a per_batch of at least 1, and not both")
 
 
 @DataLoader.register("coref_ext")
@@ -114,6 +118,7 @@ class CorefLoader(DataLoader):
         self.variations = variations or []
         self.varied = varied
         self._corpora: list[tuple[Corpus, list[tuple[Passage, int]]]] = []  # each window as (document, number in it)
+        self._joining: list[tuple[Corpus, list[tuple[Passage, int]]]] = []
         self._partial: list[tuple[PartialCorpus, list[Passage]]] = []
         paths, partial_labels = data_path if isinstance(data_path, dict) else {"": data_path}, partial_labels or {}
         if not partial_labels.keys() < paths.keys():
@@ -137,9 +142,11 @@ class CorefLoader(DataLoader):
             else:
                 labelled += [passage.document for passage in _with_clusters(passages, path)]
                 windows = [(passage, number) for passage in passages for number in range(self._window_count(passage))]
-                if corpus.share != 1:
+                if corpus.share != 1 or corpus.per_batch:
                     random.Random(f"{seed}/{name}").shuffle(windows)
-                self._corpora.append((corpus, windows))
+                (self._joining if corpus.per_batch and windows else self._corpora).append((corpus, windows))
+        if self._joining and not len(self):
+            raise ConfigurationError("corpora with a per_batch join the batches of another corpus, and there is none")
         for variation in self.variations:
             variation.learn(labelled)
 
@@ -152,16 +159,22 @@ class CorefLoader(DataLoader):
         windows = [
             (self._window(*window, chance), corpus.varied)
             for corpus, every in self._corpora
-            for window in _epochs_share(every, corpus.share, self._epoch)
+            for window in _epochs_share(every, ceil(corpus.share * len(every)), self._epoch)
+        ]
+        rank, workers = rank_and_count()
+        joining = [
+            (corpus, iter(_epochs_share(every, corpus.per_batch * len(self) * workers, self._epoch)[rank::workers]))
+            for corpus, every in self._joining
         ]
         self._epoch += 1
         if self.shuffle:
             chance.shuffle(windows)
-        rank, workers = rank_and_count()
         mine, own_chance = windows[rank::workers], random.Random(f"{chance.random()}/{rank}")
         for start in range(0, len(self) * self.batch_size, self.batch_size):
             # AllenNLP stops every worker when one runs out, so one that is short gets an empty document.
             batch = mine[start : start + self.batch_size] or [(Passage(Document([], clusters=[])), 0)]
+            for corpus, every in joining:
+                batch += [(self._window(*one, own_chance), corpus.varied) for one in islice(every, corpus.per_batch)]
             batch += self._partial_windows(own_chance)
             yield {"passages": [one for window, varied in batch for one in self._varied(window, varied, own_chance)]}
 

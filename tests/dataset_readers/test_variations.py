@@ -157,7 +157,20 @@ def test_epochs_take_turns_at_a_share_of_a_corpus():
     assert third == first
 
 
+def test_texts_with_a_per_batch_join_the_other_batches_in_turn():
+    loader = CorefLoader(CorefReader(), {"a": TRAIN, "b": TRAIN}, corpora={"b": Corpus(per_batch=3)})
+    batches = [[one.document.id for one in batch["passages"]] for batch in loader]
+    ids = [one.id for one in DOCUMENTS]
+    assert [batch[0] for batch in batches] == ids
+    assert [len(set(batch[1:])) for batch in batches] == [3] * len(loader)
+    assert sorted(id for batch in batches for id in batch[1:]) == sorted(ids * 3)
+
+
 def test_mistakes_in_the_config():
+    with pytest.raises(ConfigurationError, match="and there is none"):
+        CorefLoader(CorefReader(), {"a": TRAIN}, corpora={"a": Corpus(per_batch=1)})
+    with pytest.raises(ConfigurationError, match="and not both"):
+        Corpus(share=0.5, per_batch=1)
     with pytest.raises(ConfigurationError, match=r"corpora names \['b'\]"):
         CorefLoader(CorefReader(), {"a": TRAIN}, corpora={"b": Corpus()})
     with pytest.raises(ConfigurationError, match="share must be above 0"):
