@@ -209,15 +209,20 @@ class Document:
 
     def with_source(self, **changes: Any) -> Document:
         """A copy with these fields of `source` changed."""
-        return replace(self, source=replace(self.source, **changes))
+        return self._with_same_words(source=replace(self.source, **changes))
 
     def with_labels(self, **changes: Any) -> Document:
         """A copy with these fields of `labels` changed."""
-        return replace(self, labels=replace(self.labels, **changes))
+        return self._with_same_words(labels=replace(self.labels, **changes))
 
     def with_conll(self, **changes: Any) -> Document:
         """A copy with these fields of `conll` changed."""
-        return replace(self, conll=replace(self.conll, **changes))
+        return self._with_same_words(conll=replace(self.conll, **changes))
+
+    def _with_same_words(self, **changes: Any) -> Document:
+        copy = replace(self, **changes)
+        vars(copy).update({name: vars(self)[name] for name in ("words", "sentence_bounds") if name in vars(self)})
+        return copy
 
     @cached_property
     def words(self) -> list[str]:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
 from coref_ext.decoding import ROOT
 from coref_ext.entities.mentions import PERSONAL, Role
 from coref_ext.entities.names.naming import Names
@@ -40,18 +42,23 @@ class EasyFirstClustering:
     def link(self, mentions: Iterable[int]) -> None:
         """Links each of these mentions to its antecedent, to another candidate, or to nothing."""
         table, partition = self._table, self._partition
-        queue, refused = [], []
+        chosen, refused = {}, []
         for mention in mentions:
             antecedent = table.antecedent(mention)
             if antecedent == ROOT:
                 if table.is_he_or_she(mention):
                     refused.append(mention)
                 elif (person := self._singular_they(mention)) is not None:
-                    queue.append((True, -self._mass(mention, person), mention, person))
+                    chosen[mention] = True, person
             elif self._is_incompatible(mention, antecedent):
                 refused.append(mention)
             elif antecedent != mention:
-                queue.append((self._names.is_shared(mention), -self._mass(mention, antecedent), mention, antecedent))
+                chosen[mention] = self._names.is_shared(mention), antecedent
+        entities = partition.numbers()
+        wanted = entities.copy()
+        wanted[list(chosen)] = entities[[antecedent for _, antecedent in chosen.values()]]
+        masses = table.masses_within(entities, wanted)
+        queue = [(is_last, -masses[mention], mention, other) for mention, (is_last, other) in chosen.items()]
         # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
         for _, mass, mention, antecedent in sorted(queue):
             found = conflict(partition[mention], partition[antecedent])
@@ -63,16 +70,13 @@ class EasyFirstClustering:
         for mention in sorted(refused):
             self._fall_back(mention)
 
-    def probability(self, mention: int) -> float:
-        """The probability of a mention's link: the sum over its candidates in its entity, or its fallback's share."""
-        return min(1.0, max(self._mass(mention, mention), self._fallbacks.get(mention, 0.0)))
-
-    def _mass(self, mention: int, member: int) -> float:
-        get, entity, total = self._partition.get, self._partition[member], 0.0
-        for other, mass in self._table.candidates(mention):
-            if get(other) is entity:
-                total += mass
-        return total
+    def probabilities(self) -> list[float]:
+        """Each link's probability, by mention: the sum over its candidates in its entity, or its fallback's share."""
+        entities = self._partition.numbers()
+        masses = self._table.masses_within(entities, entities)
+        for mention, share in self._fallbacks.items():
+            masses[mention] = max(masses[mention], share)
+        return np.minimum(masses, 1.0).tolist()
 
     def _accept(self, mention: int, antecedent: int) -> None:
         self.accepted[mention] = antecedent

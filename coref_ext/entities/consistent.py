@@ -62,7 +62,8 @@ def _grouping(
         Join(spans[one], None if other is None else spans[other], PRECISION[rule] * weight): rule
         for one, other, rule, weight in partition.joins
     }
-    links = (Join(spans[one], spans[other], clustering.probability(one)) for one, other in clustering.accepted.items())
+    probabilities = clustering.probabilities()
+    links = (Join(spans[one], spans[other], probabilities[one]) for one, other in clustering.accepted.items())
     joins = [*rules, *links]
     confidences = _confidences(joins)
 
@@ -104,7 +105,7 @@ def _confidences(joins: list[Join]) -> dict[Span, float]:
     backward: dict[Span, float] = {}
     forward: dict[Span, float] = {}
     for span, other, probability in sorted(joins, key=attrgetter("probability")):
-        earlier, later = sorted((span, other or span))
+        earlier, later = (other, span) if other and other < span else (span, other or span)
         backward[later] = forward[earlier] = probability  # the surest comes last
     return forward | backward
 

@@ -27,7 +27,8 @@ class DecodedSpans:
         """The model's head for each of these mentions that it kept."""
         if self.head_words is None:
             return {}
-        heads = dict(zip(map(tuple, self.spans.tolist()), (self.spans[:, 0] + self.head_words).tolist(), strict=True))
+        spans = zip(*self.spans.T.tolist(), strict=True)
+        heads = dict(zip(spans, (self.spans[:, 0] + self.head_words).tolist(), strict=True))
         return {span: Annotation(None, heads[span]) for cluster in clusters for span in cluster if span in heads}
 
 

@@ -61,7 +61,8 @@ class MentionTable:
         _, candidates, masses = decoded.links
         kept = np.flatnonzero(masses > _NEGLIGIBLE)
         self._rows = np.searchsorted(kept, masses.shape[1] * np.arange(len(masses) + 1)).tolist()
-        self._candidates, self._masses = candidates.take(kept).tolist(), masses.take(kept).tolist()
+        self._links = kept // masses.shape[1], candidates.take(kept), masses.take(kept)
+        self._candidates, self._masses = self._links[1].tolist(), self._links[2].tolist()
 
         self.paragraphs = paragraph_starts(document)
         self.quotations = [one for one in nested_quotations(document, self.paragraphs) if not self._is_alias(one.span)]
@@ -89,12 +90,13 @@ class MentionTable:
 
     def _extend(self, spans: list[Span]) -> None:
         lowered, words = self.clauses.words, self.document.words
+        self.roles += [Role.PHRASE] * len(spans)
         for mention, (first, last) in enumerate(spans, len(self.spans)):
-            is_pronoun = first == last and lowered[first] in _ROLES and words[first] not in pronouns.ACRONYMS
-            self.roles.append(_ROLES[lowered[first]] if is_pronoun else Role.PHRASE)
             self.starting[first].append(mention)
-            if is_pronoun and lowered[first] in lexicon.PRONOUN_GENDERS:
-                self.third_person[mention] = lexicon.PRONOUN_GENDERS[lowered[first]]
+            if first == last and lowered[first] in _ROLES and words[first] not in pronouns.ACRONYMS:
+                self.roles[mention] = _ROLES[lowered[first]]
+                if lowered[first] in lexicon.PRONOUN_GENDERS:
+                    self.third_person[mention] = lexicon.PRONOUN_GENDERS[lowered[first]]
         self.spans += spans
 
     def add(self, span: Span) -> int:
@@ -137,6 +139,13 @@ class MentionTable:
         start, stop = self._rows[mention], self._rows[mention + 1]
         others = self._candidates[start:stop]
         return zip(map(self.replaced.get, others, others), self._masses[start:stop])  # noqa: B905 (`strict` is slow)
+
+    def masses_within(self, entities: np.ndarray, wanted: np.ndarray) -> list[float]:
+        """Each mention's mass on its `wanted` entity, where `entities` numbers those that the mentions are in."""
+        mentions, others, masses = self._links
+        entities = entities.copy()
+        entities[list(self.replaced)] = entities[list(self.replaced.values())]
+        return np.bincount(mentions, masses * (entities[others] == wanted[mentions]), len(self.spans)).tolist()
 
     def antecedent(self, mention: int) -> int:
         """The antecedent that the model chose, or ROOT."""

@@ -7,6 +7,8 @@ from itertools import compress
 from operator import add
 from typing import NamedTuple
 
+import numpy as np
+
 from coref_ext.entities.mentions import PERSONAL, MentionTable, Role
 from coref_ext.entities.names.characters import HABIT, Character
 from coref_ext.text.lang.en.lexicon import Gender
@@ -86,6 +88,12 @@ class Partition(dict[int, EntityState]):
     def entities(self) -> list[EntityState]:
         """The distinct entities."""
         return list(dict.fromkeys(self.values()))
+
+    def numbers(self) -> np.ndarray:
+        """For each mention, a number that only the mentions of its entity share."""
+        numbers = np.arange(len(self.table.spans))
+        numbers[list(self)] = [entity.members[0] for entity in self.values()]
+        return numbers
 
     def separate(self, mention: int, other: int) -> None:
         """Adds a cannot-link constraint between the two mentions' entities."""

@@ -29,8 +29,9 @@ FORMATS = tuple(_TABLE)
 ENDINGS = {ending: None if name == "text" else name for name, (_, endings) in _TABLE.items() for ending in endings}
 
 _BETWEEN_BLOCKS = "\n\n"
+_SHORTEST_DATA = 1000  # characters
 # A terminal's colour codes, and a long run such as an embedded image. Languages that have no spaces are not ASCII.
-_DATA = re.compile(r"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{1000,}")
+_DATA = re.compile(rf"\x1b\[[\d;]*[A-Za-z]|(?<![!-~])[!-~]{{{_SHORTEST_DATA},}}")
 # A word that ends before one of these, or starts after one of those, is in code that nobody marked: "it()", "lang=it".
 _CODE_FOLLOWS = re.compile(r"[(=\\]|:(?=:)|-(?=>)")
 _CODE_PRECEDES = re.compile(r"[=\\$]|:(?<=::)")
@@ -123,7 +124,7 @@ def _assemble(source: str, runs: Iterable[Run], format: str, language: str | Non
     length = 0
     for run in runs:
         pieces = [piece for piece in run.pieces if piece.text]
-        text = _DATA.sub(lambda data: " " * len(data[0]), "".join(piece.text for piece in pieces))
+        text = _without_data("".join(piece.text for piece in pieces))
         starts = [0, *accumulate(len(piece.text) for piece in pieces)]
         offsets = _words(text, pieces, starts, language)
         if not offsets:
@@ -154,6 +155,11 @@ def _assemble(source: str, runs: Iterable[Run], format: str, language: str | Non
             prose=Prose(_BETWEEN_BLOCKS.join(texts), in_prose, frozenset(fixed), frozenset(in_html), tuple(languages)),
         ),
     )
+
+
+def _without_data(text: str) -> str:
+    may_have_data = "\x1b" in text or max(map(len, text.split(" "))) >= _SHORTEST_DATA  # far quicker than the search
+    return _DATA.sub(lambda data: " " * len(data[0]), text) if may_have_data else text
 
 
 def _shifted(offsets: list[tuple[int, int]], shift: int) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ from html import unescape
 from typing import NamedTuple
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r{0,2}\n|\r|\Z)")
+_UNIX_LINE = re.compile(r"(.*)\n?")  # several times as quick
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});?")
 _LONGEST_CODE = 60  # characters that the word for a span of code shows
 
@@ -73,7 +74,8 @@ def with_references(source: str, start: int, end: int) -> Iterator[Piece]:
 
 def line_bounds(source: str) -> list[tuple[int, int]]:
     """The (start, end) of each line, without its ending."""
-    return [line.span(1) for line in _LINE.finditer(source) if line[0]]
+    lines = (_LINE if "\r" in source else _UNIX_LINE).finditer(source)
+    return [line.span(1) for line in lines if line[0]]
 
 
 def pieces_within(pieces: list[Piece], start: int, end: int) -> Iterator[Piece]:

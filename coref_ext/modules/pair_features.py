@@ -1,6 +1,7 @@
 """φ(i, j) of Lee eq. 4: small categorical features of a pair. The papers have distance, speaker and genre."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from itertools import compress
 
 import numpy as np
 import torch
@@ -12,7 +13,6 @@ from coref_ext.dataset_readers.passage import GENRES
 from coref_ext.modules.mentions import Mentions, PackedMentions
 from coref_ext.modules.tensors import take
 from coref_ext.text.lang import NO_LISTS, word_lists
-from coref_ext.text.lang.word_lists import WordLists
 
 # 0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and more
 BUCKETS = np.searchsorted([1, 2, 3, 4, 5, 8, 16, 32, 64], np.arange(65), side="right")
@@ -50,6 +50,15 @@ def _numbered(keys: Iterable[Hashable | None]) -> np.ndarray:
     """The same number for equal keys, and 0 for None."""
     numbers: dict[Hashable | None, int] = {None: 0}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+
+
+def _of_single_words(mentions: Mentions, value_of: Callable[[str], int], default: int) -> np.ndarray:
+    """The value of each span that is one word, and `default` for the others: (M,)."""
+    first, last = mentions.spans.T
+    words = list(map(mentions.document.words.__getitem__, first[first == last].tolist()))
+    known, values = {word: value_of(word) for word in set(words)}, np.full(len(mentions), default, np.int64)
+    values[first == last] = list(map(known.__getitem__, words))
+    return values
 
 
 @PairFeature.register("distance")
@@ -112,8 +121,7 @@ class SpeechRoles(Speaker):
     def describe(self, mentions: Mentions) -> np.ndarray:
         """(M, 2): which of the three pronouns each span is, or -1, and its speaker."""
         lists = word_lists(mentions.document.language)
-        roles = np.array([lists.role(words[0]) if len(words) == 1 else -1 for words in mentions.words], dtype=np.int64)
-        return np.stack([roles, super().describe(mentions)], axis=1)
+        return np.stack([_of_single_words(mentions, lists.role, -1), super().describe(mentions)], axis=1)
 
     def compare(self, span: Tensor, antecedent: Tensor) -> Tensor:
         """One value for each combination."""
@@ -134,25 +142,23 @@ class SameText(Match):
     def describe(self, mentions: Mentions) -> np.ndarray:
         """A number for each span's text, and 0 for a pronoun."""
         lists = NO_LISTS if self.any_language else word_lists(mentions.document.language)
-        return _numbered([self._key(words, lists) for words in mentions.words])
+        words, (first, last) = mentions.document.words, mentions.spans.T
+        is_marked = np.array([words[place] in lists.possessive_markers for place in last.tolist()], dtype=bool)
+        texts = self._compared(words, first.tolist(), (last - (is_marked & (first < last))).tolist())
+        numbers, is_phrase = np.zeros(len(mentions), np.int64), _of_single_words(mentions, lists.is_pronoun, 0) == 0
+        numbers[is_phrase] = _numbered(map(str.lower, compress(texts, is_phrase.tolist())))
+        return numbers
 
-    def _key(self, words: list[str], lists: WordLists) -> str | None:
-        if len(words) == 1 and lists.is_pronoun(words[0]):
-            return None
-        if len(words) > 1 and words[-1] in lists.possessive_markers:
-            words = words[:-1]
-        return " ".join(self._compared(words)).lower()
-
-    def _compared(self, words: list[str]) -> list[str]:
-        return words
+    def _compared(self, words: list[str], firsts: list[int], lasts: list[int]) -> list[str]:
+        return [" ".join(words[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)]
 
 
 @PairFeature.register("same_last_word")
 class SameLastWord(SameText):
     """The same, for the last word alone."""
 
-    def _compared(self, words: list[str]) -> list[str]:
-        return words[-1:]
+    def _compared(self, words: list[str], firsts: list[int], lasts: list[int]) -> list[str]:
+        return [words[last] for last in lasts]
 
 
 @PairFeature.register("overlap")

@@ -1,12 +1,12 @@
 """Questions about a document's dependency trees, in the terms of Universal Dependencies and with Penn tags."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from coref_ext.document import NO_HEAD, Document, Span
 from coref_ext.text.lang.en.plain_parse import plain_parse
 
 SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer")
+_NONE = -1
 
 
 class Syntax:
@@ -16,10 +16,11 @@ class Syntax:
         self.is_guessed = document.labels.parse is None
         self.words = document.words
         self.tags, self.heads, self.relations = document.labels.parse or plain_parse(document)
-        self._dependents: dict[int, list[int]] = defaultdict(list)
-        for word, head in enumerate(self.heads):
-            self._dependents[head].append(word)
-        self._dependents.pop(NO_HEAD, None)
+        # Each word's first dependent and next sibling, which are quicker to build than a list for each word.
+        first, following = [_NONE] * (len(self.heads) + 1), [_NONE] * len(self.heads)
+        for word, head in zip(range(len(self.heads) - 1, -1, -1), reversed(self.heads), strict=True):
+            following[word], first[head] = first[head], word
+        self._first, self._following = first[:NO_HEAD], following  # without the roots, which took the last place
         self._tops: dict[Span, list[int]] = {}
 
     @staticmethod
@@ -29,10 +30,11 @@ class Syntax:
 
     def dependents(self, word: int, *relations: str) -> list[int]:
         """The word's dependents in order: all, or those with one of these relations."""
-        found = []
-        for one in self._dependents.get(word, ()):
+        found, one = [], self._first[word] if 0 <= word < len(self._first) else _NONE
+        while one != _NONE:
             if not relations or self.relations[one] in relations:
                 found.append(one)
+            one = self._following[one]
         return found
 
     def dependent(self, word: int, *relations: str) -> int | None:
@@ -68,5 +70,5 @@ class Syntax:
         """From the first to the last word under this one."""
         under = [word]
         for one in under:
-            under += self._dependents.get(one, ())
+            under += self.dependents(one)
         return Span(min(under), max(under))

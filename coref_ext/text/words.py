@@ -5,9 +5,9 @@ Any other language has spaCy's own tokenizer.
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, repeat
+from itertools import compress, count
 from typing import Any
 
 import regex
@@ -25,7 +25,7 @@ _VISIBLE = r"[^\p{Z}\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]"
 _SELECTORS = r"\ufe00-\ufe0f\U000e0020-\U000e01ef"  # these choose the look of the character before them
 _JOINERS = r"\u00ad\u034f\u200c\u200d\u2060"  # these stand inside words and emoji
 # ASCII is among the visible characters, and is named first since it is the quickest to test for.
-_RUN = regex.compile(rf"(?V1)([!-~{_VISIBLE}][!-~{_VISIBLE}{_SELECTORS}{_JOINERS}]{{0,{LONGEST_WORD - 1}}})")
+_RUN = regex.compile(rf"(?V1)[!-~{_VISIBLE}][!-~{_VISIBLE}{_SELECTORS}{_JOINERS}]{{0,{LONGEST_WORD - 1}}}")
 _TRIMMED = regex.compile(rf"{_VISIBLE}(?:.*{_VISIBLE})?[{_SELECTORS}]*")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
@@ -59,22 +59,23 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit it from a thread
 def find_words(text: str, language: str | None = None) -> list[tuple[int, int]]:
     """The (start, end) of each word. Spaces, control characters and zero-width characters are no words."""
     offsets: list[tuple[int, int]] = []
-    foreign = None if language == "en" else language
-    parts = _RUN.split(text)  # a gap, and then each run and the gap after it
-    ends = list(accumulate(map(len, parts)))
-    runs = zip(ends[::2], ends[1::2], strict=False)
-    for run, pieces in zip(runs, map(_split, parts[1::2], repeat(foreign)), strict=True):
-        if pieces is None:
-            offsets.append(run)
-        else:
-            for start, end in pieces:
-                offsets.append((run[0] + start, run[0] + end))
+    foreign, place = None if language == "en" else language, 0
+    for chunk in text.split(" "):
+        size = len(chunk)
+        for start, end in (_remembered_words if size <= LONGEST_WORD else _words_of)(chunk, foreign):
+            offsets.append((place + start, place + end))
+        place += size + 1
     return offsets
 
 
 def word_at(words: Sequence[str], index: int) -> str:
     """The word at `index` in lower case, or "" past either end."""
     return words[index].lower() if 0 <= index < len(words) else ""
+
+
+def places_of(wanted: Container[str], words: Iterable[str]) -> Iterator[int]:
+    """The index of each of `words` that is `wanted`, found at the speed of C."""
+    return compress(count(), map(wanted.__contains__, words))
 
 
 def is_code(word: str) -> bool:
@@ -87,12 +88,21 @@ def is_address(word: str) -> bool:
     return not word.isalnum() and _ADDRESS.match(word) is not None
 
 
+def _words_of(chunk: str, foreign: str | None) -> tuple[tuple[int, int], ...]:
+    """The words between two plain spaces, where there may still be a tab or a line break."""
+    runs = ((run.start(), _split(run[0], foreign)) for run in _RUN.finditer(chunk))
+    return tuple((place + start, place + end) for place, words in runs for start, end in words)
+
+
+_remembered_words = lru_cache(maxsize=50_000)(_words_of)
+
+
 @lru_cache(maxsize=50_000)
-def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
-    """The words of a run without spaces, or None where it is one word."""
+def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...]:
+    """The words of a run of visible characters."""
     with _lock:
         if not foreign and run.isalpha() and run not in special_cases() and _TRIMMED.fullmatch(run):
-            return None
+            return ((0, len(run)),)
         tokenizer = _foreign_tokenizer(foreign) if foreign else _tokenizer()
         if len(tokenizer.vocab.strings) > (_MOST_FOREIGN_STRINGS if foreign else _MOST_STRINGS):
             (_foreign_tokenizer if foreign else _tokenizer).cache_clear()
@@ -101,7 +111,7 @@ def _split(run: str, foreign: str | None) -> tuple[tuple[int, int], ...] | None:
         bounds = [(token.idx, token.idx + len(token)) for token in tokens]
     if not run.isascii():
         bounds = [word.span() for start, end in bounds if (word := _TRIMMED.search(run, start, end))]
-    return None if bounds == [(0, len(run))] else tuple(bounds)
+    return tuple(bounds)
 
 
 @cache

@@ -15,6 +15,7 @@ from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute_turn
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
 from coref_ext.markup.editing import unnamed_speakers
 from coref_ext.text.lang.en.pronouns import ONE_SPEAKER
+from coref_ext.text.words import places_of
 
 _PAGE, _NARRATED_SHARE = 1000, 0.4  # words; the share of pages on which a narrator says "I"
 _SURELY_SPEAKER = ONE_SPEAKER - {"mine"}
@@ -30,11 +31,11 @@ class SpeakerResolver:
         self.of_quotation: dict[int, Guess] = {}  # each quotation's speaker
         self._narrator: int | None = None
         table = self._table
-        for index, word in enumerate(table.clauses.words if table.may_add else ()):
-            if word in _SURELY_SPEAKER or (word == "you" and table.document.speakers):
-                is_mention = word != "you" or table.clauses.is_speakers_object(index)
-                if is_mention and table.find(Span(index, index)) is None:
-                    table.add(Span(index, index))
+        pronouns = {*_SURELY_SPEAKER, "you"} if table.document.speakers else _SURELY_SPEAKER
+        for index in places_of(pronouns, table.clauses.words if table.may_add else ()):
+            is_mention = table.clauses.words[index] != "you" or table.clauses.is_speakers_object(index)
+            if is_mention and table.find(Span(index, index)) is None:
+                table.add(Span(index, index))
         # The pronouns and names of each quotation, in order. Those outside any are under -1.
         self._inside: dict[int, list[int]] = defaultdict(list)
         for mention in sorted({*names.spelled, *(one for one, role in enumerate(table.roles) if role)}, key=self._at):

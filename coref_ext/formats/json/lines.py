@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 from pydantic import StrictBool
 
 from coref_ext.common import limits
@@ -66,12 +67,13 @@ def _without_repeated_keys(pairs: list[tuple[str, object]]) -> dict[str, object]
 
 def format_line(value: object) -> str:
     """JSON on one line, with text left readable. Only what UTF-8 or a line cannot hold is escaped."""
-    text = json.dumps(value, ensure_ascii=False, check_circular=False)
-    if text.isascii():
-        return text
+    try:
+        text = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()  # as `json` spaces it, and quicker
+    except (UnicodeEncodeError, TypeError):  # a lone surrogate, or a subclass such as NumPy's float
+        text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
     for line_break in "\x85\u2028\u2029":
         text = text.replace(line_break, f"\\u{ord(line_break):04x}")
-    return text.encode(errors="backslashreplace").decode()  # a lone surrogate becomes its escape
+    return text
 
 
 def document_from_json(value: object, *, gold: bool = True, max_words: int | None = None) -> Document:

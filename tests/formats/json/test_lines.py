@@ -1,11 +1,12 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 from coref_ext.document import Document, Source
 from coref_ext.errors import DataWarning, InputError
-from coref_ext.formats.json.lines import document_from_json, document_to_json, parse_line
+from coref_ext.formats.json.lines import document_from_json, document_to_json, format_line, parse_line
 
 WORDS = ["Mara", "left", ".", "She", "ran", "."]
 SENTENCES = [WORDS[:3], WORDS[3:]]
@@ -133,3 +134,14 @@ def test_a_bad_line_names_the_key_and_value(line, message):
 )
 def test_keys_that_other_tools_use_for_something_else_are_passed_over(line, theirs):
     assert document_from_json(line | theirs) == document_from_json(line)
+
+
+def test_a_line_is_written_as_the_standard_library_would():
+    value = {
+        "text": 'Zoë said "no"\t\x00\\',
+        "spans": [(0, 1), [2, 10**30]],
+        "empty": [{}, []],
+        "sure": [0.125, None, True],
+    }
+    assert format_line(value) == json.dumps(value, ensure_ascii=False)
+    assert format_line([np.float64(0.5), "é\ud800\u2028"]) == '[0.5, "é\\ud800\\u2028"]'

@@ -9,6 +9,7 @@ from coref_ext.text.lang.en.lexicon import Gender
 from coref_ext.text.lang.en.word_classes import AUXILIARIES, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import SUBJECTS, Syntax
+from coref_ext.text.words import places_of
 
 # Their object is not the clause's subject: "looked at her", but not "looked around her".
 _OBJECT_PREPOSITIONS = word_set("at to for of by from")
@@ -33,7 +34,7 @@ class Clauses:
         self.renamed = dict(self._renamings())
 
     def _renamings(self) -> Iterator[tuple[int, int]]:
-        for marker in (index for index, word in enumerate(self.words) if word in _RENAMING):
+        for marker in places_of(_RENAMING, self.words):
             name = marker + 1 + (self.words[marker + 1] == "as")
             name += self.words[name] in ('"', "“", "‘", "'", "``")
             for word in self.syntax.ancestors(name) if self.tags[name].startswith("NNP") else ():

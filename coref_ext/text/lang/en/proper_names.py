@@ -13,7 +13,7 @@ from coref_ext.text.lang.en.pronouns import is_pronoun
 from coref_ext.text.lang.en.word_classes import FUNCTION_WORDS
 from coref_ext.text.lang.word_lists import word_set
 from coref_ext.text.syntax import Syntax
-from coref_ext.text.words import find_words
+from coref_ext.text.words import find_words, places_of
 
 _LABEL_WORDS = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _PLURAL = re.compile(r"[^aeious]s$")
@@ -192,8 +192,8 @@ def whole_name(syntax: Syntax, mention: Span, name: Span) -> Span:
 def find_definitions(words: Sequence[str]) -> Iterator[tuple[int, Span]]:
     """Each defined term, as in `Acme (the "Seller")`, after the place where its definition opens."""
     done = 0
-    for index, word in enumerate(words):
-        if word in _DEFINERS and index >= done and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
+    for index in places_of(_DEFINERS, words):
+        if index >= done and (match := _DEFINITION.match(" ".join(words[index : index + 16]))):
             first = index + match[1].count(" ")
             done = first + match[2].count(" ")
             yield index - (words[index - 1] in (",", "(")), Span(first, done - 1)
