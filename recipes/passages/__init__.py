@@ -1,0 +1,1 @@
+"""Short texts that language models wrote and labelled."""
