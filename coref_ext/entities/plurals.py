@@ -9,8 +9,9 @@ from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.text.lang.en.lexicon import Gender
 
-# How often the rule is right where the two are one verb's subject and object, and elsewhere.
-ONE_CLAUSE, APART = 0.8, 0.4
+# How often the rule is right where the two are one verb's subject and object, and elsewhere: for 19 of 21 pairs and
+# 5 of 10 in news, biographies and novels (model-labelled), with one more right and one more wrong for smoothing.
+ONE_CLAUSE, APART = 0.87, 0.5
 _REACH = 40  # words
 
 Pair = tuple[tuple[EntityState, ...], float]  # the two people, and the probability that they are meant
