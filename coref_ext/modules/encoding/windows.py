@@ -60,11 +60,22 @@ class WindowCutter:
         words = list(map(pieces_of.__getitem__, spelt))
         for last, mark in marks.items():  # pooled with the word before it
             words[last] = (words[last] + pieces_of[mark])[-MAX_WORD_PIECES:]
-        sizes = list(map(len, words))
-        return [
-            Window(start, sizes[start:stop], [*self.prefix, *chain.from_iterable(words[start:stop]), *self._suffix])
-            for start, stop in segment(document.sentence_bounds, list(accumulate(sizes, initial=0)), self._room)
-        ]
+        windows, ends = [], list(accumulate(map(len, words), initial=0))
+        for start, stop in segment(document.sentence_bounds, ends, self._room):
+            first = self._opening(spelt[start]) + (pieces_of[marks[start]] if start in marks else [])
+            spare = self._room - (ends[stop] - ends[start + 1])
+            own = [first[: min(spare, MAX_WORD_PIECES)], *words[start + 1 : stop]]
+            windows.append(Window(start, list(map(len, own)), [*self.prefix, *chain.from_iterable(own), *self._suffix]))
+        return windows
+
+    def _opening(self, word: str) -> list[int]:
+        """The pieces of a window's first word, with no space before it.
+
+        RoBERTa never saw a text open with a space. Given one, its vector for "When" is much like that for "Tom".
+        """
+        if self._marks_starts:
+            return self._pieces([word])[word]
+        return self._encoded([word])[0] or [self._unknown]
 
     def batches(
         self, windows: Sequence[Window], budget: int, alike: bool, least_share: float = LEAST_SHARE
@@ -115,11 +126,13 @@ class WindowCutter:
 
     def _split(self, distinct: list[str]) -> dict[str, list[int]]:
         spelt = [word if ATTACHED.fullmatch(word) else " " + word for word in distinct]
-        if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
-            self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
-        encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
-        pieces = {word: one.ids for word, one in zip(distinct, encoded, strict=True)}
+        pieces = dict(zip(distinct, self._encoded(spelt), strict=True))
         if self._marks_starts:
             for word in filter(ATTACHED.fullmatch, distinct):
                 pieces[word] = [piece.id for piece in self._tokenizer.model.tokenize(word)]
         return {word: ids[:MAX_WORD_PIECES] or [self._unknown] for word, ids in pieces.items()}
+
+    def _encoded(self, texts: list[str]) -> list[list[int]]:
+        if not self._tokenizer.encode_special_tokens:  # a copy forgets this, and another thread may be encoding
+            self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" stays text
+        return [one.ids for one in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]

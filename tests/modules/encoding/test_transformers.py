@@ -145,7 +145,7 @@ def test_odd_words_keep_their_places_and_stay_text():
 def test_pieces_are_those_of_running_text():
     transformer = make("fine_tuned")
     (window,) = transformer.cut(Document([["Mara", "'s", "boat", ",", "it", "sank", "."]]))
-    assert window.pieces == transformer.tokenizer(" Mara's boat, it sank.")["input_ids"]
+    assert window.pieces == transformer.tokenizer("Mara's boat, it sank.")["input_ids"]
 
 
 @pytest.mark.skipif(not has_int8_kernels(), reason="needs int8 kernels")
