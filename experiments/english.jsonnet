@@ -1,13 +1,14 @@
-// coref://english: the paper's GNNCR on frozen RoBERTa-base under a BiLSTM, with entity types.
-// This is its last stage of training. `make models` first runs the earlier ones, in recipes/english/.
-// Three epochs are too few for the syntax head, which it then trains anew.
+// coref://english: GNNCR with our departures, on frozen RoBERTa-base under a BiLSTM, with entity types.
+// This is the second of its two runs, which adds the written passages. The first is recipes/english/1-head.jsonnet.
+// `make models` runs both, and then trains the syntax head anew, which gains it most of a point.
 local typed = import 'lib/typed.libsonnet';
-local previous_stage = 'runs/english-distilled/model.tar.gz';
+local previous_stage = 'runs/english-head/model.tar.gz';
 
-(import 'gnncr-paper.jsonnet') {
+(import 'gnncr.jsonnet') {
   // Left out of a config that starts from other weights, as fine-tune.jsonnet does.
   local this_stage_only(settings) = if $.model.pretrained_file == previous_stage then settings else {},
 
+  seed:: super.seed + if $.model.pretrained_file == previous_stage then 1 else 0,  // for other windows than the first run's
   priors+:: ['speech_roles'],
   features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
   model+: {
@@ -16,32 +17,34 @@ local previous_stage = 'runs/english-distilled/model.tar.gz';
     syntax_head: { type: 'biaffine' },
     mention_detector+: typed.model.mention_detector,
     antecedent_pruner+: { separate_speakers: true },
-    decoder+: { link_threshold: -0.5 },
     entity_builder: { type: 'consistent' },
-    temperature: 1.5,
+    temperature: 1.6,
     objectives: this_stage_only(typed.model.objectives),
   },
 
   train_data_path: {
     ontogum: 'coref://ontogum-typed/train-commercial',
+    passages: 'runs/passages.jsonl',
     gap: 'coref://gap/train',
     litbank: 'coref://litbank/0/train-other-novels',
+    pronouns: 'runs/pronouns.jsonl',
     constructed: 'runs/constructed.tsv',
   },
   data_loader+: this_stage_only({
-    window_words: 700,
-    varied: 0.2,
+    varied: 0.1,
     variations: typed.data_loader.likelier_variations,
-    // These follow other schemes, so they teach only whom a pronoun refers to.
+    corpora: { ontogum: { varied: 0.25 }, passages: { per_batch: 24, varied: 0.03 } },
+    // These follow other schemes, or label only pronouns, so they teach only whom a pronoun refers to.
     partial_labels: {
-      gap: { per_batch: 3, weight: 2 },
+      gap: { per_batch: 6, weight: 2 },
       litbank: { per_batch: 1, window_words: 150, weight: 0.25 },
-      constructed: { per_batch: 14 },
+      pronouns: { per_batch: 2, window_words: 250, exhaustive: true },
+      constructed: { per_batch: 12 },
     },
   }),
   trainer+: {
     num_epochs: 3,
-    optimizer+: this_stage_only({ lr: 5e-4 }),
+    optimizer+: this_stage_only({ lr: 6e-4, parameter_groups: [[['syntax_head'], { lr: 2e-3, weight_decay: 0.1 }]] }),
     learning_rate_scheduler+: { warmup_steps: 40 },
   },
 }

@@ -1,6 +1,6 @@
 // GNNCR on LitBank's fold 0, in its own scheme, with singletons, starting from coref://english.
 // The documents are long, so windows and K are larger.
-(import 'lib/shipped.libsonnet') {
+(import 'lib/shipped.libsonnet') + (import 'lib/systems.libsonnet').our_gnncr + {
   sizes+:: { antecedents: 40 },
   train_data_path: 'coref://litbank/0/train',
   validation_data_path: 'coref://litbank/0/dev',

@@ -5,10 +5,10 @@ models: $(foreach name,english english-fast english-large multilingual,runs/$(na
 
 # Each stage of training, as "its archive: what it reads | its config".
 # The shipped configs record the two folders named -final, so those keep their names.
-runs/english-head/model.tar.gz: | recipes/english/1-head.jsonnet
-runs/english-distilled/model.tar.gz: runs/english-head/model.tar.gz runs/teacher-labels.jsonl | recipes/english/2-distilled.jsonnet
-runs/english/model.tar.gz: runs/english-distilled/model.tar.gz runs/constructed.tsv | experiments/english.jsonnet
+runs/english-head/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | recipes/english/1-head.jsonnet
+runs/english/model.tar.gz: runs/english-head/model.tar.gz runs/passages.jsonl | experiments/english.jsonnet
 
+runs/english-fast-labeller/model.tar.gz: | recipes/english-fast/labeller.jsonnet
 runs/english-fast-head/model.tar.gz: | recipes/english-fast/1-head.jsonnet
 runs/english-fast-lora/model.tar.gz: runs/english-fast-head/model.tar.gz | recipes/english-fast/2-lora.jsonnet
 runs/english-fast-model-labelled/model.tar.gz: runs/english-fast-lora/model.tar.gz runs/model-labelled.jsonl | recipes/english-fast/3-model-labelled.jsonnet
@@ -20,7 +20,6 @@ runs/english-large-head/model.tar.gz: | recipes/english-large/1-head.jsonnet
 runs/english-large-final/model.tar.gz: runs/english-large-head/model.tar.gz runs/constructed.tsv | recipes/english-large/2-constructed.jsonnet
 runs/english-large/model.tar.gz: runs/english-large-final/model.tar.gz | experiments/english-large.jsonnet
 
-runs/english-one-run/model.tar.gz: runs/constructed.tsv runs/pronouns.jsonl | recipes/english/one-run.jsonnet
 runs/english-gold/model.tar.gz: | recipes/english-gold.jsonnet
 runs/multilingual/model.tar.gz: | experiments/multilingual.jsonnet
 
@@ -57,7 +56,7 @@ TEACHERS ?= runs/english-large-head/model.tar.gz runs/english-gold/model.tar.gz
 runs/teacher-labels.jsonl: runs/unlabelled.jsonl $(filter runs/%,$(TEACHERS))
 	$(BIN)/python -m recipes.data.teacher_labels $< $@ $(TEACHERS)
 
-runs/model-labelled.jsonl: runs/english-head/model.tar.gz
+runs/model-labelled.jsonl: runs/english-fast-labeller/model.tar.gz
 	$(BIN)/python -m recipes.data.label_text $< $@
 
 runs/unlabelled.jsonl: | install
@@ -67,6 +66,10 @@ runs/unlabelled.jsonl: | install
 runs/pronouns.jsonl: | install
 	mkdir -p runs
 	$(BIN)/python -m recipes.pronouns.corpus $@
+
+runs/passages.jsonl: | install
+	mkdir -p runs
+	$(BIN)/python -m recipes.passages.corpus $@
 
 runs/constructed.tsv: | install
 	mkdir -p runs

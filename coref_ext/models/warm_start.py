@@ -26,6 +26,10 @@ def start_from(model: Any, archive: str) -> None:
     if unlike := _difference(source, model):
         raise ConfigurationError(f"pretrained_file: {archive} has {unlike}")
     ours = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    if shipped_model(archive) is not None:  # it can change its parts after a config was written for it
+        for name in _other_parts(source, model):
+            logger.warning("pretrained_file: %s has another type of %s, so this one starts afresh", archive, name)
+            setattr(source, name, None)
     for name, weight in source.named_parameters():
         if not weight.requires_grad:
             continue
@@ -38,6 +42,12 @@ def start_from(model: Any, archive: str) -> None:
         else:
             found = f"has it as {list(ours[name].shape)}" if name in ours else "trains no such weight"
             raise ConfigurationError(f"pretrained_file: {archive} has {name} {list(weight.shape)}; this model {found}")
+
+
+def _other_parts(source: Any, model: Any) -> list[str]:
+    """The parts that both have, but of different types, in which a weight of one name may mean different things."""
+    ours = dict(model.named_children())
+    return [name for name, part in source.named_children() if type(ours.get(name, part)) is not type(part)]
 
 
 def _may_be_newer(archive: str, weight: str) -> bool:

@@ -1,4 +1,4 @@
-// Adds text that `english`'s first stage labelled.
+// Adds text that labeller.jsonnet's model labelled.
 (import '2-lora.jsonnet') {
   train_data_path: {
     ontogum: 'coref://ontogum/train-commercial',

@@ -110,7 +110,7 @@ def test_the_experiments_differ_only_as_the_systems_do():
     assert all(one == shared[0] for one in shared)
 
 
-@pytest.mark.parametrize("name", ["gnncr-paper", "english", "english-fast", "litbank"])
+@pytest.mark.parametrize("name", ["gnncr-paper", "english-fast"])
 def test_gnncr_keeps_the_papers_method(name):
     model = config(name)["model"]
     assert model["refiner"] == {"type": "gnn", "layers": 1, "edges": "soft", "forward_only": False}

@@ -13,6 +13,8 @@ pytestmark = [
     pytest.mark.parametrize("name", ["english-fast", "english"]),
     pytest.mark.parametrize("folder", [ROOT / "experiments", FIXTURES / "released"], ids=["today", "released"]),
 ]
+# These follow the shipped model, which may be trained anew.
+OWN = "temperature decoder syntax_head antecedent_pruner sibling_scorer sibling_loss_weight average_passes".split()
 
 
 @pytest.fixture
@@ -24,13 +26,14 @@ def tuned(folder, name, tmp_path):
 
 def test_fine_tuning_keeps_how_the_shipped_model_predicts(tuned, name):
     shipped = json.loads((MODELS / name / "config.json").read_text())["model"]
-    for key in ("temperature", "decoder", "entity_builder", "mention_detector", "antecedent_pruner"):
-        assert tuned["model"][key] == shipped[key]
+    for key in (*OWN, "entity_builder", "mention_detector"):
+        assert tuned["model"].get(key) == shipped.get(key)
 
 
 def test_fine_tuning_trains_as_it_did_when_released(tuned, name):
     released = json.loads((FIXTURES / f"released/fine-tune-{name}.json").read_text())
     assert tuned["model"].pop("objectives") == {}  # the default
-    del tuned["model"]["syntax_head"]  # it moves no other weight
-    del tuned["model"]["temperature"], released["model"]["temperature"]  # it plays no part in training
+    for key in OWN:
+        tuned["model"].pop(key, None)
+        released["model"].pop(key, None)
     assert tuned == released

@@ -106,6 +106,6 @@ def test_a_run_that_is_older_than_its_data_is_neither_passed_off_as_new_nor_lost
     checkout.make()
     archive = tmp_path / "runs/english/model.tar.gz"
     os.utime(archive, (0, 0))
-    assert "runs/english is older than runs/english-distilled/model.tar.gz" in checkout.make().stderr
+    assert "runs/english is older than runs/english-head/model.tar.gz" in checkout.make().stderr
     assert archive.exists()
     assert checkout.steps == steps

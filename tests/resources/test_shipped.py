@@ -17,6 +17,7 @@ from recipes.data import label_text
 from tests.support import DOCUMENTS, ROOT, write_lines
 
 NAMES = ["english", "english-fast", "english-large", "multilingual"]
+MADE = {"runs/constructed.tsv", "runs/pronouns.jsonl", "runs/passages.jsonl"}  # recipes/ gives their sources
 F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under theirs, which rounding moves
 # `english-fast` finds these links, but just under the default confidence.
 EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
@@ -28,7 +29,7 @@ def test_a_model_is_small(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["english/1-head", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
+    "name", ["english-fast/labeller", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
 )
 def test_the_first_runs_read_only_text_for_commercial_use(name):
     data = Params.from_file(ROOT / f"recipes/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
@@ -50,7 +51,7 @@ def test_the_first_runs_read_only_text_for_commercial_use(name):
 )
 def test_the_last_runs_read_only_text_for_commercial_use(name, corpora):
     data = json.loads((MODELS / name / "config.json").read_text())["train_data_path"]
-    assert set(data.values()) - {"runs/constructed.tsv"} == {f"coref://{corpus}" for corpus in corpora.split()}
+    assert set(data.values()) - MADE == {f"coref://{corpus}" for corpus in corpora.split()}
 
 
 @pytest.mark.slow

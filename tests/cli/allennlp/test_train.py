@@ -11,7 +11,7 @@ from allennlp.common import Params
 
 from coref_ext.formats.writing import write_file
 from coref_ext.training.archives.exporting import copy_with
-from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, read_lines, write_lines
+from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, build_model, read_lines, write_lines
 
 pytestmark = pytest.mark.slow
 
@@ -110,6 +110,13 @@ def test_only_a_shipped_model_may_have_parts_that_the_run_lacks(allennlp, archiv
     monkeypatch.setattr("coref_ext.models.warm_start.shipped_model", Path)
     assert allennlp("train", CONFIG, "-s", "a", *fewer)[0] == 0
     assert "no place for refiner." in Path("a/out.log").read_text()
+
+
+def test_a_shipped_models_part_of_another_type_is_not_copied(archive, monkeypatch):
+    monkeypatch.setattr("coref_ext.models.warm_start.shipped_model", Path)
+    fresh, started = build_model("our-gnncr"), build_model("our-gnncr", pretrained_file=str(archive))
+    assert started.antecedent_pruner.bilinear.weight.equal(fresh.antecedent_pruner.bilinear.weight)
+    assert not started.mention_detector.head_attention.weight.equal(fresh.mention_detector.head_attention.weight)
 
 
 def test_a_run_starts_from_the_trained_weights_of_an_archive(allennlp, archive):
