@@ -50,7 +50,7 @@ def encoded(archive: Any, corpus: str) -> Iterator[Sentence]:
 
 
 def alone(archive: Any, sentences: list[Sentence]) -> Iterator[Sentence]:
-    """Some short sentences again, each as a whole text: the encoder gives a text's first word unusual features."""
+    """Some short sentences again, each as a whole text: the corpus has none so short."""
     short = [document for document, _ in sentences if len(document.words) <= LONGEST_ALONE]
     for batch in chunked(random.Random(SEED).sample(short, min(len(short), ALONE)), 64):
         with torch.no_grad():

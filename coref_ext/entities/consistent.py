@@ -9,8 +9,8 @@ import numpy as np
 from coref_ext.decoding import ROOT
 from coref_ext.document import Span
 from coref_ext.entities.clustering import EasyFirstClustering
-from coref_ext.entities.descriptions import Kin, join_unnamed_chains
 from coref_ext.entities.grouping import DecodedSpans, Grouping, Join, Name, Quotation
+from coref_ext.entities.kin import Kin
 from coref_ext.entities.mentions import PERSONAL, MentionTable
 from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import EntityState, Partition
@@ -41,7 +41,6 @@ def consistent_entities(decoded: DecodedSpans) -> Grouping:
         clustering.link(mention for mention in by_depth[depth] if mention not in speakers.resolved)
         names.decide_namesakes(depth)
     kin.join()
-    join_unnamed_chains(partition)
     alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(decoded.stands_alone).tolist()}
     return _grouping(partition, names, clustering, speakers, alone)
 

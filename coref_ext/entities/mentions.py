@@ -78,9 +78,6 @@ class MentionTable:
         self.reporters = [self.reporting.speaker(quoted.span) for quoted in self.quotations]
         self._reporting_words = set(self.reporters)
 
-        headings = (block for block in document.source.blocks or [] if block.kind == "heading")
-        self._heading_words = {index for start, stop, _ in headings for index in range(start, stop)}
-
     def _is_alias(self, quoted: Span) -> bool:
         """Whether the marks hold a name and no more: `known as "Red"`, or `Ann "Red" Hale`."""
         tags, (first, last) = self.clauses.tags, quoted
@@ -161,10 +158,6 @@ class MentionTable:
         number = self.quotation_at[self.spans[mention].first]
         return 0 if number < 0 else self.quotations[number].depth
 
-    def is_in_heading(self, mention: int) -> bool:
-        """Whether the mention starts in a heading."""
-        return self.spans[mention].first in self._heading_words
-
     def sentence(self, mention: int) -> int:
         """The index of the mention's sentence."""
         return self.sentence_at[self.spans[mention].first]
@@ -178,10 +171,6 @@ class MentionTable:
     def type_of(self, spans: list[Span]) -> str | None:
         """The entity type that the model gives these spans together. None, if it has learned no types."""
         return None if self._typed is None else self._typed.type_of(spans)
-
-    def is_typed_person(self, mention: int) -> bool:
-        """Whether the model takes the mention for a person."""
-        return self.type_of([self.spans[mention]]) == "person"
 
     def is_he_or_she(self, mention: int) -> bool:
         """Whether the mention is a form of "he" or "she"."""

@@ -20,9 +20,8 @@ PRECISION = {
     "aside": 0.59,  # either of those, deep in a long turn
     "same_kin": 0.79,
     "parent_by_surname": 0.75,
-    # These are multiplied by a probability from the dialogue model or the links.
+    # These are multiplied by a probability from the dialogue model.
     "said": 0.87,
     "heard": 0.73,
     "nickname": 0.75,
-    "unnamed_chain": 0.84,
 }

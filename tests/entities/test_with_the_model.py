@@ -69,7 +69,7 @@ def named(result, *words):
             ["It", "He"],
             ["Jordan", "Michael Jordan"],
         ),
-        ("Sam Okoye is a designer. They live in Leeds, and their studio is by the canal.", ["They"], ["Sam Okoye"]),
+        ("Jo Tanaka said they would bring their laptop.", ["they", "their"], ["Jo Tanaka"] * 2),
         (
             "Alex Moor said he was tired. That was ten years ago. Today Alex Moor says she has never been happier.",
             ["he", "she"],

@@ -219,3 +219,11 @@ def multilingual():
 @pytest.mark.slow
 def test_the_multilingual_model_links_pronouns(multilingual, language, text, pair):
     assert pair in map(set, entities(multilingual.resolve({"text": text, "language": language})))
+
+
+@pytest.mark.parametrize("name", ["english", "english-fast", "english-large"])
+@pytest.mark.slow
+def test_a_texts_first_word_is_no_part_of_the_name_after_it(name, large):
+    model = large if name == "english-large" else coref_ext.load(f"coref://{name}")
+    texts = [f"{word} Brigid rang the shop, she was upset." for word in ("When", "Yesterday", "After", "But", "Later")]
+    assert [entities(result) for result in model.resolve_all(texts)] == [[["Brigid", "she"]]] * len(texts)

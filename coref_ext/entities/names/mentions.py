@@ -196,8 +196,7 @@ def choose_mentions(table: MentionTable, usage: Usage) -> list[tuple[int, Occurr
         if not usage.is_person:
             mentions = [one for one in mentions if table.spans[one].first <= name.first]
             # A lone word may owe its capital to its place.
-            is_doubtful = name.last == 0 or (usage.type is None and name.last in table.clauses.starts)
-            is_doubtful = is_doubtful and len(usage.occurrences) == 1
+            is_doubtful = usage.type is None and name.last in table.clauses.starts and len(usage.occurrences) == 1
             if is_doubtful or (name.first == name.last and lowered[name.first] in lexicon.CALENDAR):
                 continue
         has_article = usage.takes_article and table.clauses.follows_the(name.first)

@@ -114,6 +114,7 @@ def test_only_a_shipped_model_may_have_parts_that_the_run_lacks(allennlp, archiv
 
 def test_a_shipped_models_part_of_another_type_is_not_copied(archive, monkeypatch):
     monkeypatch.setattr("coref_ext.models.warm_start.shipped_model", Path)
+    monkeypatch.setattr("coref_ext.models.warm_start.checksum", lambda _: 0)  # each fixture's encoder is random
     fresh, started = build_model("our-gnncr"), build_model("our-gnncr", pretrained_file=str(archive))
     assert started.antecedent_pruner.bilinear.weight.equal(fresh.antecedent_pruner.bilinear.weight)
     assert not started.mention_detector.head_attention.weight.equal(fresh.mention_detector.head_attention.weight)

@@ -128,14 +128,6 @@ class Clauses:
         modifiers = {self.words[word] for word in self.syntax.dependents(last, "amod", "compound")}
         return (owner, relation) if modifiers <= {*lexicon.EPITHETS, "own", "late"} else None  # not "her first husband"
 
-    def share_a_word(self, one: Span, other: Span) -> bool:
-        """Whether two mentions have a content word in common, singular or plural."""
-        first, second = (
-            {self.words[word].removesuffix("s") for word in range(start, last + 1) if self.tags[word][0] in "NJV"}
-            for start, last in (one, other)
-        )
-        return bool(first & second)
-
     def is_self_introduction(self, span: Span) -> bool:
         """Whether the speaker gives this name as their own: "I am Ann", "My name is Ann"."""
         if self.is_possessive(span):

@@ -101,9 +101,9 @@ def find_names(document: Document) -> Iterator[Span]:
 
 
 def _is_proper(syntax: Syntax, index: int) -> bool:
-    """Whether the word is a proper noun. The tagger slips at some names, above all at a text's first word."""
+    """Whether the word is a proper noun. The tagger takes some rare names for function words."""
     word, tag = syntax.words[index].lower(), syntax.tags[index]
-    may_be_slip = tag in ("DT", "IN", "PRP", "PRP$") or (index == 0 and tag != "NNS" and syntax.tags[1:2] != ["NNP"])
+    may_be_slip = tag in ("DT", "IN", "PRP", "PRP$")
     slipped = may_be_slip and not (word in FUNCTION_WORDS or is_pronoun(word) or _PLURAL.search(word))
     return tag.startswith("NNP") or (slipped and word.isalpha())
 

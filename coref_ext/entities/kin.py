@@ -1,15 +1,12 @@
-"""Joins the entities that the links left without a name: a relative described twice, and chains of pronouns."""
+"""Joins the mentions of a relative, whom the links often leave apart and without a name."""
 
 from collections import defaultdict
 
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.partition import EntityState, Partition, conflict
+from coref_ext.entities.partition import EntityState, Partition
 from coref_ext.text.lang.en.lexicon import PARENTS_TITLES, SOLE_KIN
 
 _LIKELY_MENTION = 0.3
-# The mass that stands for "none of them": a chain with a description may well be someone new.
-_NULL_MASS_PRONOUNS, _NULL_MASS_DESCRIPTION = 0.2, 0.6
-_LEAST_SHARE = 0.5
 
 
 class Kin:
@@ -54,29 +51,3 @@ class Kin:
         surnames = {form.words[-1] for form in forms if len(form.words) > 1 or form.title}
         found = {anchor for surname in surnames for anchor in self._parents.get((surname, relation), ())}
         return found.pop() if len(found) == 1 else None
-
-
-def join_unnamed_chains(partition: Partition) -> None:
-    """Joins each nameless chain of "he" or "she" to the named person who gets most of its links' probability."""
-    table = partition.table
-    chains = {one for one in partition.entities() if not (one.characters or one.is_person) and one.is_gendered}
-    links: dict[EntityState, dict[EntityState, list[tuple[float, int, int]]]] = defaultdict(lambda: defaultdict(list))
-    for mention in sorted(partition) if chains else ():
-        if (own := partition[mention]) in chains or (own.characters and own.is_person):
-            for other, mass in table.candidates(mention):
-                theirs = partition.get(other)
-                chain, named = (own, theirs) if own in chains else (theirs, own)
-                if chain in chains and named is not None and named.characters and named.is_person:
-                    links[chain][named].append((mass, mention, other))
-    for chain, by_person in links.items():
-        options = [
-            (sum(mass for mass, _, _ in found), mention, other)
-            for found in by_person.values()
-            for _, mention, other in [max(found)]
-            if not conflict(partition[mention], partition[other])
-        ]
-        if options:
-            mass, mention, other = max(options)
-            null_mass = _NULL_MASS_DESCRIPTION if chain.has_phrase else _NULL_MASS_PRONOUNS
-            if (share := mass / (sum(option[0] for option in options) + null_mass)) > _LEAST_SHARE:
-                partition.join(mention, other, "unnamed_chain", share)
