@@ -134,7 +134,7 @@ class Resolution:
             mentions = []
             for (first, last), confidence in zip(cluster, confidences, strict=True):
                 start, end = offsets[first][0], offsets[last][1]
-                mentions.append(Mention(text[start:end], start, end, round(1000 * confidence) / 1000))
+                mentions.append(Mention(text[start:end], start, end, round(confidence, 3)))
             entities.append(Entity(name.text, mentions, tuple(name.aliases), self._types[number]))
         return entities
 

@@ -8,7 +8,8 @@ local previous_stage = 'runs/english-head/model.tar.gz';
   // Left out of a config that starts from other weights, as fine-tune.jsonnet does.
   local this_stage_only(settings) = if $.model.pretrained_file == previous_stage then settings else {},
 
-  seed:: super.seed + if $.model.pretrained_file == previous_stage then 1 else 0,  // for other windows than the first run's
+  // With the first run's seed, it would draw the same windows.
+  seed:: super.seed + if $.model.pretrained_file == previous_stage then 1 else 0,
   priors+:: ['speech_roles'],
   features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
   model+: {

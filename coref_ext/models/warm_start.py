@@ -47,7 +47,7 @@ def start_from(model: Any, archive: str) -> None:
 def _other_parts(source: Any, model: Any) -> list[str]:
     """The parts that both have, but of different types, in which a weight of one name may mean different things."""
     ours = dict(model.named_children())
-    return [name for name, part in source.named_children() if type(ours.get(name, part)) is not type(part)]
+    return [name for name, part in source.named_children() if not isinstance(ours.get(name, part), type(part))]
 
 
 def _may_be_newer(archive: str, weight: str) -> bool:

@@ -1,4 +1,4 @@
-// Where `english-fast` starts from: the paper's GNNCR, trained only on text that allows commercial use.
+// Where `english-fast` and litbank.jsonnet start from: the paper's GNNCR, on text that allows commercial use.
 // GAP and LitBank follow other schemes, so they teach only whom a pronoun refers to.
 (import '../gnncr-paper.jsonnet') {
   priors+:: ['speech_roles'],

@@ -40,6 +40,11 @@ def test_the_first_runs_read_only_text_for_commercial_use(name):
     assert paths == {"coref://ontogum/train-commercial", *others}
 
 
+def test_englishs_first_run_reads_nothing_that_its_last_does_not():
+    first = Params.from_file(ROOT / "recipes/english/1-head.jsonnet").as_dict(quiet=True)["train_data_path"]
+    assert first.items() <= json.loads((MODELS / "english/config.json").read_text())["train_data_path"].items()
+
+
 @pytest.mark.parametrize(
     ("name", "corpora"),
     [

@@ -63,8 +63,8 @@ class WindowCutter:
         windows, ends = [], list(accumulate(map(len, words), initial=0))
         for start, stop in segment(document.sentence_bounds, ends, self._room):
             first = self._opening(spelt[start]) + (pieces_of[marks[start]] if start in marks else [])
-            spare = self._room - (ends[stop] - ends[start + 1])
-            own = [first[: min(spare, MAX_WORD_PIECES)], *words[start + 1 : stop]]
+            fits = len(first) <= min(MAX_WORD_PIECES, self._room - (ends[stop] - ends[start + 1]))
+            own = [first if fits else words[start], *words[start + 1 : stop]]
             windows.append(Window(start, list(map(len, own)), [*self.prefix, *chain.from_iterable(own), *self._suffix]))
         return windows
 

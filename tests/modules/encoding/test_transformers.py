@@ -148,6 +148,14 @@ def test_pieces_are_those_of_running_text():
     assert window.pieces == transformer.tokenizer("Mara's boat, it sank.")["input_ids"]
 
 
+def test_a_full_window_loses_nothing_of_its_first_word():
+    transformer = make("fine_tuned")
+    for length in range(1, 120):
+        for window in transformer.cut(Document([["Mara"] * length])):
+            text = transformer.tokenizer.decode(window.pieces, skip_special_tokens=True)
+            assert text.split() == ["Mara"] * len(window.sizes)
+
+
 @pytest.mark.skipif(not has_int8_kernels(), reason="needs int8 kernels")
 def test_in_int8_too_a_document_gets_the_same_vectors_in_any_batch():
     transformer = make("fine_tuned")
