@@ -14,6 +14,7 @@ from coref_ext.decoding.clusters import AntecedentTree
 from coref_ext.document import NO_HEAD, CastMember, Parse, Span
 from coref_ext.entities.consistent import consistent_entities
 from coref_ext.entities.grouping import DecodedSpans
+from coref_ext.entities.types import TypedSpans
 from coref_ext.text.tokenize import tokenize, tokenize_utterances
 from tests.parses import parsed
 
@@ -118,6 +119,14 @@ def test_a_name_is_the_fullest_form_of_the_one_most_used():
     assert (name.text, set(name.aliases)) == ("Ann Dale", {"Ann", "Miss Dale"})
     assert name.span in grouping.clusters[0]
     assert grouping.people == {0: "female"}
+
+
+@pytest.mark.parametrize(("type", "name"), [("place", "Vela"), ("organization", "Vela Harbour")])
+def test_a_place_does_not_take_the_longer_name_of_a_part(type, name):
+    document = parsed(tokenize("We like Vela. We saw Vela. We left Vela Harbour."))
+    decoded = linked(document, [Span(2, 2), Span(6, 6), Span(10, 11)], {1: {0: 0.99}, 2: {1: 0.99}})
+    typed = TypedSpans([type], decoded.spans, np.ones(3), np.ones((3, 1)))
+    assert [one.text for one in consistent_entities(replace(decoded, typed=typed)).names.values()] == [name]
 
 
 @pytest.mark.parametrize(

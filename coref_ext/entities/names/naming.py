@@ -134,8 +134,9 @@ class Names:
         # A fuller form that only a heading or a notice has, in capitals, is no better a name.
         best = forms[0]
         fuller = [form for form in forms if _extends(form, best, entity.is_person) and not written[form][0].isupper()]
-        # A text names a thing before it shortens the name, so "the Court" is not a later "the District Court".
-        if written[best][0].lower().startswith("the "):
+        # A text names a thing before it shortens the name: "the Court" is not a later "the District Court", nor
+        # "Athens" a later "Old Athens".
+        if written[best][0].lower().startswith("the ") or self._table.type_of([written[best][1]]) == "place":
             fuller = [form for form in fuller if written[form][1] < self._table.spans[by_form[best][0]]]
         # A rare "Miss Jane Hale" may be the sister of the usual "Miss Hale".
         if fuller and (not best.title or _RARE * sum(len(by_form[form]) for form in fuller) >= len(by_form[best])):
