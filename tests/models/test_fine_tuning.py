@@ -14,7 +14,15 @@ pytestmark = [
     pytest.mark.parametrize("folder", [ROOT / "experiments", FIXTURES / "released"], ids=["today", "released"]),
 ]
 # These follow the shipped model, which may be trained anew.
-OWN = ["temperature", "decoder", "syntax_head", "antecedent_pruner", "sibling_scorer", "sibling_loss_weight", "average_passes"]
+OWN = [
+    "temperature",
+    "decoder",
+    "syntax_head",
+    "antecedent_pruner",
+    "sibling_scorer",
+    "sibling_loss_weight",
+    "average_passes",
+]
 
 
 @pytest.fixture
