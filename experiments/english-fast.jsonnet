@@ -16,6 +16,7 @@ local previous_stage = 'runs/english-fast-final/model.tar.gz';
       transformer: {
         type: 'lora',
         model_name: 'distilbert/distilroberta-base',
+        space_first_word: false,
         // The sixth layer serves the language model most. Without dropout, a CPU can use the fused attention kernel.
         config_overrides: { num_hidden_layers: 5, attention_probs_dropout_prob: 0, hidden_dropout_prob: 0 },
         layers: [3, 4, 5],

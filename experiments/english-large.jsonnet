@@ -13,6 +13,7 @@ local typed = import 'lib/typed.libsonnet';
       transformer: {
         type: 'frozen',
         model_name: 'FacebookAI/roberta-large',
+        space_first_word: false,
         config_overrides: { num_hidden_layers: 20 },  // the last four serve the language model most
         layers: [11, 14, 17, 20],
         window_pieces: 384,

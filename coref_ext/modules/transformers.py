@@ -45,6 +45,7 @@ class Transformer(nn.Module, Registrable):
         gradient_checkpointing: compute activations again in the backward pass, to save memory.
         serialization_dir: the run's folder, which AllenNLP supplies. The config and tokenizer are kept there.
         lowercase: whether a BERT tokenizer lowercases. By default its pieces decide.
+        space_first_word: whether a window's first word has a space before it, as any other has. RoBERTa wants none.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class Transformer(nn.Module, Registrable):
         gradient_checkpointing: bool = False,
         serialization_dir: str | None = None,
         lowercase: bool | None = None,
+        space_first_word: bool = True,
     ) -> None:
         super().__init__()
         self.encoder, tokenizer, is_left_out = load_encoder(
@@ -72,7 +74,7 @@ class Transformer(nn.Module, Registrable):
         if gradient_checkpointing:
             enable_gradient_checkpointing(self.encoder)
         self.tokenizer = tokenizer
-        self.cut = WindowCutter(tokenizer, window_pieces)
+        self.cut = WindowCutter(tokenizer, window_pieces, space_first_word)
         self.pooling = pooling
         states = self.encoder.config.num_hidden_layers + 1
         if not all(-states <= layer < states for layer in layers or []):

@@ -13,6 +13,7 @@ local any_language(features) = [
     word_encoder+: {
       transformer+: {
         model_name: 'FacebookAI/xlm-roberta-base',
+        space_first_word:: null,  // SentencePiece marks every word's start
         config_overrides: { num_hidden_layers: 10 },  // the last two serve the language model most
         layers: [4, 6, 8, 10],
         window_pieces: 384,

@@ -18,7 +18,13 @@
   data_loader+: { window_words: 600, hide_speakers: 0.2, hide_genre: 0.5 },
   model+: {
     word_encoder: {
-      transformer: { type: 'frozen', model_name: 'FacebookAI/roberta-base', layers: [6, 8, 10, 12], window_pieces: 512 },
+      transformer: {
+        type: 'frozen',
+        model_name: 'FacebookAI/roberta-base',
+        space_first_word: false,
+        layers: [6, 8, 10, 12],
+        window_pieces: 512,
+      },
       context_layer: { type: 'coref_highway_lstm', hidden_dim: 200, layers: 1, dropout: 0.2 },
       dropout: 0.3,
     },

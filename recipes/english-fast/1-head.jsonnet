@@ -7,6 +7,7 @@
       transformer: {
         type: 'frozen',
         model_name: 'distilbert/distilroberta-base',
+        space_first_word: false,
         config_overrides: { num_hidden_layers: 5 },  // the sixth serves the language model most
         layers: [3, 4, 5],
         window_pieces: 320,

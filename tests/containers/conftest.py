@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 
 
@@ -7,5 +9,5 @@ def in_this_process(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.path.name in ("test_pdf.py", "test_tables.py"):
             for module in "pdf.container", "parquet":
-                patch.setattr(f"coref_ext.containers.{module}.confined", lambda work, _: work())
+                patch.setattr(import_module(f"coref_ext.containers.{module}"), "confined", lambda work, _: work())
         yield

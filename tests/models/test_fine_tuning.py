@@ -41,6 +41,7 @@ def test_fine_tuning_keeps_how_the_shipped_model_predicts(tuned, name):
 def test_fine_tuning_trains_as_it_did_when_released(tuned, name):
     released = json.loads((FIXTURES / f"released/fine-tune-{name}.json").read_text())
     assert tuned["model"].pop("objectives") == {}  # the default
+    assert tuned["model"]["word_encoder"]["transformer"].pop("space_first_word") is False
     for key in OWN:
         tuned["model"].pop(key, None)
         released["model"].pop(key, None)

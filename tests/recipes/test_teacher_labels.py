@@ -74,8 +74,7 @@ def test_a_student_trains_on_the_teachers_labels_and_not_the_corpuss(archive, re
     labelled = list(read_model_labelled(output))
     teacher = resolver.predictor._model
     found = (consistent_entities(teacher_outputs.teacher_output(teacher, Document(one.sentences))) for one in DOCUMENTS)
-    # The vote has its own threshold, so only the main entities are sure to be the same.
-    assert [one.clusters[0] for one in labelled] == [one.clusters[0] for one in found]
+    assert [one.clusters for one in labelled] == [one.clusters for one in found]
     assert dict(labelled[3].labels.soft_labels[SHE].antecedents)[labelled[3].labels.soft_labels[MARA].entity] > 0.5
 
     student = build_model().train()

@@ -36,7 +36,8 @@ class Window(NamedTuple):
 class WindowCutter:
     """Cuts documents into windows of at most `max_pieces`, at sentence ends. Every word gets at least one piece."""
 
-    def __init__(self, tokenizer: Any, max_pieces: int) -> None:
+    def __init__(self, tokenizer: Any, max_pieces: int, space_first_word: bool = True) -> None:
+        self._space_first_word = space_first_word
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -69,11 +70,11 @@ class WindowCutter:
         return windows
 
     def _opening(self, word: str) -> list[int]:
-        """The pieces of a window's first word, with no space before it.
+        """The pieces of a window's first word, which may have no space before it.
 
         RoBERTa never saw a text open with a space. Given one, its vector for "When" is much like that for "Tom".
         """
-        if self._marks_starts:
+        if self._space_first_word or self._marks_starts:
             return self._pieces([word])[word]
         return self._encoded([word])[0] or [self._unknown]
 

@@ -5,13 +5,14 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from allennlp.common import Params
 
 from coref_ext.formats.writing import write_file
 from coref_ext.training.archives.exporting import copy_with
-from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, build_model, read_lines, write_lines
+from tests.support import DOCUMENTS, FIXTURES, ROOT, TRAIN, build_model, randomise, read_lines, write_lines
 
 pytestmark = pytest.mark.slow
 
@@ -114,10 +115,13 @@ def test_only_a_shipped_model_may_have_parts_that_the_run_lacks(allennlp, archiv
 
 def test_a_shipped_models_part_of_another_type_is_not_copied(archive, monkeypatch):
     monkeypatch.setattr("coref_ext.models.warm_start.shipped_model", Path)
-    monkeypatch.setattr("coref_ext.models.warm_start.checksum", lambda _: 0)  # each fixture's encoder is random
-    fresh, started = build_model("our-gnncr"), build_model("our-gnncr", pretrained_file=str(archive))
+    source = build_model("our-gnncr")
+    for part in source.antecedent_pruner, source.mention_detector:
+        randomise(part)
+    monkeypatch.setattr("allennlp.models.archival.load_archive", lambda _: SimpleNamespace(model=source))
+    fresh, started = build_model(), build_model(pretrained_file=str(archive))
     assert started.antecedent_pruner.bilinear.weight.equal(fresh.antecedent_pruner.bilinear.weight)
-    assert not started.mention_detector.head_attention.weight.equal(fresh.mention_detector.head_attention.weight)
+    assert started.mention_detector.head_attention.weight.equal(source.mention_detector.head_attention.weight)
 
 
 def test_a_run_starts_from_the_trained_weights_of_an_archive(allennlp, archive):

@@ -143,13 +143,13 @@ def test_odd_words_keep_their_places_and_stay_text():
 
 
 def test_pieces_are_those_of_running_text():
-    transformer = make("fine_tuned")
+    transformer = make("fine_tuned", space_first_word=False)
     (window,) = transformer.cut(Document([["Mara", "'s", "boat", ",", "it", "sank", "."]]))
     assert window.pieces == transformer.tokenizer("Mara's boat, it sank.")["input_ids"]
 
 
 def test_a_full_window_loses_nothing_of_its_first_word():
-    transformer = make("fine_tuned")
+    transformer = make("fine_tuned", space_first_word=False)
     for length in range(1, 120):
         for window in transformer.cut(Document([["Mara"] * length])):
             text = transformer.tokenizer.decode(window.pieces, skip_special_tokens=True)
