@@ -63,19 +63,19 @@ class WindowCutter:
             words[last] = (words[last] + pieces_of[mark])[-MAX_WORD_PIECES:]
         windows, ends = [], list(accumulate(map(len, words), initial=0))
         for start, stop in segment(document.sentence_bounds, ends, self._room):
-            first = self._opening(spelt[start]) + (pieces_of[marks[start]] if start in marks else [])
+            first = self._opening(spelt[start], pieces_of) + (pieces_of[marks[start]] if start in marks else [])
             fits = len(first) <= min(MAX_WORD_PIECES, self._room - (ends[stop] - ends[start + 1]))
             own = [first if fits else words[start], *words[start + 1 : stop]]
             windows.append(Window(start, list(map(len, own)), [*self.prefix, *chain.from_iterable(own), *self._suffix]))
         return windows
 
-    def _opening(self, word: str) -> list[int]:
+    def _opening(self, word: str, spaced: dict[str, list[int]]) -> list[int]:
         """The pieces of a window's first word, which may have no space before it.
 
         RoBERTa never saw a text open with a space. Given one, its vector for "When" is much like that for "Tom".
         """
         if self._space_first_word or self._marks_starts:
-            return self._pieces([word])[word]
+            return spaced[word]
         return self._encoded([word])[0] or [self._unknown]
 
     def batches(
