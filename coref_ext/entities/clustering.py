@@ -11,7 +11,7 @@ from coref_ext.entities.names.naming import Names
 from coref_ext.entities.partition import Conflict, EntityState, Partition, conflict
 from coref_ext.text.lang.en.pronouns import is_reflexive
 
-_SURE = 0.8  # a link that overrules a conflict
+_SURE = 0.8  # a link that overrules a gender
 _LITTLE_EVIDENCE = 6  # pronouns: an entity with more has a settled gender
 _LEAST_FALLBACK, _LEAST_FALLBACK_HE_SHE = 0.5, 0.15
 # Of a refused link's mass, the share that goes to no other candidate.
@@ -56,7 +56,8 @@ class EasyFirstClustering:
         # A short form that fits several people goes last, when the pronouns that refer to it have shown its gender.
         for _, mass, mention, antecedent in sorted(queue):
             found = conflict(partition[mention], partition[antecedent])
-            if not found or self._overrules(mention, antecedent, -mass, found):
+            may_overrule = found is Conflict.GENDER and -mass >= _SURE
+            if not found or (may_overrule and self._may_change_pronoun(mention, antecedent)):
                 self._accept(mention, antecedent)
             else:
                 refused.append(mention)
@@ -75,13 +76,9 @@ class EasyFirstClustering:
         self.accepted[mention] = antecedent
         self._partition.join(mention, antecedent)
 
-    def _overrules(self, mention: int, antecedent: int, mass: float, found: Conflict) -> bool:
-        """A sure link may give a thing a second name, and a person "they" or a new pronoun."""
-        table, spelled = self._table, self._names.spelled
-        if mass < _SURE or found is Conflict.CERTAIN:
-            return False
-        if found is Conflict.NAME:
-            return mention in spelled and antecedent in spelled
+    def _may_change_pronoun(self, mention: int, antecedent: int) -> bool:
+        """Whether someone who was just mentioned, and has had few pronouns, may take "they" or a new one."""
+        table = self._table
         is_near = table.roles[antecedent] is Role.PHRASE and table.sentence(mention) - table.sentence(antecedent) <= 1
         return is_near and sum(self._partition[antecedent].evidence) < _LITTLE_EVIDENCE
 

@@ -39,7 +39,6 @@ def consistent_entities(decoded: DecodedSpans) -> Grouping:
             speakers.resolve_narration()
         kin.join()
         clustering.link(mention for mention in by_depth[depth] if mention not in speakers.resolved)
-        names.decide_namesakes(depth)
     kin.join()
     alone = {table.replaced.get(mention, mention) for mention in np.flatnonzero(decoded.stands_alone).tolist()}
     return _grouping(partition, names, clustering, speakers, alone)

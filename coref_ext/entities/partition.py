@@ -24,8 +24,7 @@ class Conflict(IntEnum):
 
     NONE = 0
     GENDER = 1  # by their pronouns, which a sure link may overrule
-    NAME = 2  # things have several names, so here too
-    CERTAIN = 3
+    CERTAIN = 2
 
 
 @dataclass(slots=True, eq=False)
@@ -146,23 +145,23 @@ def conflict(one: EntityState, other: EntityState) -> Conflict:
         return Conflict.NONE
     if other in one.apart or (one.given and other.given and one.given is not other.given):
         return Conflict.CERTAIN
-    found = Conflict.NONE
-    if one.characters and other.characters and set(one.characters).isdisjoint(other.characters):
-        found = _name_conflict(one, other)
+    if one.characters and other.characters and _have_other_names(one.characters, other.characters):
+        return Conflict.CERTAIN
     if (genders := one.genders) and (others := other.genders) and genders.isdisjoint(others):
         if one.titled is not None or other.titled is not None:
             return Conflict.CERTAIN
         if not genders | others <= _IMPERSONAL:  # a firm is "it" and "they"
-            return Conflict.CERTAIN if found else Conflict.GENDER
-    return found
+            return Conflict.GENDER
+    return Conflict.NONE
 
 
-def _name_conflict(one: EntityState, other: EntityState) -> Conflict:
-    first, second = one.characters[0], other.characters[0]
+def _have_other_names(one: tuple[Character, ...], other: tuple[Character, ...]) -> bool:
+    """No link overrules this: the model is often sure that "the Park Service" is "the Forest Service"."""
+    if not set(one).isdisjoint(other):
+        return False
+    first, second = one[0], other[0]
     if not (first.is_person or second.is_person):
-        return Conflict.NONE if are_alike(first.forms[0], second.forms[0]) else Conflict.NAME
+        return not are_alike(first.forms[0], second.forms[0])
     # A narrator keeps to one form, so "Tom" and "Thomas" both in the narration are two people.
-    may_be_pet = len(one.characters) == len(other.characters) == 1 and min(first.narrated, second.narrated) < HABIT
-    if may_be_pet and any(is_pet_form(form, full) for form in first.forms for full in second.forms):
-        return Conflict.NONE
-    return Conflict.NAME if first.is_epithet != second.is_epithet else Conflict.CERTAIN
+    may_be_pet = len(one) == len(other) == 1 and min(first.narrated, second.narrated) < HABIT
+    return not (may_be_pet and any(is_pet_form(form, full) for form in first.forms for full in second.forms))

@@ -7,8 +7,6 @@ PRECISION = {
     "short_form": 0.82,  # "Ann" or "Dale" for the only "Ann Dale"
     "likeliest_form": 0.82,  # "Miss Dale" for "Ann Dale"
     "stated_alias": 0.75,
-    "linked_namesake": 0.69,  # a shared surname, for the person last named, whom the model links it to
-    "nearest_namesake": 0.36,
     "given_name": 0.91,  # a speaker's "I", or a name in the user's cast
     "one_voice": 0.94,  # one narrator's or turn's "I", twice
     "introduced": 0.75,  # "I am Ann"
@@ -23,5 +21,4 @@ PRECISION = {
     # These are multiplied by a probability from the dialogue model.
     "said": 0.87,
     "heard": 0.73,
-    "nickname": 0.75,
 }

@@ -93,14 +93,18 @@ def test_forms_of_a_name(one, other, are_one):
     assert texts(text, None if are_one else {1: {0: 0.99}}) == ([[one, other]] if are_one else [])
 
 
-def test_a_shared_surname_is_settled_at_each_mention():
+def test_a_shared_surname_is_settled_at_each_mention_by_its_link():
     text = "[Mr. Tom Dale] came. Then [Dale] sat. [Mr. Sam Dale] came. Then [Dale] left."
-    assert texts(text) == [["Mr. Tom Dale", "Dale"], ["Mr. Sam Dale", "Dale"]]
+    assert texts(text, {1: {0: 0.6}, 3: {2: 0.6}}) == [["Mr. Tom Dale", "Dale"], ["Mr. Sam Dale", "Dale"]]
+    assert texts(text, {3: {2: 0.6}}) == [["Mr. Sam Dale", "Dale"]]
 
 
-def test_a_younger_brother_keeps_his_first_name():
-    found = texts("[Mr. Dale] rode out. [Mr. Tom Dale] stayed in. " * 4)
-    assert found == [["Mr. Dale"] * 4, ["Mr. Tom Dale"] * 4]
+@pytest.mark.parametrize(("second", "are_one"), [("the Forest Service", False), ("the Service", True)])
+def test_no_link_is_sure_enough_to_join_things_with_other_names(second, are_one):
+    document = parsed(tokenize(f"We wrote to the Park Service. We wrote to {second}."))
+    decoded = linked(document, [Span(3, 5), Span(10, len(document.words) - 2)], {1: {0: 0.99}})
+    typed = TypedSpans(["organization"], decoded.spans, np.ones(2), np.ones((2, 1)))
+    assert bool(consistent_entities(replace(decoded, typed=typed)).clusters) == are_one
 
 
 @pytest.mark.parametrize(("name", "uses", "are_one"), [("Cecily Dale", 4, False), ("Tom Dale", 1, True)])
@@ -206,11 +210,6 @@ def test_two_unknown_speakers_stay_apart():
 def test_a_quoted_he_is_neither_speaker_nor_listener():
     text = '[Mr. Frost] was away.\n\n"Well, [Mr. Lowe]?" said [Mr. Dale]. "Is [he] back?"'
     assert texts(text, {3: {2: 0.4, 1: 0.3, 0: 0.2}}) == [["Mr. Frost", "he"]]
-
-
-def test_a_nickname_is_theirs_who_hears_it():
-    found = texts('"Come, [Bee]!" said [Tom].\n\n"No," said [Ann].\n\n' * 5)
-    assert sorted(map(set, found), key=len) == [{"Tom"}, {"Ann", "Bee"}]
 
 
 def test_a_script_read_as_prose_has_no_narrator():

@@ -1,6 +1,5 @@
 """Joins the mentions of each name across the text, and chooses each entity's name at the end."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -29,7 +28,6 @@ class Names:
         self.spelled: dict[int, tuple[NameForm, Span]] = {}  # for each mention that has a name at its head
         self._own: dict[int, Span] = {}  # each of those names without its titles
         self.anchors: dict[Character, int] = {}  # a mention of each character, to which the others are joined
-        self._undecided: list[int] = []
         self._terms = {form for form, usage in usages.items() if usage.stands_for}
         settled = [
             (usage, choose_mentions(self._table, usage))
@@ -61,9 +59,8 @@ class Names:
                 entity.characters = (Character([Usage(usage.form)], is_person=usage.is_person),)
                 continue
             entity.characters = tuple(characters)
-            if len(characters) > 1:
-                self._undecided.append(mention)
-            elif usage.is_person or usage.has_term or self._is_plain_mention(mention, name):
+            # Where several people share the form, the model's links decide.
+            if len(characters) == 1 and (usage.is_person or usage.has_term or self._is_plain_mention(mention, name)):
                 if first is None:
                     first = mention
                     self.attach(mention, characters[0], characters[0].rules[usage.form])
@@ -94,26 +91,6 @@ class Names:
         if character.given:
             partition.joins.append(RuleJoin(mention, None, rule))
         partition.join(mention, anchor, None if character.given else rule)
-
-    def decide_namesakes(self, depth: int) -> None:
-        """Joins each shared name that is still unlinked, like a surname, to the character last named, or the next."""
-        partition, spans = self._partition, self._table.spans
-        if not self._undecided:
-            return
-        places: dict[Character, list[tuple[int, int]]] = defaultdict(list)
-        for mention in sorted(self.spelled, key=spans.__getitem__):
-            if len(characters := self.characters.of[self.spelled[mention][0]]) == 1:
-                places[characters[0]].append((spans[mention].first, mention))
-        for mention in (one for one in self._undecided if self._table.depth(one) == depth):
-            here, nearest = spans[mention].first, []
-            characters = self.characters.of[self.spelled[mention][0]]
-            for own in filter(None, map(places.get, characters)):
-                start, other = own[max(0, bisect_left(own, (here, 0)) - 1)]
-                nearest.append((start > here, abs(start - here), other))
-            for rank, (*_, other) in enumerate(sorted(nearest)):
-                is_confirmed = not rank and partition[mention] is partition[other]
-                if partition.try_join(mention, other, "linked_namesake" if is_confirmed else "nearest_namesake"):
-                    break
 
     def name_of(self, entity: EntityState) -> Name | None:
         """The entity's given name, or else the fullest form of the name most used."""

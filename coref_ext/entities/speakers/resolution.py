@@ -9,7 +9,7 @@ from more_itertools import run_length, split_when
 from coref_ext.document import Span
 from coref_ext.entities.mentions import Role
 from coref_ext.entities.names.naming import Names
-from coref_ext.entities.names.vocatives import join_nicknames, name_narrator, set_nicknames_aside
+from coref_ext.entities.names.narrator import name_narrator
 from coref_ext.entities.partition import Partition, conflict
 from coref_ext.entities.speakers.dialogue import Exchange, Guess, attribute_turns
 from coref_ext.entities.speakers.turns import Turn, TurnFinder
@@ -185,9 +185,7 @@ class SpeakerResolver:
         turns = TurnFinder(partition, self._names).turns(depth)
         narrator = self._narrator if depth == 1 else None
         previous = None
-        nicknames = set_nicknames_aside(partition, turns)
         exchanges = list(attribute_turns(partition, turns, narrator))
-        join_nicknames(partition, nicknames, exchanges)
         for turn, exchange in zip(turns, exchanges, strict=True):
             mentions = [mention for number in turn.quotations for mention in self._inside.get(number, ())]
             speaker, listener = self._accepted(turn, exchange)
