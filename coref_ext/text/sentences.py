@@ -10,6 +10,7 @@ from coref_ext.text.lang.en.lexicon import REPORTING_VERBS, is_opening_word
 from coref_ext.text.lang.en.pronouns import REVERENTIAL
 from coref_ext.text.lang.en.word_classes import AUXILIARIES, FUNCTION_WORDS, INTERJECTIONS, is_punctuation
 from coref_ext.text.lang.word_lists import word_set
+from coref_ext.text.words import places_of
 
 # Text without punctuation is cut, so that no sentence outgrows the model's windows.
 LONGEST_SENTENCE = 200
@@ -96,11 +97,11 @@ class _Splitter:
         words, gaps = self.words, self.gaps or []
         stops = {word for word in filterfalse(str.isalnum, words) if word.endswith(_LAST_CHARACTERS)}
         found = {
-            *compress(count(1), map(stops.__contains__, words[:-1])),
+            *(index + 1 for index in places_of(stops, words[:-1])),
             *compress(count(), map(str.istitle, words)),
         }
         if wide := set(gaps) - {"", " "}:
-            found.update(compress(count(), map(wide.__contains__, gaps)))
+            found.update(places_of(wide, gaps))
         return sorted(found)
 
     def _word(self, index: int) -> str:
@@ -109,7 +110,8 @@ class _Splitter:
     def _find_closing_quotes(self) -> Iterator[int]:
         """Straight quotes close if they cling to the word before; without spacing, every second one closes."""
         is_open = dict.fromkeys(_STRAIGHT_QUOTES, False)
-        for index, word in compress(enumerate(self.words), map(_STRAIGHT_QUOTES.__contains__, self.words)):
+        for index in places_of(_STRAIGHT_QUOTES, self.words):
+            word = self.words[index]
             before = self.gaps is None or index == 0 or bool(self.gaps[index])
             after = self.gaps is None or index + 1 == len(self.words) or bool(self.gaps[index + 1])
             possessive = word == "'" and self._word(index - 1).endswith("s")
