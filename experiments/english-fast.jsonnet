@@ -1,18 +1,9 @@
-// coref://english-fast: the paper's GNNCR on five layers of DistilRoBERTa with LoRA, with entity types.
-// This is its last stage of training. `make models` first runs the earlier ones, in recipes/english-fast/.
-// The shipped weights are a mean of this stage's and the one before's, with a syntax head that is trained on that mean.
-local typed = import 'lib/typed.libsonnet';
-local previous_stage = 'runs/english-fast-final/model.tar.gz';
-
-(import 'gnncr-paper.jsonnet') {
-  // Left out of a config that starts from other weights, as fine-tune.jsonnet does.
-  local this_stage_only(settings) = if $.model.pretrained_file == previous_stage then settings else {},
-
-  priors+:: ['speech_roles'],
-  features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
+// coref://english-fast: english's head on five layers of DistilRoBERTa, which LoRA adapts to it in one run.
+// `make models` first moves the head across, with recipes/transplant.py, and last trains the syntax head anew.
+(import 'english.jsonnet') {
+  start:: 'runs/english-fast-start',
   model+: {
-    pretrained_file: previous_stage,
-    word_encoder: {
+    word_encoder+: {
       transformer: {
         type: 'lora',
         model_name: 'distilbert/distilroberta-base',
@@ -27,31 +18,25 @@ local previous_stage = 'runs/english-fast-final/model.tar.gz';
       },
       dropout: 0.1,
     },
-    syntax_head: { type: 'biaffine' },
-    mention_detector+: typed.model.mention_detector,
-    antecedent_pruner+: { separate_speakers: true },
     decoder+: { link_threshold: -1 },
-    entity_builder: { type: 'consistent' },
-    temperature: 2.1,
-    objectives: this_stage_only(typed.model.objectives),
+    temperature: 1.7,
   },
-
-  train_data_path: {
-    ontogum: 'coref://ontogum-typed/train-commercial',
-    gap: 'coref://gap/train',
-    constructed: 'runs/constructed.tsv',
-  },
-  data_loader+: this_stage_only({
-    window_words: 700,
-    varied: 0.15,
-    variations: typed.data_loader.likelier_variations,
-    // These follow other schemes, so they teach only whom a pronoun refers to.
-    partial_labels: { gap: { per_batch: 10, weight: 2 }, constructed: { per_batch: 5 } },
+  // So the last epoch is kept. OntoGUM dev prefers the one before, which more often takes "she" for a man.
+  validation_data_path: null,
+  // Every word is encoded anew, so a batch has fewer of them, and varying a window costs nothing.
+  data_loader+: $.this_run_only({
+    varied: 0.2,
+    corpora+: { ontogum+: { varied: 0.3 }, passages+: { per_batch: 8, varied: 0.1 } },
+    partial_labels+: {
+      gap+: { per_batch: 4 },
+      litbank+: { window_words: 100 },
+      pronouns+: { per_batch: 1, window_words: 200 },
+      constructed+: { per_batch: 5 },
+    },
   }),
   trainer+: {
-    num_epochs: 2,
+    num_epochs: 3,
     optimizer+: { lr: 7e-4, parameter_groups: [[['lora_'], { lr: 5e-4 }]] }
-                + this_stage_only({ lr: 2e-4, parameter_groups: [[['lora_'], { lr: 3e-4 }]] }),
-    learning_rate_scheduler+: { warmup_steps: 40 },
+                + $.this_run_only({ lr: 5e-4, parameter_groups: [[['lora_'], { lr: 7e-4 }]] }),
   },
 }

@@ -1,26 +1,27 @@
 // coref://english: GNNCR with our departures, on frozen RoBERTa-base under a BiLSTM, with entity types.
-// This is the second of its two runs, which adds the written passages. The first is recipes/english/1-head.jsonnet.
+// This is the second of its two runs, which adds the written passages. The first is recipes/english-head.jsonnet.
 // `make models` runs both, and then trains the syntax head anew, which gains it most of a point.
 local typed = import 'lib/typed.libsonnet';
-local previous_stage = 'runs/english-head/model.tar.gz';
 
 (import 'gnncr.jsonnet') {
+  start:: 'runs/english-head/model.tar.gz',
   // Left out of a config that starts from other weights, as fine-tune.jsonnet does.
-  local this_stage_only(settings) = if $.model.pretrained_file == previous_stage then settings else {},
+  this_run_only(settings):: if $.model.pretrained_file == $.start then settings else {},
 
   // With the first run's seed, it would draw the same windows.
-  seed:: super.seed + if $.model.pretrained_file == previous_stage then 1 else 0,
+  seed:: super.seed + if $.model.pretrained_file == $.start then 1 else 0,
   priors+:: ['speech_roles'],
   features:: [feature for feature in super.features if feature != 'genre'] + ['speech_roles'],
   model+: {
-    pretrained_file: previous_stage,
-    word_encoder+: { transformer+: this_stage_only({ cache_gb: 40, cache_in_int8: true }) },
+    pretrained_file: $.start,
+    word_encoder+: { transformer+: $.this_run_only({ cache_gb: 40, cache_in_int8: true }) },
     syntax_head: { type: 'biaffine' },
     mention_detector+: typed.model.mention_detector,
     antecedent_pruner+: { separate_speakers: true },
+    decoder+: { link_threshold: 0 },
     entity_builder: { type: 'consistent' },
     temperature: 1.6,
-    objectives: this_stage_only(typed.model.objectives),
+    objectives: $.this_run_only(typed.model.objectives),
   },
 
   train_data_path: {
@@ -31,9 +32,9 @@ local previous_stage = 'runs/english-head/model.tar.gz';
     pronouns: 'runs/pronouns.jsonl',
     constructed: 'runs/constructed.tsv',
   },
-  data_loader+: this_stage_only({
+  data_loader+: $.this_run_only({
     varied: 0.1,
-    variations: typed.data_loader.likelier_variations,
+    variations: typed.variations,
     corpora: { ontogum: { varied: 0.25 }, passages: { per_batch: 24, varied: 0.03 } },
     // These follow other schemes, or label only pronouns, so they teach only whom a pronoun refers to.
     partial_labels: {
@@ -45,7 +46,7 @@ local previous_stage = 'runs/english-head/model.tar.gz';
   }),
   trainer+: {
     num_epochs: 3,
-    optimizer+: this_stage_only({ lr: 6e-4, parameter_groups: [[['syntax_head'], { lr: 2e-3, weight_decay: 0.1 }]] }),
+    optimizer+: $.this_run_only({ lr: 6e-4, parameter_groups: [[['syntax_head'], { lr: 2e-3, weight_decay: 0.1 }]] }),
     learning_rate_scheduler+: { warmup_steps: 40 },
   },
 }

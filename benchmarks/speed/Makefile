@@ -33,4 +33,4 @@ gpu-wheels: f-coref
 		--constraint constraints.txt --requirement benchmarks/speed/gpu-wheels.txt \
 		--find-links $(UNPACKED)/wheels --dest $(UNPACKED)/wheels
 	$(BIN)/python -m benchmarks.speed.recording $(UNPACKED)/recording
-	tar --create --file - --directory $(UNPACKED) wheels recording | split -b 32m - $(KIT)/part-
+	tar --create --file - --directory $(UNPACKED) wheels recording | split -b 28m - $(KIT)/part-

@@ -17,7 +17,7 @@ from torch.overrides import TorchFunctionMode
 
 import coref_ext
 from benchmarks.speed.contender import Job, training
-from benchmarks.speed.setting import Setting
+from benchmarks.speed.setting import EXPERIMENT, Setting
 from coref_ext.dataset_readers.passage import Passage
 from coref_ext.dataset_readers.reader import CorefReader
 from coref_ext.document import Document
@@ -28,10 +28,11 @@ from coref_ext.predictors.batching import line_batches
 from coref_ext.predictors.predictor import CorefPredictor
 
 STAGES = ("word_encoder", "mention_detector", "syntax_head", "antecedent_pruner", "antecedent_scorer", "decoder")
+PAPERS_PARTS = ("antecedent_pruner", "sibling_scorer", "sibling_loss_weight", "decoder")
 
 
 def untrained(setting: Setting, projected: bool = True) -> Any:
-    """allennlp-models has neither a span projection nor consistent entities, so the same sizes means without them."""
+    """Unless `projected`, it is at allennlp-models' sizes: no BiLSTM, span projection or consistent entities."""
     import coref_ext.plugin  # noqa: F401
 
     torch.manual_seed(0)  # the decoder's work depends on the scores
@@ -39,7 +40,11 @@ def untrained(setting: Setting, projected: bool = True) -> Any:
     config.pop("pretrained_file", None)
     if not projected:
         del config["mention_detector"]["projection_dim"]
-        config.pop("entity_builder", None)
+        config["word_encoder"].pop("context_layer", None)
+        for key in ("entity_builder", "average_passes"):
+            config.pop(key, None)
+        papers = Params.from_file(EXPERIMENT.with_name("gnncr-paper.jsonnet")).as_dict(quiet=True)["model"]
+        config |= {key: papers[key] for key in PAPERS_PARTS}
     return Model.from_params(Params(config), vocab=Vocabulary()).to(setting.device)
 
 

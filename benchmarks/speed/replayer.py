@@ -28,7 +28,6 @@ from coref_ext.modules import antecedent_pruners, tensors
 from coref_ext.predictors.batching import line_batches
 
 LIVE = (torch.as_tensor, torch._C._set_grad_enabled)  # these do no work on a CPU, and are not replayed
-NO_VALUES = torch.empty(0)  # stands for every tensor: even its shape is asked for by a torch call
 
 
 class Call(NamedTuple):
@@ -59,7 +58,7 @@ class Recorder(TorchFunctionMode):
         if self._earlier is None:
             result = function(*args, **kwargs or {})
             kept = args[0].numpy(force=True) if function is Tensor.tolist else result
-            kept = kept.copy() if isinstance(kept, np.ndarray) else tree_map_only(Tensor, lambda _: NO_VALUES, kept)
+            kept = kept.copy() if isinstance(kept, np.ndarray) else tree_map_only(Tensor, _stand_in, kept)
             self.calls.append(Call(self._checksum, kept))
             return result
         if len(self.calls) == len(self._earlier) or (call := self._earlier[len(self.calls)]).checksum != self._checksum:
@@ -78,6 +77,11 @@ class Player(TorchFunctionMode):
         if function in LIVE:
             return function(*args, **kwargs or {})
         return _on_the_host(function, next(self._results))
+
+
+def _stand_in(_tensor: Tensor) -> Tensor:
+    """An empty tensor, as even a shape is asked for by a torch call. Each is new, for code that uses `is`."""
+    return torch.empty(0)
 
 
 def _on_the_host(function: Any, result: Any) -> Any:

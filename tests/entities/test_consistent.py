@@ -107,6 +107,11 @@ def test_no_link_is_sure_enough_to_join_things_with_other_names(second, are_one)
     assert bool(consistent_entities(replace(decoded, typed=typed)).clusters) == are_one
 
 
+def test_a_younger_brother_keeps_his_first_name():
+    found = texts("[Mr. Dale] rode out. [Mr. Tom Dale] stayed in. " * 4)
+    assert found == [["Mr. Dale"] * 4, ["Mr. Tom Dale"] * 4]
+
+
 @pytest.mark.parametrize(("name", "uses", "are_one"), [("Cecily Dale", 4, False), ("Tom Dale", 1, True)])
 def test_in_a_family_a_title_does_not_go_to_someone_often_named_who_never_takes_its_pronoun(name, uses, are_one):
     text = (

@@ -110,9 +110,8 @@ def test_the_experiments_differ_only_as_the_systems_do():
     assert all(one == shared[0] for one in shared)
 
 
-@pytest.mark.parametrize("name", ["gnncr-paper", "english-fast"])
-def test_gnncr_keeps_the_papers_method(name):
-    model = config(name)["model"]
+def test_gnncr_keeps_the_papers_method():
+    model = config("gnncr-paper")["model"]
     assert model["refiner"] == {"type": "gnn", "layers": 1, "edges": "soft", "forward_only": False}
     assert (model["sibling_scorer"]["gamma"], model["sibling_loss_weight"]) == (0.8, 0.001)
     assert (model["decoder"]["type"], model["decoder"]["start"]) == ("second_order", "eisner")

@@ -36,12 +36,15 @@ def test_fine_tuning_keeps_how_the_shipped_model_predicts(tuned, name):
     shipped = json.loads((MODELS / name / "config.json").read_text())["model"]
     for key in (*OWN, "entity_builder", "mention_detector"):
         assert tuned["model"].get(key) == shipped.get(key)
+    assert tuned["model"]["word_encoder"]["context_layer"] == shipped["word_encoder"]["context_layer"]
 
 
 def test_fine_tuning_trains_as_it_did_when_released(tuned, name):
     released = json.loads((FIXTURES / f"released/fine-tune-{name}.json").read_text())
     assert tuned["model"].pop("objectives") == {}  # the default
     assert tuned["model"]["word_encoder"]["transformer"].pop("space_first_word") is False
+    for one in (tuned, released):  # this too follows the shipped model, whose weights it must fit
+        one["model"]["word_encoder"].pop("context_layer", None)
     for key in OWN:
         tuned["model"].pop(key, None)
         released["model"].pop(key, None)

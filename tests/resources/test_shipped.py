@@ -13,8 +13,7 @@ from coref_ext.errors import CorefError
 from coref_ext.evaluation.metrics import Tally
 from coref_ext.resources import read_data
 from coref_ext.resources.shipped import MODELS
-from recipes.data import label_text
-from tests.support import DOCUMENTS, ROOT, write_lines
+from tests.support import ROOT
 
 NAMES = ["english", "english-fast", "english-large", "multilingual"]
 MADE = {"runs/constructed.tsv", "runs/pronouns.jsonl", "runs/passages.jsonl"}  # recipes/ gives their sources
@@ -23,25 +22,12 @@ F1_FLOORS = {"english": 0.72, "english-fast": 0.70}  # a point and a half under 
 EVEN_ODDS = ("Mara said Tom saw her", "Zoë 🙂 left.\n\nShe ran.")
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_model_is_small(name):
-    assert sum(path.stat().st_size for path in (MODELS / name).rglob("*")) <= 23_000_000  # the wheel may have 95 MB
-
-
-@pytest.mark.parametrize(
-    "name", ["english-fast/labeller", "english-fast/1-head", "english-fast/2-lora", "english-fast/3-model-labelled"]
-)
-def test_the_first_runs_read_only_text_for_commercial_use(name):
-    data = Params.from_file(ROOT / f"recipes/{name}.jsonnet").as_dict(quiet=True)["train_data_path"]
-    paths = set(data.values()) if isinstance(data, dict) else {data}
-    if "runs/model-labelled.jsonl" in paths:
-        paths = paths - {"runs/model-labelled.jsonl"} | set(label_text.label.__defaults__)
-    others = set() if name == "english-fast/1-head" else {"coref://litbank/0/train", "coref://gap/train"}
-    assert paths == {"coref://ontogum/train-commercial", *others}
+def test_the_models_leave_room_in_a_wheel_of_95_mb():
+    assert sum(path.stat().st_size for name in NAMES for path in (MODELS / name).rglob("*")) <= 85_000_000
 
 
 def test_englishs_first_run_reads_nothing_that_its_last_does_not():
-    first = Params.from_file(ROOT / "recipes/english/1-head.jsonnet").as_dict(quiet=True)["train_data_path"]
+    first = Params.from_file(ROOT / "recipes/english-head.jsonnet").as_dict(quiet=True)["train_data_path"]
     assert first.items() <= json.loads((MODELS / "english/config.json").read_text())["train_data_path"].items()
 
 
@@ -49,27 +35,14 @@ def test_englishs_first_run_reads_nothing_that_its_last_does_not():
     ("name", "corpora"),
     [
         ("english", "ontogum-typed/train-commercial gap/train litbank/0/train-other-novels"),
-        ("english-fast", "ontogum-typed/train-commercial gap/train"),
-        ("english-large", "ontogum-typed/train-commercial gap/train litbank/0/train-other-novels"),
+        ("english-fast", "ontogum-typed/train-commercial gap/train litbank/0/train-other-novels"),
+        ("english-large", "ontogum-typed/train-commercial gap/train"),
         ("multilingual", "gum-corefud/train-commercial narc-bokmaal/train narc-nynorsk/train fr-litbank/train"),
     ],
 )
 def test_the_last_runs_read_only_text_for_commercial_use(name, corpora):
     data = json.loads((MODELS / name / "config.json").read_text())["train_data_path"]
     assert set(data.values()) - MADE == {f"coref://{corpus}" for corpus in corpora.split()}
-
-
-@pytest.mark.slow
-def test_model_labelled_text_has_the_models_clusters_and_not_the_corpuss(archive, tmp_path):
-    wrong = [{"sentences": one.sentences, "clusters": [[[0, 0], [1, 1]]]} for one in DOCUMENTS]
-    corpus = str(write_lines(tmp_path / "corpus.jsonl", *wrong))
-    label_text.label(str(archive), str(tmp_path / "out.jsonl"), corpus, corpus)
-    *whole, joined = labelled = list(read_data(tmp_path / "out.jsonl"))
-    assert [one.sentences for one in whole] == [one.sentences for one in DOCUMENTS]
-    assert joined.words == [word for one in DOCUMENTS for word in one.words]
-    found = coref_ext.load(archive).resolve_all({"sentences": one.sentences} for one in labelled)
-    assert [one.clusters for one in labelled] == [one.clusters for one in found]
-    assert all(one.clusters for one in labelled)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -178,7 +151,7 @@ def large():
     ("text", "expected"),
     [
         ("Before she left, Mara ate.", [["she", "Mara"]]),
-        ("Chris Dunmore likes Helena. She likes Oscar.", [["Helena", "She"]]),
+        ("Chris Dunmore called Helena. She called Oscar.", [["Helena", "She"]]),
     ],
 )
 @pytest.mark.slow

@@ -177,9 +177,14 @@ class CharacterIndex:
             genders |= {one.gender for one in self._by_word[form.words[-1]]} - {None}
         if not own and character.gender is None and len(genders) > 1:
             return False
+        # A younger son is "Mr. John Hale" throughout, because "Mr. Hale" is someone else.
+        in_full = sum(len(one.occurrences) for one in own if one.form.title == form.title and len(one.form.words) > 1)
+        fewest = min(len(usage.occurrences), character.count)
+        if min(in_full, fewest) >= HABIT and 3 * in_full >= character.count and character.given is None:
+            return False
         # One voice seldom has two names for one person in a sentence: "John Hale and Mrs. Hale".
         others = (self._places(one) for one in character.usages if one.form.words != form.words)
-        return HABIT * len(self._places(usage) & set().union(*others)) <= min(len(usage.occurrences), character.count)
+        return HABIT * len(self._places(usage) & set().union(*others)) <= fewest
 
     def _places(self, usage: Usage) -> set[tuple[int, int]]:
         table, starts = self._table, (occurrence.span.first for occurrence in usage.occurrences)
