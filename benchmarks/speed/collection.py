@@ -27,7 +27,7 @@ from coref_ext.collection.store import DATABASE
 SENTENCES, SENTENCE_WORDS, PARAGRAPH_SENTENCES = 10, 15, 3
 WORLD = 1_000_000  # stories. Like words, a few are told very often and most only once.
 CAST, FAMOUS = 4, 2  # a document names so many of its story's own entities, and so many from other stories
-MODEL_WORDS_A_SECOND = 2559  # english-fast on two cores: docs/results/performance.md
+MODEL_WORDS_A_SECOND = 2370  # english-fast on two cores: docs/results/performance.md
 
 _WORDS = [word for word in ranks() if word.isalpha() and word.islower() and word.isascii()]
 _NAMES = [word for word in ranks() if word.isalpha() and word.istitle() and word.lower() not in ranks() and word[3:]]
