@@ -28,7 +28,7 @@ RIDGE = 1e-3  # as a share of the new vectors' mean variance
 OWN = "word_encoder.transformer."
 
 
-def sample(reader: Any, path: str, words: int) -> list[Passage]:
+def sample(reader: Any, path: str, words: int) -> Sequence[Passage]:
     """Documents of about that many words in all."""
     passages = list(map(Passage.of, reader.read(path)))
     random.Random(SEED).shuffle(passages)
