@@ -43,8 +43,8 @@ def test_fine_tuning_trains_as_it_did_when_released(tuned, name):
     released = json.loads((FIXTURES / f"released/fine-tune-{name}.json").read_text())
     assert tuned["model"].pop("objectives") == {}  # the default
     assert tuned["model"]["word_encoder"]["transformer"].pop("space_first_word") is False
-    for one in (tuned, released):  # this too follows the shipped model, whose weights it must fit
-        one["model"]["word_encoder"].pop("context_layer", None)
+    if name == "english-fast":  # whose weights now need a BiLSTM
+        del tuned["model"]["word_encoder"]["context_layer"]
     for key in OWN:
         tuned["model"].pop(key, None)
         released["model"].pop(key, None)
